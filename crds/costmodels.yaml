@@ -1,0 +1,561 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: costmodels.cost.slark.io
+  labels:
+    app.kubernetes.io/name: slark-operator
+spec:
+  group: cost.slark.io
+  scope: Cluster
+  names:
+    kind: CostModel
+    listKind: CostModelList
+    plural: costmodels
+    singular: costmodel
+    categories: [billing]
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Last-Hour
+          type: string
+          jsonPath: .status.hours[0].phase
+        - name: Billed-Through
+          type: string
+          jsonPath: .status.billedThrough
+        - name: Month
+          type: string
+          jsonPath: .status.months[0].month
+        - name: Amount
+          type: string
+          jsonPath: .status.months[0].amount
+        - name: Currency
+          type: string
+          jsonPath: .spec.currency
+        - name: Billing
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Billing")].status
+          priority: 1
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: >-
+            A CostModel says what the methods of BillingItems cost on a set of clusters. The operator bills every hour
+            by it and shows the result in the status.
+          type: object
+          required: [spec]
+          x-kubernetes-validations:
+            - rule: size(self.metadata.name) <= 63
+              message: metadata.name may have at most 63 characters, because it is part of other objects' names
+          properties:
+            apiVersion:
+              description: The group and version of this schema.
+              type: string
+            kind:
+              description: Always CostModel.
+              type: string
+            metadata:
+              type: object
+            spec:
+              description: What usage costs.
+              type: object
+              required: [currency]
+              x-kubernetes-validations:
+                - rule: >-
+                    (has(self.timeZone) ? self.timeZone : 'UTC') == (has(oldSelf.timeZone) ? oldSelf.timeZone : 'UTC')
+                  message: timeZone cannot be changed, because billed hours would move between days and months
+              properties:
+                currency:
+                  description: The ISO 4217 code of every price and amount. It cannot be changed.
+                  type: string
+                  maxLength: 3
+                  x-kubernetes-validations:
+                    - rule: self.matches('^[A-Z]{3}$')
+                      message: must be an ISO 4217 code in capitals, such as USD or CNY
+                    - rule: self == oldSelf
+                      message: currency cannot be changed; create another CostModel
+                timeZone:
+                  description: >-
+                    The IANA time zone of days, months and bare dates. It cannot be changed. Absent means UTC.
+                  type: string
+                  minLength: 1
+                  maxLength: 64
+                  x-kubernetes-validations:
+                    - rule: >-
+                        self != 'Local' && self.matches('^[A-Za-z][A-Za-z0-9_+/-]*$')
+                        && timestamp('2026-01-01T00:00:00Z').getHours(self) >= 0
+                      message: must be an IANA time zone, such as Asia/Shanghai or UTC
+                billFrom:
+                  description: >-
+                    The first hour to bill: a whole hour in RFC 3339, or a date in timeZone. It may lie in the past.
+                    Absent, billing starts with the next whole hour.
+                  type: string
+                  maxLength: 40
+                  x-kubernetes-validations:
+                    - rule: >-
+                        self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9]{2}:[0-9]{2}:00([.]0+)?(Z|[+-][0-9]{2}:[0-9]{2}))?$')
+                        && (timestamp(size(self) == 10 ? self + 'T00:00:00Z' : self).getMinutes() == 0
+                        || self.contains(':00:00'))
+                      message: >-
+                        must be a date (2026-12-01) or a whole hour (2026-12-01T08:00:00Z, 2026-12-01T16:00:00+08:00)
+                clusters:
+                  description: >-
+                    The clusters to bill. A cluster belongs to one CostModel at a time. Absent or empty, it is the
+                    operator's own cluster.
+                  type: array
+                  maxItems: 64
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [name]
+                  items:
+                    description: One cluster.
+                    type: object
+                    required: [name]
+                    properties:
+                      name:
+                        description: The cluster's name in bills, and the value that a cluster mapper must match.
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                      prometheus:
+                        description: >-
+                          Where this cluster's metrics are. Absent, the cluster is metered by the operator whose
+                          --cluster-name is its name.
+                        type: object
+                        required: [url]
+                        properties:
+                          url:
+                            description: >-
+                              The base URL of a Prometheus-compatible API, without /api/v1. Redirects are not followed.
+                            type: string
+                            maxLength: 2048
+                            x-kubernetes-validations:
+                              - rule: self.matches('^https?://[^/?# ]+')
+                                message: must start with http:// or https:// and a host
+                              - rule: >-
+                                  !self.matches('^https?://[^/?#]*@')
+                                message: must not hold credentials; put them in a Secret and name it in secretRef
+                          secretRef:
+                            description: >-
+                              A Secret in the operator's namespace, with token, or username and password, and any of
+                              ca.crt, tls.crt and tls.key. Its annotation cost.slark.io/prometheus-url must equal url.
+                              Absent, no credentials are sent.
+                            type: object
+                            required: [name]
+                            properties:
+                              name:
+                                description: The Secret's name.
+                                type: string
+                                minLength: 1
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          headers:
+                            description: >-
+                              HTTP headers for every query, such as X-Scope-OrgID. Whoever can read the CostModel can
+                              read them. Absent or empty, none are added.
+                            type: object
+                            maxProperties: 32
+                            additionalProperties:
+                              description: The header's value, on one line.
+                              type: string
+                              maxLength: 4096
+                              pattern: ^[^\x00\r\n]*$
+                          queryParams:
+                            description: URL parameters for every query, such as dedup. Absent or empty, none are added.
+                            type: object
+                            maxProperties: 32
+                            additionalProperties:
+                              description: The parameter's value, not URL-encoded.
+                              type: string
+                              maxLength: 4096
+                prices:
+                  description: >-
+                    The prices. Of a method's entries, the one with the latest from not after the hour holds. Only
+                    priced methods are metered, so absent or empty, nothing is billed.
+                  type: array
+                  maxItems: 256
+                  x-kubernetes-list-type: atomic
+                  x-kubernetes-validations:
+                    # Comparing every pair of a longer list would pass CEL's run-time budget; the operator checks
+                    # those.
+                    - rule: >-
+                        size(self) > 128 || self.all(a, self.exists_one(b, a.item == b.item && a.method == b.method
+                        && (has(a.from) ? has(b.from) && a.from == b.from : !has(b.from))))
+                      message: two entries have the same item, method and from
+                  items:
+                    description: The price of one method from some hour on. It inherits nothing from other entries.
+                    type: object
+                    required: [item, method, price]
+                    properties:
+                      item:
+                        description: The metadata.name of a BillingItem.
+                        type: string
+                        minLength: 1
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      method:
+                        description: The name of one of that item's methods.
+                        type: string
+                        minLength: 1
+                        maxLength: 128
+                      from:
+                        description: >-
+                          The first hour of this price: a whole hour in RFC 3339, or a date in timeZone. Hours already
+                          opened keep their price until a correction. Absent, the entry holds before any other.
+                        type: string
+                        maxLength: 40
+                        x-kubernetes-validations:
+                          - rule: >-
+                              self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9]{2}:[0-9]{2}:00([.]0+)?(Z|[+-][0-9]{2}:[0-9]{2}))?$')
+                              && (timestamp(size(self) == 10 ? self + 'T00:00:00Z' : self).getMinutes() == 0
+                              || self.contains(':00:00'))
+                            message: >-
+                              must be a date (2026-12-01) or a whole hour (2026-12-01T08:00:00Z,
+                              2026-12-01T16:00:00+08:00)
+                      price:
+                        description: >-
+                          The price of one unit where no override matches. A number or a decimal string, not negative,
+                          with up to 12 decimals; quote it beyond 15 digits.
+                        # Untyped, because x-kubernetes-int-or-string refuses 0.05.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^[0-9]+(\.[0-9]{1,12})?$
+                        maxLength: 40
+                        minimum: 0
+                      overrides:
+                        description: >-
+                          Other prices for some resources; the first that matches wins. Absent or empty, there are none,
+                          but an entry that follows one with overrides must state its own, if only [].
+                        type: array
+                        maxItems: 64
+                        x-kubernetes-list-type: atomic
+                        items:
+                          description: >-
+                            A price for the resources that match every stated part. Matching is exact and
+                            case-sensitive.
+                          type: object
+                          required: [price]
+                          x-kubernetes-validations:
+                            - rule: >-
+                                has(self.labels) && size(self.labels) > 0 || has(self.projects) || has(self.namespaces)
+                              message: >-
+                                an override needs labels, projects or namespaces; without any it would hide the entry's
+                                own price
+                          properties:
+                            labels:
+                              description: >-
+                                Price labels, without the prefix label_, and the values that match. Every key must
+                                match. A quota has no labels. Absent or empty, any labels match.
+                              type: object
+                              maxProperties: 32
+                              additionalProperties:
+                                description: The values, of which one must match. The list may not be empty.
+                                type: array
+                                minItems: 1
+                                maxItems: 1024
+                                x-kubernetes-list-type: atomic
+                                items:
+                                  description: A label value.
+                                  type: string
+                                  maxLength: 256
+                            projects:
+                              description: >-
+                                The projects, of which one must match. Absent, any does. The list may not be empty.
+                              type: array
+                              minItems: 1
+                              maxItems: 1024
+                              x-kubernetes-list-type: atomic
+                              items:
+                                description: A project.
+                                type: string
+                                maxLength: 256
+                            namespaces:
+                              description: >-
+                                The namespaces, of which one must match. Absent, any does. The list may not be empty.
+                              type: array
+                              minItems: 1
+                              maxItems: 1024
+                              x-kubernetes-list-type: atomic
+                              items:
+                                description: A namespace.
+                                type: string
+                                maxLength: 256
+                            price:
+                              description: >-
+                                The price of one unit for these resources. A number or a decimal string, not negative,
+                                with up to 12 decimals; quote it beyond 15 digits.
+                              # Untyped, because x-kubernetes-int-or-string refuses 0.05.
+                              x-kubernetes-preserve-unknown-fields: true
+                              pattern: ^[0-9]+(\.[0-9]{1,12})?$
+                              maxLength: 40
+                              minimum: 0
+                corrections:
+                  description: >-
+                    Orders to bill past hours again on the terms of the spec as it then stands. Each runs once. Absent
+                    or empty, billed hours never change.
+                  type: array
+                  maxItems: 128
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [name]
+                  items:
+                    description: One correction.
+                    type: object
+                    required: [name, from, to, reason]
+                    x-kubernetes-validations:
+                      - rule: >-
+                          size(self.from) == 10 && size(self.to) == 10 ? self.from < self.to : size(self.from) == 10
+                          || size(self.to) == 10 || timestamp(self.from) < timestamp(self.to)
+                        message: to must be after from; it is exclusive, so one day runs to the next day's date
+                    properties:
+                      name:
+                        description: >-
+                          Identifies the correction. To correct the same hours again, add one with another name.
+                        type: string
+                        minLength: 1
+                        maxLength: 128
+                      from:
+                        description: 'The first hour to correct: a whole hour in RFC 3339, or a date in timeZone.'
+                        type: string
+                        maxLength: 40
+                        x-kubernetes-validations:
+                          - rule: >-
+                              self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9]{2}:[0-9]{2}:00([.]0+)?(Z|[+-][0-9]{2}:[0-9]{2}))?$')
+                              && (timestamp(size(self) == 10 ? self + 'T00:00:00Z' : self).getMinutes() == 0
+                              || self.contains(':00:00'))
+                            message: >-
+                              must be a date (2026-12-01) or a whole hour (2026-12-01T08:00:00Z,
+                              2026-12-01T16:00:00+08:00)
+                      to:
+                        description: >-
+                          The end of the range, which is not part of it: a whole hour in RFC 3339, or a date in
+                          timeZone.
+                        type: string
+                        maxLength: 40
+                        x-kubernetes-validations:
+                          - rule: >-
+                              self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9]{2}:[0-9]{2}:00([.]0+)?(Z|[+-][0-9]{2}:[0-9]{2}))?$')
+                              && (timestamp(size(self) == 10 ? self + 'T00:00:00Z' : self).getMinutes() == 0
+                              || self.contains(':00:00'))
+                            message: >-
+                              must be a date (2026-12-01) or a whole hour (2026-12-01T08:00:00Z,
+                              2026-12-01T16:00:00+08:00)
+                      reason:
+                        description: Why the hours change. It is kept with the revisions.
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                      items:
+                        description: The BillingItems to correct. Absent or empty means all.
+                        type: array
+                        maxItems: 256
+                        x-kubernetes-list-type: atomic
+                        items:
+                          description: The metadata.name of a BillingItem.
+                          type: string
+                          minLength: 1
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      remeasure:
+                        description: True asks Prometheus again. Absent or false, the stored usage is priced again.
+                        type: boolean
+            status:
+              description: 'What has been billed: a bounded view of the ledger.'
+              type: object
+              default:
+                observedGeneration: -1
+              properties:
+                observedGeneration:
+                  description: >-
+                    The metadata.generation that the status describes; -1 until the operator has seen the object.
+                  type: integer
+                  format: int64
+                  default: -1
+                conditions:
+                  description: >-
+                    Ready and Billing, and Stalled while the spec cannot work. Absent until the operator has seen the
+                    model.
+                  type: array
+                  maxItems: 16
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [type]
+                  items:
+                    description: One aspect of the present state.
+                    type: object
+                    required: [type, status, reason, message, lastTransitionTime]
+                    properties:
+                      type:
+                        description: The aspect that the condition describes.
+                        type: string
+                        maxLength: 316
+                      status:
+                        description: Whether the condition holds.
+                        type: string
+                        maxLength: 16
+                        enum: ['True', 'False', Unknown]
+                      reason:
+                        description: The cause, as one CamelCase word for programs.
+                        type: string
+                        maxLength: 1024
+                      message:
+                        description: The cause, for a person. Empty when there is nothing to add.
+                        type: string
+                        maxLength: 32768
+                      lastTransitionTime:
+                        description: When status last changed.
+                        type: string
+                        maxLength: 64
+                        format: date-time
+                      observedGeneration:
+                        description: The metadata.generation that the condition describes. Absent means unknown.
+                        type: integer
+                        format: int64
+                billedThrough:
+                  description: >-
+                    Every hour before this time, RFC 3339 in UTC, has been measured: none is Pending or Failed. Absent
+                    until there is such a time.
+                  type: string
+                  maxLength: 64
+                clusters:
+                  description: >-
+                    The clusters that this model holds; another model that asks for one is in Conflict. Absent or empty,
+                    it holds none.
+                  type: array
+                  maxItems: 128
+                  x-kubernetes-list-type: atomic
+                  items:
+                    description: A cluster's name.
+                    type: string
+                    maxLength: 253
+                hours:
+                  description: >-
+                    The last 24 hours that have ended, newest first. Absent or empty, none has ended since billing
+                    began.
+                  type: array
+                  maxItems: 48
+                  x-kubernetes-list-type: atomic
+                  items:
+                    description: The bill of one hour.
+                    type: object
+                    properties:
+                      start:
+                        description: When the hour began, as RFC 3339 in UTC.
+                        type: string
+                        maxLength: 64
+                      phase:
+                        description: >-
+                          Pending, Billed, Partial, NoData or Failed. Where methods differ it is Failed, else Pending,
+                          else Partial.
+                        type: string
+                        maxLength: 32
+                      amount:
+                        description: >-
+                          The amount, as a decimal. Absent when the hour has no result, which is not the same as 0.
+                        type: string
+                        maxLength: 64
+                      message:
+                        description: Why the hour is not Billed. Absent or empty, there is nothing to add.
+                        type: string
+                        maxLength: 1024
+                months:
+                  description: The last 13 months in timeZone, newest first. Absent or empty, nothing has been billed.
+                  type: array
+                  maxItems: 24
+                  x-kubernetes-list-type: atomic
+                  items:
+                    description: The bill of one month so far.
+                    type: object
+                    properties:
+                      month:
+                        description: The month, as 2026-12.
+                        type: string
+                        maxLength: 16
+                      amount:
+                        description: The amount, as a decimal. Absent when no hour has a result.
+                        type: string
+                        maxLength: 64
+                      incompleteHours:
+                        description: How many of the month's hours have ended and are not Billed. Absent means 0.
+                        type: integer
+                        format: int64
+                corrections:
+                  description: The outcome of each correction. Absent or empty, there are none.
+                  type: array
+                  maxItems: 256
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [name]
+                  items:
+                    description: The outcome of one correction.
+                    type: object
+                    required: [name]
+                    properties:
+                      name:
+                        description: The correction's name.
+                        type: string
+                        maxLength: 128
+                      phase:
+                        description: Pending, Done or Failed.
+                        type: string
+                        maxLength: 32
+                      delta:
+                        description: The new amount less the old, as a decimal. Absent until it is known.
+                        type: string
+                        maxLength: 64
+                      message:
+                        description: What holds the correction up. Absent or empty, nothing does.
+                        type: string
+                        maxLength: 1024
+                unmatchedOverrides:
+                  description: >-
+                    The overrides that matched nothing in the listed hours, often for a misspelt value. Absent or empty,
+                    there are none.
+                  type: array
+                  maxItems: 256
+                  x-kubernetes-list-type: atomic
+                  items:
+                    description: One override that matched nothing.
+                    type: object
+                    properties:
+                      item:
+                        description: The BillingItem of the price.
+                        type: string
+                        maxLength: 253
+                      method:
+                        description: The method of the price.
+                        type: string
+                        maxLength: 128
+                      override:
+                        description: The override's position in its list, from 0.
+                        type: integer
+                        format: int64
+                      message:
+                        description: What the override asks for. Absent or empty, there is nothing to add.
+                        type: string
+                        maxLength: 1024
+                ledger:
+                  description: >-
+                    How far the ledger had got when this status was written. Billing stops if a ledger knows less.
+                    Absent until the model has been billed.
+                  type: object
+                  properties:
+                    cluster:
+                      description: The --cluster-name of the operator that wrote this status.
+                      type: string
+                      maxLength: 253
+                    id:
+                      description: The ledger's identity.
+                      type: string
+                      maxLength: 256
+                    sequence:
+                      description: The ledger's position, which only grows.
+                      type: integer
+                      format: int64
