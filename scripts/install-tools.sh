@@ -1,0 +1,136 @@
+#!/usr/bin/env bash
+# Puts the named programs into .tools/bin, unless they are on PATH already. Needs no root and starts no service.
+#
+#   servers  etcd, prometheus and promtool, unpacked from Debian's packages; kube-apiserver, kube-controller-manager
+#            and kubectl from conda-forge or, without micromamba, mamba or conda, from Kubernetes' own release
+#   ruff     from conda-forge
+#
+# KUBERNETES_RELEASE_URL names a mirror of the release.
+set -euo pipefail
+
+kubernetes_version=1.34.3
+kubernetes_release_url=${KUBERNETES_RELEASE_URL:-https://dl.k8s.io/release}
+ruff_version=0.16
+
+tools=$(cd "$(dirname "$0")/.." && pwd)/.tools
+PATH=$tools/bin:$PATH
+
+usage() {
+    echo "usage: $0 NAME...    (names: servers ruff)" >&2
+    exit 2
+}
+
+die() {
+    echo "$0: $*" >&2
+    exit 1
+}
+
+have() {
+    local program
+    for program; do
+        command -v "$program" >/dev/null || return 1
+    done
+}
+
+# link FOLDER PROGRAM...: offers programs of .tools/FOLDER in .tools/bin, without hiding any that PATH has.
+link() {
+    local folder=$1 program
+    for program in "${@:2}"; do
+        [[ -x $tools/$folder/$program ]] || die "$program is not in $tools/$folder"
+        have "$program" || ln -sfn "../$folder/$program" "$tools/bin/$program"
+    done
+}
+
+# The system's package lists may be absent or old, and only root can refresh them, so these are our own.
+private_apt() {
+    apt-get -qq -o Dir::State::Lists="$scratch/lists" -o Dir::Cache="$scratch/cache" \
+        -o APT::Sandbox::User="$(id -un)" -o Acquire::Languages=none "$@" >&2
+}
+
+# from_debian PROGRAM PACKAGE...: unpacks the first package that exists. Installing it would start a system service.
+from_debian() {
+    local program=$1 package
+    have "$program" && return
+    have apt-get dpkg-deb || die "$program is not on PATH, and only on Debian or Ubuntu can it be fetched"
+    echo "Unpacking $program into $tools" >&2
+    if [[ ! -d $scratch/lists ]]; then
+        mkdir -p "$scratch/lists/partial" "$scratch/cache"
+        private_apt update || true
+    fi
+    for package in "${@:2}"; do
+        if (cd "$scratch" && private_apt download "$package" 2>"$scratch/errors"); then
+            dpkg-deb --extract "$scratch/$package"_*.deb "$tools/debian"
+            link debian/usr/bin "$program"
+            return
+        fi
+    done
+    die "cannot download $program: $(<"$scratch/errors")"
+}
+
+find_conda() {
+    command -v micromamba || command -v mamba || command -v conda
+}
+
+# from_conda FOLDER SPEC...: makes .tools/FOLDER a conda environment that holds the packages.
+from_conda() {
+    echo "Installing ${*:2} from conda-forge into $tools" >&2
+    rm -rf "${tools:?}/$1"
+    "$(find_conda)" create --quiet --yes --prefix "$tools/$1" --override-channels --channel conda-forge "${@:2}" >&2
+}
+
+from_kubernetes_release() {
+    local program=$1 architecture url checksum
+    have "$program" && return
+    case $(uname -m) in
+    x86_64) architecture=amd64 ;;
+    aarch64) architecture=arm64 ;;
+    *) architecture=$(uname -m) ;;
+    esac
+    url=$kubernetes_release_url/v$kubernetes_version/bin/linux/$architecture/$program
+    echo "Downloading $url" >&2
+    checksum=$(curl --fail --silent --show-error --location "$url.sha256")
+    curl --fail --silent --show-error --location --output "$scratch/$program" "$url"
+    sha256sum --check --status <<<"${checksum%% *}  $scratch/$program" || die "$url does not match its checksum"
+    install "$scratch/$program" "$tools/bin/$program"
+}
+
+install_kubernetes() {
+    local programs=(kube-apiserver kube-controller-manager kubectl) minor=${kubernetes_version%.*} program
+    have "${programs[@]}" && return
+    if find_conda >/dev/null; then
+        from_conda kubernetes "kubernetes-server=$minor" "kubernetes-client=$minor"
+        link kubernetes/bin "${programs[@]}"
+    else
+        for program in "${programs[@]}"; do from_kubernetes_release "$program"; done
+    fi
+}
+
+install_servers() {
+    from_debian etcd etcd-server
+    from_debian prometheus prometheus
+    from_debian promtool promtool prometheus # Debian 12 ships it with the server
+    install_kubernetes
+}
+
+install_ruff() {
+    have ruff && return
+    find_conda >/dev/null || die "ruff is not on PATH: install it, or micromamba, mamba or conda to fetch it with"
+    from_conda ruff "ruff=$ruff_version"
+    link ruff/bin ruff
+}
+
+(($#)) || usage
+mkdir -p "$tools/bin"
+# Under `make -j` two runs may want the same program.
+exec {lock}>"$tools/lock"
+flock "$lock"
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+for name; do
+    case $name in
+    servers) install_servers ;;
+    ruff) install_ruff ;;
+    *) usage ;;
+    esac
+done
