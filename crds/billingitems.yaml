@@ -115,8 +115,8 @@ spec:
                       minLength: 1
                       maxLength: 32
                       x-kubernetes-validations:
-                        - rule: self.matches('^([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?$')
-                          message: must be a duration in whole units, largest first, such as 90s, 5m or 1h30m
+                        - rule: self.matches('^([0-9]+([.][0-9]+)?(ms|[smhdw]))+$')
+                          message: must be a duration such as 90s, 5m or 1h30m
                         - rule: self.matches('[1-9]')
                           message: must be longer than zero
                     records:
@@ -259,8 +259,8 @@ spec:
                             minLength: 1
                             maxLength: 32
                             x-kubernetes-validations:
-                              - rule: self.matches('^([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?$')
-                                message: must be a duration in whole units, largest first, such as 90s, 5m or 1h30m
+                              - rule: self.matches('^([0-9]+([.][0-9]+)?(ms|[smhdw]))+$')
+                                message: must be a duration such as 90s, 5m or 1h30m
                               - rule: self.matches('[1-9]')
                                 message: must be longer than zero
                           mappers:
@@ -358,8 +358,8 @@ spec:
                             minLength: 1
                             maxLength: 32
                             x-kubernetes-validations:
-                              - rule: self.matches('^([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?$')
-                                message: must be a duration in whole units, largest first, such as 90s, 5m or 1h30m
+                              - rule: self.matches('^([0-9]+([.][0-9]+)?(ms|[smhdw]))+$')
+                                message: must be a duration such as 90s, 5m or 1h30m
                               - rule: self.matches('[1-9]')
                                 message: must be longer than zero
                           minimumDuration:
@@ -370,8 +370,8 @@ spec:
                             minLength: 1
                             maxLength: 32
                             x-kubernetes-validations:
-                              - rule: self.matches('^(0|([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?)$')
-                                message: must be a duration in whole units, largest first, such as 90s, 5m or 1h30m
+                              - rule: self == '0' || self.matches('^([0-9]+([.][0-9]+)?(ms|[smhdw]))+$')
+                                message: must be a duration such as 90s, 5m or 1h30m
                           combine:
                             description: >-
                               What several series of one resource mean. Max: they are copies, as from two exporter
