@@ -1,0 +1,89 @@
+#include "base/map.h"
+
+#include <string.h>
+
+#define uthash_fatal(message) alloc_failed()
+#include <uthash.h>
+
+typedef struct MapNode {
+    MapEntry entry; /* first, so that an entry is also its node */
+    UT_hash_handle hh;
+    char key[];
+} MapNode;
+
+static MapNode *find(const Map *map, const char *key)
+{
+    MapNode *node = NULL;
+    HASH_FIND_STR(map->head, key, node);
+    return node;
+}
+
+void *map_get(const Map *map, const char *key)
+{
+    MapNode *node = find(map, key);
+    return node ? node->entry.value : NULL;
+}
+
+bool map_has(const Map *map, const char *key)
+{
+    return find(map, key) != NULL;
+}
+
+MapEntry *map_entry(Map *map, const char *key)
+{
+    size_t length = strlen(key);
+    unsigned hash = 0;
+    MapNode *node = NULL;
+    HASH_VALUE(key, length, hash);
+    HASH_FIND_BYHASHVALUE(hh, map->head, key, length, hash, node);
+    if (!node) {
+        node = xcalloc(1, sizeof *node + length + 1);
+        node->entry.key = memcpy(node->key, key, length + 1);
+        HASH_ADD_KEYPTR_BYHASHVALUE(hh, map->head, node->key, length, hash, node);
+    }
+    return &node->entry;
+}
+
+void *map_remove(Map *map, const char *key)
+{
+    MapNode *node = find(map, key);
+    if (!node)
+        return NULL;
+    void *value = node->entry.value;
+    HASH_DEL(map->head, node);
+    free(node);
+    return value;
+}
+
+size_t map_count(const Map *map)
+{
+    return HASH_COUNT(map->head);
+}
+
+MapEntry *map_first(const Map *map)
+{
+    return (MapEntry *)map->head;
+}
+
+MapEntry *map_next(const MapEntry *entry)
+{
+    return ((const MapNode *)entry)->hh.next;
+}
+
+void map_done(Map *map)
+{
+    MapNode *node = map->head;
+    HASH_CLEAR(hh, map->head);
+    while (node) {
+        MapNode *next = node->hh.next;
+        free(node);
+        node = next;
+    }
+}
+
+void map_done_values(Map *map)
+{
+    MAP_FOREACH (entry, map)
+        free(entry->value);
+    map_done(map);
+}

@@ -1,0 +1,33 @@
+/* A hash map from text to pointers, iterated in insertion order. It copies its keys and does not own its values.
+ * The zero value is empty. */
+#pragma once
+
+#include "base/alloc.h"
+
+typedef struct {
+    const char *key;
+    void *value;
+} MapEntry;
+
+typedef struct {
+    struct MapNode *head;
+} Map;
+
+/* The entry must not be removed inside the loop. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `entry` is a declared name
+#define MAP_FOREACH(entry, map) for (MapEntry *entry = map_first(map); entry; entry = map_next(entry))
+
+/* The value, or NULL. */
+void *map_get(const Map *map, const char *key);
+bool map_has(const Map *map, const char *key);
+/* The key's entry, added with a NULL value if it is new. Entries never move. */
+MapEntry *map_entry(Map *map, const char *key) __attribute__((returns_nonnull));
+/* Removes the key and returns its value, or NULL. */
+void *map_remove(Map *map, const char *key);
+size_t map_count(const Map *map);
+MapEntry *map_first(const Map *map);
+MapEntry *map_next(const MapEntry *entry);
+
+void map_done(Map *map);
+/* As map_done, for a map whose values are malloc'ed. */
+void map_done_values(Map *map);
