@@ -1,0 +1,89 @@
+/* A CostModel, decoded. No string is NULL; absent is "". */
+#pragma once
+
+#include "api/billingitem.h"
+#include "base/decimal.h"
+
+enum { PRICE_PLACES = 12, QUANTITY_PLACES = 9, AMOUNT_PLACES = 6 };
+
+/* The moment of a `from` or `billFrom` that is not given. It is before any other. */
+#define UNDATED INT64_C(0)
+
+typedef struct {
+    const char *name;
+    Strings values;
+} LabelMatch;
+
+/* An empty list is a part that is not stated. */
+typedef struct {
+    ARRAY(LabelMatch) labels;
+    Strings projects, namespaces;
+    Decimal price;
+} Override;
+
+typedef struct {
+    Decimal price;
+    ARRAY(Override) overrides;
+} Tariff;
+
+typedef struct {
+    const char *item, *method;
+    int64_t from;
+    Tariff tariff;
+    Problem problem; /* stops this method only */
+} Price;
+
+/* Where a cluster's metrics are. Without a URL, at the operator's own --prometheus-url. */
+typedef struct {
+    const char *url, *secret;
+    Pairs headers, query_params;
+} Endpoint;
+
+typedef struct {
+    const char *name;
+    Endpoint prometheus;
+    Problem problem; /* stops this cluster only */
+} Cluster;
+
+typedef struct {
+    const char *name, *reason;
+    int64_t from, to;
+    Strings items; /* empty means all */
+    bool remeasure;
+    Problem problem; /* stops this correction only */
+} Correction;
+
+typedef struct {
+    Arena arena;
+    const char *name, *uid;
+    int64_t generation, created;
+    Strings held_clusters; /* from its status */
+    Problem problem;       /* if there is one, nothing below may be used */
+
+    const char *currency, *time_zone;
+    int64_t bill_from;
+    ARRAY(Cluster) clusters; /* empty means the operator's own */
+    ARRAY(Price) prices;
+    ARRAY(Correction) corrections;
+} CostModel;
+
+typedef ARRAY(const CostModel *) CostModels;
+typedef ARRAY(Problem) Problems;
+
+/* Never fails: what is wrong is in the `problem` fields. It checks all that the CRD does. */
+CostModel *cost_model_decode(const cJSON *object);
+void cost_model_free(CostModel *model);
+void cost_model_freep(CostModel **model);
+/* Appends the model's own problem, or else those of its parts. */
+void cost_model_problems(const CostModel *model, Problems *problems);
+
+/* The method that a price names, or NULL with the reason that it cannot be priced. `item` is the BillingItem of that
+ * name, or NULL if there is none. What `problem` points to is put in `arena`. */
+const Method *cost_model_resolve(const CostModel *model, const Price *price, const BillingItem *item, Arena *arena,
+                                 Problem *problem);
+
+/* The forms in which the ledger keeps these: those of the spec. */
+cJSON *tariff_encode(const Tariff *tariff);
+cJSON *endpoint_encode(const Endpoint *endpoint);
+int tariff_decode(const cJSON *json, Arena *arena, Tariff *tariff, Error *error);
+int endpoint_decode(const cJSON *json, Arena *arena, Endpoint *endpoint, Error *error);
