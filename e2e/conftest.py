@@ -1,0 +1,40 @@
+"""One control plane serves the whole run. Each test gets it clean, with its own Prometheus and ledger."""
+
+from collections.abc import Generator, Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from lab.bench import Lab
+from lab.clock import hours_ago
+from lab.cluster import Cluster
+
+
+@pytest.fixture(scope="session")
+def shared_cluster(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Cluster]:
+    with Cluster(tmp_path_factory.mktemp("cluster")) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def lab(shared_cluster: Cluster, tmp_path: Path) -> Iterator[Lab]:
+    """Ends in an error if an operator crashed, drew a sanitizer's report, or does not stop cleanly."""
+    shared_cluster.reset()
+    with Lab(shared_cluster, tmp_path) as scenario:
+        yield scenario
+
+
+@pytest.fixture
+def hour() -> int:
+    """The start of an hour that is over, as is the one after it."""
+    return hours_ago(2)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
+    """Adds the end of each operator's log to a failure."""
+    report = (yield).get_result()
+    scenario = getattr(item, "funcargs", {}).get("lab")
+    if report.failed and scenario and scenario.operators:
+        report.sections.append(("operator logs", scenario.operator_logs()))

@@ -1,0 +1,21 @@
+"""A local cluster for the tests and the demo: real servers on loopback, and the operator as a black box.
+
+| module       | job                                                                  |
+|--------------|----------------------------------------------------------------------|
+| `bench`      | `Lab`: one scenario's cluster, Prometheus, ledger and operators      |
+| `cluster`    | etcd, kube-apiserver and kube-controller-manager, and their clean-up |
+| `api`        | requests to the API server                                           |
+| `audit`      | what the operator asked of the API server                            |
+| `pki`        | a certificate authority                                              |
+| `kubelet`    | a stand-in that marks pods ready                                     |
+| `slark`      | stand-ins for slark's Deployments                                    |
+| `prometheus` | the server; `samples` makes history to load into it                  |
+| `operator`   | the binary, as a daemon and as a command                             |
+| `clock`      | hours, timestamps, and a clock that a test can move                  |
+| `objects`    | BillingItems, CostModels and slark configs in few words              |
+| `hami`       | a few teams' daily jobs, as HAMi's scheduler would export them       |
+| `oracle`     | the arithmetic of a bill, done independently of the operator         |
+| `process`    | children that die with their parent                                  |
+| `web`        | one HTTP request                                                     |
+| `wait`       | waiting on conditions                                                |
+"""

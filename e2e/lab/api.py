@@ -1,0 +1,116 @@
+"""Requests to a Kubernetes API server, on objects as plain dictionaries."""
+
+import json
+import ssl
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+from lab.web import Reply, fetch
+
+Object = dict[str, Any]
+
+KINDS = {
+    "CostModel": ("cost.slark.io/v1alpha1", "costmodels"),
+    "BillingItem": ("cost.slark.io/v1alpha1", "billingitems"),
+    "Bill": ("cost.slark.io/v1alpha1", "bills"),
+    "PrometheusRule": ("monitoring.coreos.com/v1", "prometheusrules"),
+    "Deployment": ("apps/v1", "deployments"),
+    "ReplicaSet": ("apps/v1", "replicasets"),
+    "Pod": ("v1", "pods"),
+    "PodDisruptionBudget": ("policy/v1", "poddisruptionbudgets"),
+    "ConfigMap": ("v1", "configmaps"),
+    "Secret": ("v1", "secrets"),
+    "ServiceAccount": ("v1", "serviceaccounts"),
+    "Lease": ("coordination.k8s.io/v1", "leases"),
+    "Role": ("rbac.authorization.k8s.io/v1", "roles"),
+    "RoleBinding": ("rbac.authorization.k8s.io/v1", "rolebindings"),
+    "ClusterRole": ("rbac.authorization.k8s.io/v1", "clusterroles"),
+    "ClusterRoleBinding": ("rbac.authorization.k8s.io/v1", "clusterrolebindings"),
+    "Event": ("v1", "events"),
+    "Namespace": ("v1", "namespaces"),
+    "CustomResourceDefinition": ("apiextensions.k8s.io/v1", "customresourcedefinitions"),
+}
+"""The apiVersion and plural of every kind that a scenario may create. Clean-up goes in this order: owners first."""
+
+
+def _collection_path(kind: str, namespace: str | None) -> str:
+    version, plural = KINDS[kind]
+    root = f"/apis/{version}" if "/" in version else f"/api/{version}"
+    return f"{root}/namespaces/{namespace}/{plural}" if namespace else f"{root}/{plural}"
+
+
+@dataclass(frozen=True)
+class Ref:
+    """Names an object."""
+
+    kind: str
+    name: str
+    namespace: str | None = None
+
+    @staticmethod
+    def of(thing: Object) -> "Ref":
+        return Ref(thing["kind"], thing["metadata"]["name"], thing["metadata"].get("namespace"))
+
+    @property
+    def path(self) -> str:
+        return f"{_collection_path(self.kind, self.namespace)}/{self.name}"
+
+    def new(self, labels: dict[str, str] | None = None, **body: Any) -> Object:
+        """An object of this name, with `body` beside its metadata."""
+        stated = {"name": self.name, "namespace": self.namespace, "labels": labels}
+        metadata = {key: value for key, value in stated.items() if value}
+        return {"apiVersion": KINDS[self.kind][0], "kind": self.kind, "metadata": metadata, **body}
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.namespace}/{self.name}" if self.namespace else f"{self.kind} {self.name}"
+
+
+class Api:
+    def __init__(self, url: str, authority: Path, token: str) -> None:
+        self.url = url
+        self._tls = ssl.create_default_context(cafile=authority)
+        self._token = token
+
+    def request(self, method: str, path: str, body: Object | None = None, media: str = "application/json") -> Reply:
+        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": media}
+        content = None if body is None else json.dumps(body, ensure_ascii=False).encode()
+        return fetch(self.url + path, method, content, headers, self._tls)
+
+    def get(self, ref: Ref) -> Object:
+        """Empty when there is no such object."""
+        reply = self.request("GET", ref.path)
+        return {} if reply.status == 404 else dict(reply.json())
+
+    def find(self, kind: str, namespace: str | None = None, *, labels: str = "", fields: str = "") -> list[Object]:
+        """The objects that match the selectors; none when the kind is not installed."""
+        query = urlencode({"labelSelector": labels, "fieldSelector": fields})
+        reply = self.request("GET", f"{_collection_path(kind, namespace)}?{query}")
+        return [] if reply.status == 404 else [{**item, "kind": kind} for item in reply.json()["items"]]
+
+    def try_apply(self, thing: Object) -> Reply:
+        path = f"{Ref.of(thing).path}?fieldManager=lab&force=true&fieldValidation=Strict"
+        return self.request("PATCH", path, thing, "application/apply-patch+yaml")
+
+    def apply(self, *things: Object) -> None:
+        for thing in things:
+            self.try_apply(thing).check()
+
+    def try_patch(self, ref: Ref, changes: Object, subresource: str = "") -> Reply:
+        return self.request("PATCH", f"{ref.path}/{subresource}".rstrip("/"), changes, "application/merge-patch+json")
+
+    def patch(self, ref: Ref, changes: Object) -> None:
+        self.try_patch(ref, changes).check()
+
+    def delete(self, ref: Ref) -> None:
+        self.request("DELETE", ref.path).check()
+
+    def purge(self, ref: Ref) -> None:
+        """Removes the object, if there is one, without waiting for whoever holds its finalizers."""
+        self.request("DELETE", ref.path, {"gracePeriodSeconds": 0})
+        if ref.kind == "Namespace":
+            if namespace := self.get(ref):
+                self.request("PUT", f"{ref.path}/finalize", {**namespace, "spec": {}})
+        elif ref.kind != "CustomResourceDefinition":
+            self.try_patch(ref, {"metadata": {"finalizers": None}})

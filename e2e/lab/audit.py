@@ -1,0 +1,63 @@
+"""What the API server was asked by anyone but the lab. It shows even a write that changed nothing."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from lab.api import Object
+
+ADMINISTRATOR = "administrator"
+
+POLICY: Object = {
+    "apiVersion": "audit.k8s.io/v1",
+    "kind": "Policy",
+    "omitStages": ["RequestReceived", "ResponseStarted"],
+    "rules": [{"level": "None", "users": [ADMINISTRATOR, "system:apiserver"]}, {"level": "Metadata"}],
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    user: str
+    verb: str
+    resource: str
+    """With its subresource, as in `pods/eviction`."""
+    name: str
+    status: int
+
+    @property
+    def is_write(self) -> bool:
+        return self.verb not in ("get", "list", "watch")
+
+
+class AuditLog:
+    def __init__(self, file: Path) -> None:
+        self.file = file
+        self._start = 0
+
+    def clear(self) -> None:
+        self._start += len(self._whole_lines())
+
+    def requests(self) -> list[Request]:
+        """Those that have been answered since `clear`."""
+        return [_parse(json.loads(line)) for line in self._whole_lines().splitlines()]
+
+    def writes(self) -> list[Request]:
+        return [request for request in self.requests() if request.is_write]
+
+    def _whole_lines(self) -> bytes:
+        with self.file.open("rb") as log:
+            log.seek(self._start)
+            text = log.read()
+        return text[: text.rfind(b"\n") + 1]
+
+
+def _parse(event: Object) -> Request:
+    target = event.get("objectRef", {})
+    return Request(
+        user=event["user"].get("username", ""),
+        verb=event["verb"],
+        resource="/".join(target[key] for key in ("resource", "subresource") if key in target),
+        name=target.get("name", ""),
+        status=event.get("responseStatus", {}).get("code", 0),
+    )

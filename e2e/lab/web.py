@@ -1,0 +1,53 @@
+"""One HTTP request, with no proxy, no redirect and no exception for an error status."""
+
+import http.client
+import json
+import ssl
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+from lab.wait import PATIENCE
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    """0 when nothing answered; `text` is then the reason."""
+    text: str
+
+    @property
+    def ok(self) -> bool:
+        return 200 <= self.status < 300
+
+    def check(self) -> "Reply":
+        if not self.ok:
+            raise AssertionError(f"HTTP status {self.status}: {self.text[:2000]}")
+        return self
+
+    def json(self) -> Any:
+        return json.loads(self.check().text)
+
+
+def fetch(
+    url: str,
+    method: str = "GET",
+    body: bytes | None = None,
+    headers: Mapping[str, str] | None = None,
+    tls: ssl.SSLContext | None = None,
+) -> Reply:
+    parts = urlsplit(url)
+    connection = (
+        http.client.HTTPSConnection(parts.netloc, timeout=PATIENCE, context=tls)
+        if parts.scheme == "https"
+        else http.client.HTTPConnection(parts.netloc, timeout=PATIENCE)
+    )
+    try:
+        connection.request(method, parts._replace(scheme="", netloc="").geturl(), body, dict(headers or {}))
+        response = connection.getresponse()
+        return Reply(response.status, response.read().decode(errors="replace"))
+    except (OSError, http.client.HTTPException) as error:
+        return Reply(0, f"{url}: {error}")
+    finally:
+        connection.close()
