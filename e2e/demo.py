@@ -1,0 +1,177 @@
+"""From `kubectl apply` to a bill, on a real control plane and a real Prometheus on this machine.
+
+Run it with `make demo`. The metrics are made up, and slark and the kubelet are stand-ins.
+"""
+
+import os
+import re
+import shlex
+import signal
+import sys
+import tempfile
+import textwrap
+import time
+from decimal import Decimal
+from pathlib import Path
+from typing import NoReturn
+
+from lab import hami, objects
+from lab.api import Object, Ref
+from lab.bench import Lab
+from lab.clock import DAY, HOUR, hours_ago, now, rfc3339
+from lab.cluster import Cluster
+from lab.operator import BINARY, command
+from lab.process import ROOT, find_program
+from lab.slark import AGENT, SERVER, Slark
+
+HISTORY = 2 * DAY
+LONGEST_STAY = 7 * DAY
+FEED_INTERVAL = 10
+
+ITEM = objects.item_ref("hami")
+
+
+def heading(text: str) -> None:
+    print(f"\n\033[1m{text}\033[0m" if sys.stdout.isatty() else f"\n== {text}", flush=True)
+
+
+def show(words: list[str], output: str) -> None:
+    print(f"$ {shlex.join(words)}\n{textwrap.indent(output.rstrip(), '  ')}", flush=True)
+
+
+class Demo:
+    def __init__(self, lab: Lab) -> None:
+        self.lab = lab
+        self.end = hours_ago(0)
+        self.start = self.end - HISTORY
+        self.jobs = hami.daily_jobs(self.start, self.end + LONGEST_STAY)
+        self.spans = list(hami.exported(self.jobs, self.start - HOUR, self.end + LONGEST_STAY))
+        self.fed_until = self.start - HOUR
+        self.rules: list[Object] = []
+
+    def run(self) -> None:
+        heading("Loading two days of HAMi metrics, and starting a stand-in for slark and the operator")
+        self.lab.api.apply(*(objects.namespace(name, project) for name, project in hami.PROJECTS.items()))
+        self.feed_prometheus()
+        slark = self.lab.start_slark()
+        self.lab.start_operator(restart_delay="2s", retry_interval="10s")
+        self.kubectl("get", "pods", "-n", objects.SLARK_NAMESPACE, "-o", "name")
+
+        self.apply_item()
+        self.show_restart(slark)
+        model = self.apply_model()
+        self.check_bill(self.show_bills(Ref.of(model)), model)
+
+    def kubectl(self, *arguments: str) -> None:
+        show(["kubectl", *arguments], self.lab.cluster.kubectl(*arguments))
+
+    def report(self, *arguments: str) -> str:
+        words = ["report", "--ledger", str(self.lab.ledger), *arguments]
+        output = command(*words).stdout
+        show([BINARY.name, *words], output)
+        return output
+
+    def feed_prometheus(self) -> None:
+        """Does the jobs of the scraper and of prometheus-operator, up to the present."""
+        until = now()
+        self.lab.prometheus.load(*self.spans, after=self.fed_until, until=until)
+        self.fed_until = until
+        if (rules := self.lab.api.find("PrometheusRule")) != self.rules:
+            self.lab.prometheus.use_rules(rules)
+            self.rules = rules
+
+    def apply_item(self) -> None:
+        heading("A BillingItem says what to measure. The operator writes the rules and slark's configuration")
+        self.kubectl("apply", "-f", os.path.relpath(objects.HAMI_CATALOG))
+        self.lab.wait_condition(ITEM, "Ready")
+        self.feed_prometheus()
+        self.kubectl("get", "prometheusrules", "-A")
+        for ref in (objects.collection_ref(ITEM.name), objects.display_ref(ITEM.name)):
+            self.kubectl("get", "configmap", "-n", str(ref.namespace), ref.name, "-o", "jsonpath={.data.config}")
+
+    def show_restart(self, slark: Slark) -> None:
+        heading("slark reads its configuration only at start, so its pods are replaced, one at a time")
+        self.lab.wait_equal("evictions", slark.evictions, {AGENT: 2, SERVER: 1})
+        self.lab.wait_condition(ITEM, "SlarkReloaded")
+        self.kubectl("get", "pods", "-n", objects.SLARK_NAMESPACE, "-o", "name")
+
+    def apply_model(self) -> Object:
+        heading("A CostModel says what it costs. This is the example's, billing from two days ago")
+        (model,) = objects.load(objects.HAMI_COST_MODEL)
+        model["spec"]["billFrom"] = rfc3339(self.start)
+        file = objects.dump(self.lab.folder / "costmodel.yaml", model)
+        show(["cat", str(file)], file.read_text())
+        self.kubectl("apply", "-f", str(file))
+        return model
+
+    def show_bills(self, model: Ref) -> str:
+        """Returns the bill by team and card model, as printed."""
+        heading("The rules are only seconds old, so the past hours are billed from the exporter's own series")
+        self.lab.wait_billed_through(self.end, model)
+        self.kubectl("get", "costmodels")
+        self.kubectl("get", "billingitems")
+        last_hours = r'jsonpath={range .status.hours[:6]}{.start} {.phase} {.amount}{"\n"}{end}'
+        self.kubectl("get", "costmodel", model.name, "-o", last_hours)
+        span = ("--from", rfc3339(self.start), "--to", rfc3339(self.end))
+        self.report(*span, "--by", "day,project")
+        return self.report(*span, "--by", "namespace,label:modelName,method")
+
+    def check_bill(self, printed: str, model: Object) -> None:
+        (price,) = model["spec"]["prices"]
+        expected = hami.expected_bill(self.jobs, price, self.start, self.end)
+        stored = self.lab.amounts("namespace,label:modelName", self.start, HISTORY // HOUR)
+        if stored != {"/".join(key): amount for key, amount in expected.items()}:
+            raise AssertionError(f"the ledger holds\n{stored}\nbut the sample jobs come to\n{expected}")
+        for (namespace, card), amount in expected.items():
+            row = next((line for line in printed.splitlines() if namespace in line and card in line), "")
+            if amount not in map(Decimal, re.findall(r"(?<!\S)\d+(?:\.\d+)?(?!\S)", row)):
+                raise AssertionError(f"the printed bill should charge {namespace} {amount} for {card}")
+        total = f"{sum(expected.values())} {model['spec']['currency']}"
+        print(f"\nEvery amount equals the demo's own arithmetic on the sample jobs: {total} in all.")
+
+    def stay(self) -> None:
+        heading("The cluster stays up, and the sample jobs go on. In another terminal:")
+        print(f"  export KUBECONFIG={self.lab.cluster.kubeconfig} PATH={Path(find_program('kubectl')).parent}:$PATH")
+        print("  kubectl get billing")
+        print(f"  {BINARY} report --ledger {self.lab.ledger} --by namespace")
+        print(f"Prometheus is at {self.lab.prometheus.url}, and the logs are in {self.lab.folder}.")
+        print("Ctrl-C stops everything and removes it.", flush=True)
+        while now() < self.end + LONGEST_STAY:
+            time.sleep(FEED_INTERVAL)
+            self.lab.operators[0].check_alive()
+            try:
+                self.feed_prometheus()
+            except AssertionError as refusal:
+                print(f"Prometheus refused the samples or the rules: {refusal}", file=sys.stderr)
+
+
+def leave(number: int, _frame: object) -> NoReturn:
+    """Unwinds, which stops the servers. A second signal must not cut that short."""
+    for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(each, signal.SIG_IGN)
+    sys.exit(128 + number)
+
+
+def main() -> int:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, leave)
+    os.chdir(ROOT)
+    heading("Starting etcd, kube-apiserver and kube-controller-manager on loopback")
+    with (
+        tempfile.TemporaryDirectory(prefix="slark-demo-") as folder,
+        Cluster(Path(folder), controllers="*") as cluster,
+        Lab(cluster, Path(folder)) as lab,
+    ):
+        demo = Demo(lab)
+        try:
+            demo.run()
+        except AssertionError as failure:
+            print(f"\nThe demo failed: {failure}\n{lab.operator_logs()}", file=sys.stderr)
+            return 1
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            demo.stay()
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
