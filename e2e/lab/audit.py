@@ -1,10 +1,12 @@
 """What the API server was asked by anyone but the lab. It shows even a write that changed nothing."""
 
 import json
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
 from lab.api import Object
+from lab.wait import wait_for
 
 ADMINISTRATOR = "administrator"
 
@@ -44,6 +46,16 @@ class AuditLog:
 
     def writes(self) -> list[Request]:
         return [request for request in self.requests() if request.is_write]
+
+    def wait_quiet(self, seconds: float) -> None:
+        """Waits until there has been no request for so long, and clears the log."""
+
+        def requests_in_a_spell() -> list[Request]:
+            self.clear()
+            time.sleep(seconds)
+            return self.requests()
+
+        wait_for(f"{seconds:g} s without a request", requests_in_a_spell, lambda requests: not requests)
 
     def _whole_lines(self) -> bytes:
         with self.file.open("rb") as log:

@@ -76,16 +76,15 @@ class Cluster(ExitStack):
         self.api.apply(*crds)
         for crd in crds:
             self._wait_served(crd["spec"])
-        self._crd_uids = self._installed_crds()
 
     def reset(self) -> None:
         """Removes all that a scenario left behind. No operator may be running."""
         wait_for("the last scenario's objects to go", self._purge_leftovers, lambda left: not left)
-        if self._installed_crds() != self._crd_uids:
+        if self._installed_crds() != self._crds_at_start:
             self.install_crds()
             # The garbage collector would take up to half a minute to find them again.
             self._controller_manager.kill()
-            self._controller_manager.start()
+            self._start_controllers()
         self.api.apply(objects.namespace(objects.SLARK_NAMESPACE), objects.namespace(objects.OPERATOR_NAMESPACE))
         self.audit.clear()
 
@@ -161,6 +160,7 @@ class Cluster(ExitStack):
         self.api_server.wait_until("to be ready", lambda: self.api.request("GET", "/readyz").ok, _STARTUP_PATIENCE)
 
     def _start_controllers(self) -> None:
+        self._crds_at_start = self._installed_crds()
         self._controller_manager = self._spawn(
             [
                 "kube-controller-manager",

@@ -20,6 +20,10 @@ Flags = Mapping[str, str | Path | None]
 _SANITIZER_REPORT = re.compile(r"^.*(\w+Sanitizer:|: runtime error: )", re.MULTILINE)
 
 
+def flag_words(flags: Flags) -> list[str]:
+    return [f"--{name.replace('_', '-')}={value}" for name, value in flags.items() if value is not None]
+
+
 def _refuse_sanitizer_report(log: str) -> None:
     if found := _SANITIZER_REPORT.search(log):
         raise AssertionError(f"a sanitizer found a fault in the operator:\n{log[found.start() :][:8000]}")
@@ -40,10 +44,9 @@ class Operator(Process):
     def __init__(self, flags: Flags, log_file: Path, environment: Environment) -> None:
         address = process.free_address()
         self.url = f"http://{address}"
-        words = [f"--{name.replace('_', '-')}={value}" for name, value in flags.items() if value is not None]
         # AddressSanitizer would otherwise refuse to start behind the preloaded libfaketime.
         asan = {"ASAN_OPTIONS": f"verify_asan_link_order=0:{os.environ.get('ASAN_OPTIONS', '')}"}
-        super().__init__([BINARY, "run", f"--listen={address}", *words], log_file, {**asan, **environment})
+        super().__init__([BINARY, "run", f"--listen={address}", *flag_words(flags)], log_file, {**asan, **environment})
 
     def start(self) -> None:
         self._ended_on_purpose = False

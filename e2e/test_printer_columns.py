@@ -1,0 +1,55 @@
+"""What `kubectl get` shows."""
+
+import re
+from decimal import Decimal
+
+from lab.clock import HOUR, MINUTE, hours_ago, now, rfc3339
+from lab.objects import billing_item, cost_model, item_ref, price
+from lab.samples import card
+
+
+def table(lab, kind):
+    """Each row's cells by heading, keyed by the row's name. A cell may be blank, so columns are cut by position."""
+    header, *lines = lab.cluster.kubectl("get", kind).splitlines()
+    columns = {found[0].strip(): slice(*found.span()) for found in re.finditer(r"\S+ *", header)}
+    rows = [{heading: line[cut].strip() for heading, cut in columns.items()} for line in lines]
+    return {row["NAME"]: row for row in rows}
+
+
+def test_a_cost_model_shows_its_last_hour_and_the_amount_of_the_month(lab):
+    # Not the last hour of a day, after which the newest month might be an empty one.
+    hour = next(start for start in (hours_ago(2), hours_ago(3)) if "T23" not in rfc3339(start))
+    lab.prometheus.load(card("a").during(hour, 3))
+    lab.start_operator(lab.clock_at(hour + HOUR + MINUTE).environment)
+    lab.api.apply(billing_item("cards"), cost_model(hour, price("cards", "1.25")))
+    lab.wait_hour(hour)
+
+    row = table(lab, "costmodels")["gpu"]
+
+    assert (row["READY"], row["LAST-HOUR"], row["BILLED-THROUGH"]) == ("True", "Billed", rfc3339(hour + HOUR))
+    assert (row["MONTH"], Decimal(row["AMOUNT"]), row["CURRENCY"]) == (rfc3339(hour)[:7], Decimal("3.75"), "USD")
+
+
+def test_a_billing_item_shows_readiness_and_whether_its_metrics_are_found(lab):
+    minute = now() // MINUTE * MINUTE
+    lab.prometheus.load(card("a").between(minute - 10 * MINUTE, minute + 5 * MINUTE))
+    lab.start_operator()
+    lab.api.apply(billing_item("cards"), billing_item("absent"), billing_item("invalid", records={"a": "$(b)"}))
+    lab.wait_condition(item_ref("cards"), "MetricsFound")
+    lab.wait_condition(item_ref("absent"), "MetricsFound", False)
+    for name, ready in (("cards", True), ("absent", True), ("invalid", False)):
+        lab.wait_condition(item_ref(name), "Ready", ready)
+
+    rows = table(lab, "billingitems")
+
+    assert (rows["cards"]["READY"], rows["cards"]["METRICS"]) == ("True", "True")
+    assert (rows["absent"]["READY"], rows["absent"]["METRICS"]) == ("True", "False")
+    assert rows["invalid"]["READY"] == "False"
+
+
+def test_the_category_billing_lists_both_kinds(lab):
+    lab.api.apply(billing_item("cards"), cost_model(None))
+
+    names = lab.cluster.kubectl("get", "billing", "-o", "name").split()
+
+    assert sorted(names) == ["billingitem.cost.slark.io/cards", "costmodel.cost.slark.io/gpu"]
