@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     const char *kubeconfig;          /* else $KUBECONFIG, else in-cluster, else ~/.kube/config */
     const char *service_account_dir; /* default: /var/run/secrets/kubernetes.io/serviceaccount */
+    int64_t timeout;                 /* seconds for one try of a request, lists and watches apart; default: 30 */
 } KubeClientOptions;
 
 typedef struct KubeClient KubeClient;

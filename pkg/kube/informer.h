@@ -48,6 +48,7 @@ void kube_informer_join(KubeInformer *informer);
 /* Joins first, if need be. */
 void kube_informer_free(KubeInformer *informer);
 
+const KubeResource *kube_informer_resource(const KubeInformer *informer);
 /* Fills `error`, which may be NULL, with the present failure, or ERROR_NONE. */
 KubeInformerState kube_informer_state(KubeInformer *informer, Error *error);
 KubeObjects kube_informer_list(KubeInformer *informer);

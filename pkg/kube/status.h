@@ -12,6 +12,9 @@ typedef struct {
 /* Appends the condition to status.conditions, for the object's generation. It keeps the object's lastTransitionTime
  * unless the condition's status has changed. */
 void kube_condition_set(cJSON *status, const KubeObject *object, KubeCondition condition, int64_t now);
+/* Corrects transition times that came from a lagging cache, given the status that was last written, or NULL.
+ * The status writer does this by itself. */
+void kube_conditions_follow(cJSON *status, const cJSON *previous, int64_t now);
 
 /* Writes one field manager's part of the statuses of one informer's objects, on a thread of its own. */
 typedef struct KubeStatusWriter KubeStatusWriter;
@@ -25,6 +28,7 @@ typedef struct {
 
 KubeStatusWriter *kube_status_writer_new(const KubeStatusWriterOptions *options);
 /* Takes `status` and returns at once. The latest status of an object wins, and is tried until it is written or the
- * object is gone. Nothing is written if the object already shows it, unless this writer has fields to withdraw. */
+ * object is gone. Nothing is written if the object already shows it, unless this writer has fields to withdraw.
+ * If someone else changes those fields later, they are written again. */
 void kube_status_writer_submit(KubeStatusWriter *writer, const KubeObject *object, cJSON *status);
 void kube_status_writer_free(KubeStatusWriter *writer);

@@ -1,0 +1,101 @@
+#include "kube/client.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "kube/request.h"
+
+const KubeResource KUBE_CONFIG_MAPS = {"v1", "ConfigMap", "configmaps"};
+const KubeResource KUBE_NAMESPACES = {"v1", "Namespace", "namespaces"};
+const KubeResource KUBE_PODS = {"v1", "Pod", "pods"};
+const KubeResource KUBE_SECRETS = {"v1", "Secret", "secrets"};
+
+static cJSON *fetch(KubeClient *client, const KubeRequest *request, Error *error)
+{
+    cJSON *reply = NULL;
+    return kube_request_send(client, request, &reply, error) < 0 ? NULL : reply;
+}
+
+cJSON *kube_get(KubeClient *client, KubeRef object, Error *error)
+{
+    return fetch(client, &(KubeRequest){.method = "GET", .target = object}, error);
+}
+
+cJSON *kube_create(KubeClient *client, KubeRef collection, const cJSON *object, Error *error)
+{
+    collection.name = NULL;
+    return fetch(client, &(KubeRequest){.method = "POST", .target = collection, .body = object}, error);
+}
+
+cJSON *kube_update(KubeClient *client, KubeRef object, const cJSON *body, Error *error)
+{
+    return fetch(client, &(KubeRequest){.method = "PUT", .target = object, .body = body}, error);
+}
+
+static KubeRequest apply_request(KubeRef object, const char *manager, const cJSON *body)
+{
+    return (KubeRequest){
+        .method = "PATCH",
+        .target = object,
+        .query = {{"fieldManager", manager}, {"force", "true"}, {"fieldValidation", "Strict"}},
+        .content_type = "application/apply-patch+yaml",
+        .body = body,
+    };
+}
+
+cJSON *kube_apply(KubeClient *client, KubeRef object, const char *manager, const cJSON *body, Error *error)
+{
+    KubeRequest request = apply_request(object, manager, body);
+    return fetch(client, &request, error);
+}
+
+static cJSON *body_new(const char *api_version, const char *kind, KubeRef object)
+{
+    cJSON *body = cJSON_CreateObject();
+    json_set_string(body, "apiVersion", api_version);
+    json_set_string(body, "kind", kind);
+    json_set_string(body, "metadata.name", object.name);
+    if (!text_empty(object.namespace))
+        json_set_string(body, "metadata.namespace", object.namespace);
+    return body;
+}
+
+/* There is no such object, or another has taken its name. Only the message tells that from other conflicts. */
+static bool is_gone(const Error *error)
+{
+    return error->http_status == 404 || (error->http_status == 409 && strcasestr(error->message, " uid ")) ||
+           (error->http_status == 422 && strstr(error->message, "metadata.uid"));
+}
+
+int kube_apply_status(KubeClient *client, KubeRef object, const char *uid, const char *manager, const cJSON *status,
+                      Error *error)
+{
+    AUTO(json_freep) cJSON *body = body_new(object.resource->api_version, object.resource->kind, object);
+    json_set_string(body, "metadata.uid", uid);
+    json_set(body, "status", cJSON_Duplicate(status, true));
+    KubeRequest request = apply_request(object, manager, body);
+    request.subresource = "status";
+    if (kube_request_send(client, &request, NULL, error) == 0)
+        return 0;
+    if (is_gone(error))
+        error->kind = ERROR_NOT_FOUND;
+    return -1;
+}
+
+int kube_delete(KubeClient *client, KubeRef object, const char *uid, Error *error)
+{
+    AUTO(json_freep) cJSON *options = cJSON_CreateObject();
+    if (!text_empty(uid))
+        json_set_string(options, "preconditions.uid", uid);
+    KubeRequest request = {.method = "DELETE", .target = object, .body = options};
+    return kube_request_send(client, &request, NULL, error) == 0 || is_gone(error) ? 0 : -1;
+}
+
+int kube_evict(KubeClient *client, KubeRef pod, const char *uid, Error *error)
+{
+    AUTO(json_freep) cJSON *body = body_new("policy/v1", "Eviction", pod);
+    if (!text_empty(uid))
+        json_set_string(body, "deleteOptions.preconditions.uid", uid);
+    KubeRequest request = {.method = "POST", .target = pod, .subresource = "eviction", .body = body, .impatient = true};
+    return kube_request_send(client, &request, NULL, error) == 0 || is_gone(error) ? 0 : -1;
+}
