@@ -62,7 +62,7 @@ typedef struct {
 
     const char *category;
     Translation display_name;
-    const char *rule_interval; /* as written */
+    const char *rule_interval; /* as written, but 1.5m becomes 1m30s */
     Pairs records;             /* record and expr, in the order given */
     ARRAY(Method) methods;     /* the disabled ones too */
 } BillingItem;

@@ -49,7 +49,7 @@ static bool read_float(const char *text, double *number)
 
 static bool read_number(const char *text, double *number)
 {
-    if (!strchr(DIGITS "+-.", *text))
+    if (!strchr(DIGITS "+-.", *text) || text_after(text, "._"))
         return false;
     if (IS_AMONG(skip_sign(text), INFINITIES) || IS_AMONG(text, NANS)) {
         *number = NAN;

@@ -1,0 +1,315 @@
+#include "api/billingitem.h"
+
+#include <string.h>
+
+#include "api/field.h"
+#include "base/map.h"
+#include "base/text.h"
+#include "base/timestamp.h"
+
+/* The limits of crds/billingitems.yaml. */
+enum {
+    METHOD_LIMIT = 32,
+    RECORD_LIMIT = 128,
+    PARAMETER_LIMIT = 32,
+    DURATION_LENGTH = 32,
+    NAME_LENGTH = 128,
+    TEXT_LENGTH = 256,
+    QUERY_LENGTH = 16384,
+};
+#define DIVISOR_LIMIT (INT64_C(1) << 53)
+
+/* Bytes of a query with its parameters in place. */
+enum { EXPANDED_LIMIT = 128 * 1024 };
+
+typedef struct {
+    Field field;
+    Pairs values;
+    Map excused; /* those that a disabled method names: they may be empty */
+} Parameters;
+
+static void parameters_done(Parameters *parameters)
+{
+    map_done(&parameters->excused);
+}
+
+static void refuse_empty_parameter(const Parameters *parameters, const char *name)
+{
+    field_refuse(field_optional(parameters->field, name), "parameter %s is empty; give it a value", name);
+}
+
+/* The value of the $(name) in `query`. If there is none, that is a problem only for a query that is `needed`. */
+static const char *parameter_value(Parameters *parameters, Field query, const char *name, bool needed)
+{
+    const char *value = pairs_get(&parameters->values, name);
+    if (!needed)
+        map_entry(&parameters->excused, name);
+    else if (!value)
+        field_refuse(query, "parameter $(%.128s) is not defined in spec.parameters", name);
+    else if (text_blank(value))
+        refuse_empty_parameter(parameters, name);
+    return value;
+}
+
+/* The query with its parameters in place. Values are not searched for more. */
+static const char *substitute(Parameters *parameters, Field query, const char *text, bool needed)
+{
+    AUTO(buffer_done) Buffer result = {0};
+    for (const char *open; result.length <= EXPANDED_LIMIT && (open = strstr(text, "$("));) {
+        const char *close = strchr(open, ')');
+        if (!close) {
+            if (needed)
+                field_refuse(query, "\"%.32s\" lacks its closing bracket", open);
+            break;
+        }
+        const char *name = arena_strndup(query.scratch, open + 2, (size_t)(close - open - 2));
+        const char *value = parameter_value(parameters, query, name, needed);
+        buffer_append(&result, text, (size_t)((value ? open : close + 1) - text));
+        buffer_add(&result, text_or(value, ""));
+        text = close + 1;
+    }
+    buffer_add(&result, text);
+    if (result.length <= EXPANDED_LIMIT)
+        return arena_strdup(query.arena, result.data);
+    if (needed)
+        field_refuse(query, "is longer than %d KiB with its parameters in place", EXPANDED_LIMIT >> 10);
+    return "";
+}
+
+static const char *decode_query(Field query, Parameters *parameters, bool needed)
+{
+    return substitute(parameters, query, field_name(query, QUERY_LENGTH, ""), needed);
+}
+
+static int64_t decode_duration(Field field, int64_t fallback)
+{
+    Error error;
+    int64_t seconds = fallback;
+    if (field.json && duration_parse(field_name(field, DURATION_LENGTH, ""), &seconds, &error) < 0)
+        field_refuse(field, "%s", error.message);
+    return seconds;
+}
+
+static int64_t decode_step(Field field, int64_t fallback)
+{
+    int64_t seconds = decode_duration(field, fallback);
+    if (!seconds)
+        field_refuse(field, "must be longer than zero");
+    return seconds ? seconds : fallback;
+}
+
+static Translation decode_translation(Field field, const char *fallback)
+{
+    field = field_object(field, NAMES("en", "zh"));
+    const char *en = field_text(field_optional(field, "en"), TEXT_LENGTH);
+    const char *zh = field_text(field_optional(field, "zh"), TEXT_LENGTH);
+    return (Translation){text_or(en, text_or(zh, fallback)), text_or(zh, text_or(en, fallback))};
+}
+
+static const char *decode_mapper(Field mappers, const char *name, const char *fallback)
+{
+    Field mapper = field_optional(mappers, name);
+    return mapper.json ? field_text(mapper, TEXT_LENGTH) : fallback;
+}
+
+static Mappers decode_mappers(Field field, Mappers defaults)
+{
+    field = field_object(field, NAMES("name", "namespace", "cluster", "project"));
+    Field name = *defaults.name ? field_optional(field, "name") : field_required(field, "name");
+    Mappers mappers = {.name = field_name(name, TEXT_LENGTH, defaults.name)};
+    mappers.namespace = decode_mapper(field, "namespace", defaults.namespace);
+    mappers.cluster = decode_mapper(field, "cluster", defaults.cluster);
+    mappers.project = decode_mapper(field, "project", defaults.project);
+    return mappers;
+}
+
+static void decode_meter(Field field, Field usage_step, Parameters *parameters, Method *method)
+{
+    Meter *meter = &method->meter;
+    field = field_object(field, NAMES("type", "step", "minimumDuration", "combine", "coverage"));
+    meter->type = (MeterType)field_choice(field_optional(field, "type"), NAMES("Gauge", "Increase"));
+    meter->combine = (Combine)field_choice(field_optional(field, "combine"), NAMES("Max", "Sum"));
+    meter->minimum_duration = decode_duration(field_optional(field, "minimumDuration"), 0);
+
+    Field step = field_optional(field, "step");
+    int64_t slark_step = decode_step(usage_step, 5 * MINUTE);
+    meter->step = decode_step(step, slark_step);
+    if (HOUR % meter->step)
+        field_refuse(step.json ? step : usage_step, "%s must divide one hour, as 30s, 1m and 5m do%s",
+                     duration_format(meter->step).text, step.json ? "" : ", unless meter.step is set");
+    if (meter->type == METER_INCREASE && meter->step != slark_step)
+        field_refuse(step, "must equal usage.step for an Increase, or amounts would be counted twice or not at all");
+
+    Field coverage = field_optional(field, "coverage");
+    const char *query = field_text(coverage, QUERY_LENGTH);
+    meter->coverage = text_blank(query) ? "" : substitute(parameters, coverage, query, method->enabled);
+}
+
+static void decode_queries(Field field, Parameters *parameters, Method *method)
+{
+    Field usage = field_object(field_required(field, "usage"), NAMES("query", "step", "mappers"));
+    method->usage.query = decode_query(field_required(usage, "query"), parameters, method->enabled);
+    method->usage.mappers = decode_mappers(field_required(usage, "mappers"), (Mappers){"", "", "", ""});
+    method->slark_step = field_name(field_optional(usage, "step"), DURATION_LENGTH, "5m");
+
+    Field labels = field_object(field_optional(field, "labels"), NAMES("query", "mappers"));
+    method->labels.query = decode_query(field_required(labels, "query"), parameters, method->enabled);
+    method->labels.mappers = decode_mappers(field_optional(labels, "mappers"), method->usage.mappers);
+
+    decode_meter(field_optional(field, "meter"), field_optional(usage, "step"), parameters, method);
+}
+
+static void decode_method(Field field, const char *category, Parameters *parameters, Method *method)
+{
+    const char *const *periods = NAMES("Hourly", "Daily");
+    field = field_object(field, NAMES("name", "enabled", "displayName", "item", "kind", "period", "unit", "divisor",
+                                      "usage", "labels", "meter"));
+    method->name = field_name(field_required(field, "name"), NAME_LENGTH, "");
+    method->enabled = field_flag(field_optional(field, "enabled"), true);
+    method->display_name = decode_translation(field_optional(field, "displayName"), method->name);
+    method->key = field_name(field_required(field, "item"), NAME_LENGTH, "");
+
+    Field kind = field_optional(field, "kind");
+    method->kind = field_name(kind, NAME_LENGTH, category);
+    if (text_equal(method->kind, "Pod"))
+        field_refuse(kind, "Pod is reserved for slark's built-in items%s",
+                     kind.json ? "" : ", and kind defaults to the category");
+
+    method->period = periods[field_choice(field_optional(field, "period"), periods)];
+    method->divisor = field_integer(field_optional(field, "divisor"), 1, DIVISOR_LIMIT, 1);
+    decode_queries(field, parameters, method);
+    method->unit =
+        decode_translation(field_optional(field, "unit"), method->meter.type == METER_GAUGE ? "unit-hours" : "units");
+}
+
+static void decode_methods(Field list, Parameters *parameters, BillingItem *item)
+{
+    list = field_list(list, 1, METHOD_LIMIT);
+    FIELD_ALLOCATE(&item->methods, list);
+    for (Field field = field_first(list); field.json; field = field_next(list, field)) {
+        Method *method = &item->methods.items[field.index];
+        decode_method(field, item->category, parameters, method);
+        field_unique(list, field, "name");
+        for (const Method *other = item->methods.items; other < method; other++)
+            if (method->enabled && other->enabled && text_equal(method->key, other->key))
+                field_refuse(field_optional(field, "item"), "\"%s\" is also the item of method %s", method->key,
+                             other->name);
+    }
+}
+
+static bool is_metric_name(const char *name)
+{
+    return !strspn(name, "0123456789") &&
+           !name[strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_:")];
+}
+
+static void decode_record(Field field, Parameters *parameters, Pair *record)
+{
+    field = field_object(field, NAMES("record", "expr"));
+    Field name = field_required(field, "record");
+    record->name = field_name(name, TEXT_LENGTH, "");
+    if (!is_metric_name(record->name))
+        field_refuse(name, "\"%s\" is not a metric name: letters, digits, _ and :, with no digit first", record->name);
+
+    Field expr = field_required(field, "expr");
+    record->value = decode_query(expr, parameters, true);
+}
+
+static void decode_rules(Field rules, Parameters *parameters, BillingItem *item)
+{
+    rules = field_object(rules, NAMES("interval", "records"));
+    Field interval = field_optional(rules, "interval");
+    int64_t seconds = decode_step(interval, 30);
+    item->rule_interval = field_name(interval, DURATION_LENGTH, "30s");
+    if (strchr(item->rule_interval, '.')) /* Prometheus has no fractions */
+        item->rule_interval = arena_strdup(&item->arena, duration_format(seconds).text);
+
+    Field list = field_list(field_optional(rules, "records"), 0, RECORD_LIMIT);
+    FIELD_ALLOCATE(&item->records, list);
+    for (Field field = field_first(list); field.json; field = field_next(list, field)) {
+        decode_record(field, parameters, &item->records.items[field.index]);
+        field_unique(list, field, "record");
+    }
+}
+
+static void decode_spec(Field spec, BillingItem *item)
+{
+    spec = field_object(spec, NAMES("category", "displayName", "parameters", "rules", "methods"));
+    item->category = field_name(field_optional(spec, "category"), NAME_LENGTH, item->name);
+    item->display_name = decode_translation(field_optional(spec, "displayName"), item->category);
+
+    AUTO(parameters_done) Parameters parameters = {.field = field_optional(spec, "parameters")};
+    parameters.values = field_pairs(parameters.field, PARAMETER_LIMIT, QUERY_LENGTH);
+    decode_rules(field_optional(spec, "rules"), &parameters, item);
+    decode_methods(field_required(spec, "methods"), &parameters, item);
+    ARRAY_FOREACH (parameter, &parameters.values)
+        if (text_blank(parameter->value) && !map_has(&parameters.excused, parameter->name))
+            refuse_empty_parameter(&parameters, parameter->name);
+}
+
+static Claims decode_claims(const cJSON *json, Arena *arena)
+{
+    const cJSON *records = json_member(json, "records");
+    Claims claims = {
+        .category = arena_strdup(arena, json_string(json, "category")),
+        .keys = json_to_strings(json_member(json, "items"), arena),
+        .records.items = arena_alloc(arena, (size_t)cJSON_GetArraySize(records), sizeof(RecordClaim)),
+    };
+    JSON_FOREACH (record, records)
+        claims.records.items[claims.records.count++] = (RecordClaim){
+            .name = arena_strdup(arena, json_string(record, "name")),
+            .digest = arena_strdup(arena, json_string(record, "digest")),
+            .written = json_true(record, "written"),
+        };
+    return claims;
+}
+
+BillingItem *billing_item_decode(const cJSON *object)
+{
+    BillingItem *item = xcalloc(1, sizeof *item);
+    AUTO(arena_done) Arena scratch = {0};
+    Field root = {.json = object, .path = "", .problem = &item->problem, .arena = &item->arena, .scratch = &scratch};
+    Metadata metadata = field_metadata(root);
+    item->name = metadata.name;
+    item->uid = metadata.uid;
+    item->generation = metadata.generation;
+    item->created = metadata.created;
+    item->held = decode_claims(json_get(object, "status.claims"), &item->arena);
+    decode_spec(field_required(root, "spec"), item);
+    return item;
+}
+
+void billing_item_free(BillingItem *item)
+{
+    if (item)
+        arena_done(&item->arena);
+    free(item);
+}
+
+void billing_item_freep(BillingItem **item)
+{
+    billing_item_free(TAKE(*item));
+}
+
+const Method *billing_item_method(const BillingItem *item, const char *name)
+{
+    ARRAY_FOREACH (method, &item->methods)
+        if (text_equal(method->name, name))
+            return method;
+    return NULL;
+}
+
+bool method_is_quota(const Method *method)
+{
+    return text_equal(method->kind, "Project");
+}
+
+cJSON *mappers_encode(const Mappers *mappers)
+{
+    cJSON *json = cJSON_CreateObject();
+    json_set_string(json, "name", mappers->name);
+    json_set_string(json, "namespace", mappers->namespace);
+    json_set_string(json, "cluster", mappers->cluster);
+    json_set_string(json, "project", mappers->project);
+    return json;
+}
