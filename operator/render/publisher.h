@@ -1,0 +1,24 @@
+/* Writes one field manager's part of the BillingItems' statuses.
+ *
+ * Processes with different roles may each know only part of the truth. So that they do not overwrite each other for
+ * ever, a process that lacks the agent or the server role speaks only when it has news, or when the status claims a
+ * success that it knows to be none. */
+#pragma once
+
+#include "api/environment.h"
+#include "kube/status.h"
+
+typedef struct Publisher Publisher;
+
+Publisher *publisher_new(Environment *environment, const char *manager);
+/* Takes `status`, the fields other than conditions. The first condition is the one that tells of success. */
+void publisher_submit(Publisher *publisher, const KubeObject *item, cJSON *status, const KubeCondition conditions[],
+                      size_t count);
+/* Ends a pass, and forgets the items that were not submitted in it. */
+void publisher_sweep(Publisher *publisher);
+void publisher_free(Publisher *publisher);
+
+/* The object's condition of this type, or NULL. */
+const cJSON *condition_of(const KubeObject *object, const char *type);
+/* Its status if it describes the present generation, else NULL. */
+const char *condition_status(const KubeObject *object, const char *type);
