@@ -1,0 +1,152 @@
+#include "cli/command_render.h"
+
+#include <stdio.h>
+
+#include "api/costmodel.h"
+#include "base/map.h"
+#include "base/text.h"
+#include "cli/manifests.h"
+#include "render/objects.h"
+
+typedef struct {
+    Map item_sources, model_sources; /* a name to its Manifest */
+    Map items;                       /* a name to its BillingItem */
+    size_t problems;
+} Input;
+
+static void input_done(Input *input)
+{
+    MAP_FOREACH (entry, &input->items)
+        billing_item_free(entry->value);
+    map_done(&input->items);
+    map_done(&input->item_sources);
+    map_done(&input->model_sources);
+}
+
+static void report(Input *input, const Manifest *manifest, Problem problem)
+{
+    if (!problem.message)
+        return;
+    manifest_complain(manifest, problem.field, "%s", problem.message);
+    input->problems++;
+}
+
+static Map *sources_for(Input *input, const Manifest *manifest)
+{
+    const char *kind = json_string(manifest->object, "kind");
+    if (text_equal(kind, "BillingItem"))
+        return &input->item_sources;
+    if (text_equal(kind, "CostModel"))
+        return &input->model_sources;
+    if (manifest_is(manifest, API_GROUP, kind) && !text_equal(kind, "Bill"))
+        report(input, manifest, (Problem){"kind", "kind: " API_GROUP " has BillingItem and CostModel, but not this"});
+    return NULL;
+}
+
+static void add_source(Input *input, Manifest *manifest)
+{
+    Map *sources = sources_for(input, manifest);
+    if (!sources)
+        return;
+    if (!text_equal(json_string(manifest->object, "apiVersion"), API_VERSION)) {
+        report(input, manifest, (Problem){"apiVersion", "apiVersion: must be " API_VERSION});
+        return;
+    }
+    MapEntry *entry = map_entry(sources, json_string(manifest->object, "metadata.name"));
+    const Manifest *first = entry->value;
+    if (!first) {
+        entry->value = manifest;
+        return;
+    }
+    manifest_complain(manifest, "metadata.name", "defined twice; the first is at %s:%d", first->file,
+                      manifest_line(first, "metadata.name"));
+    input->problems++;
+}
+
+static Verdicts check_items(Input *input)
+{
+    AUTO(array_done) BillingItems items = {0};
+    MAP_FOREACH (entry, &input->item_sources) {
+        BillingItem *item = billing_item_decode(((const Manifest *)entry->value)->object);
+        /* What a cluster once made of the item does not count. The first in the files is the oldest. */
+        item->uid = "";
+        item->held = (Claims){.category = ""};
+        item->created = (int64_t)items.count;
+        map_entry(&input->items, entry->key)->value = item;
+        *ARRAY_PUSH(&items) = item;
+    }
+    Verdicts verdicts = claims_resolve(&items);
+    const Verdict *verdict = verdicts.verdicts.items;
+    MAP_FOREACH (entry, &input->item_sources) {
+        report(input, entry->value, verdict->item->problem.message ? verdict->item->problem : verdict->conflict);
+        verdict++;
+    }
+    return verdicts;
+}
+
+static void check_price(Input *input, const Manifest *manifest, const CostModel *model, const Price *price)
+{
+    const BillingItem *item = map_get(&input->items, price->item);
+    if (price->problem.message || (item && item->problem.message))
+        return;
+    AUTO(arena_done) Arena arena = {0};
+    Problem problem = {0};
+    if (cost_model_resolve(model, price, item, &arena, &problem))
+        return;
+    if (item)
+        report(input, manifest, problem);
+    else
+        manifest_complain(
+            manifest, problem.field,
+            "warning: BillingItem %s is not among the files, so the price of %s is not checked against it", price->item,
+            price->method);
+}
+
+static void check_model(Input *input, const Manifest *manifest)
+{
+    AUTO(cost_model_freep) CostModel *model = cost_model_decode(manifest->object);
+    AUTO(array_done) Problems problems = {0};
+    cost_model_problems(model, &problems);
+    ARRAY_FOREACH (problem, &problems)
+        report(input, manifest, *problem);
+    if (model->problem.message)
+        return;
+    ARRAY_FOREACH (price, &model->prices)
+        check_price(input, manifest, model, price);
+}
+
+static int print_objects(const Verdicts *verdicts, const Placement *placement, Error *error)
+{
+    AUTO(buffer_done) Buffer text = {0};
+    ARRAY_FOREACH (verdict, &verdicts->verdicts)
+        for (ObjectKind kind = 0; kind < OBJECT_KINDS; kind++) {
+            if (!object_needed(kind, verdict) || (kind != OBJECT_RULE && !placement->slark))
+                continue;
+            AUTO(json_freep) cJSON *object = object_render(kind, verdict, placement);
+            buffer_separate(&text, "---\n");
+            yaml_print(object, &text);
+        }
+    if (fputs(buffer_text(&text), stdout) == EOF || fflush(stdout) == EOF)
+        return error_errno(error, "writing to standard output");
+    return 0;
+}
+
+int command_render(const Strings *paths, const Placement *placement, Error *error)
+{
+    AUTO(manifests_done) Manifests manifests = manifests_read(paths);
+    AUTO(input_done) Input input = {.problems = manifests.problems.count};
+    ARRAY_FOREACH (problem, &manifests.problems)
+        fprintf(stderr, "%s\n", *problem);
+    ARRAY_FOREACH (manifest, &manifests.objects)
+        add_source(&input, manifest);
+
+    AUTO(verdicts_done) Verdicts verdicts = check_items(&input);
+    MAP_FOREACH (entry, &input.model_sources)
+        check_model(&input, entry->value);
+
+    if (input.problems)
+        return error_set(error, ERROR_INVALID, "%zu problem%s found", input.problems, input.problems == 1 ? "" : "s");
+    if (map_count(&input.item_sources) + map_count(&input.model_sources) == 0)
+        return error_set(error, ERROR_INVALID, "the files hold no BillingItem and no CostModel");
+    return print_objects(&verdicts, placement, error);
+}

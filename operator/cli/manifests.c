@@ -1,0 +1,135 @@
+#include "cli/manifests.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/map.h"
+#include "base/text.h"
+
+typedef struct {
+    Manifests *manifests;
+    Map seen; /* the real paths of the files read */
+} Reader;
+
+static void add_problem(Manifests *manifests, const char *message)
+{
+    *ARRAY_PUSH(&manifests->problems) = arena_strdup(&manifests->arena, message);
+}
+
+static void add_object(Manifests *manifests, Manifest manifest)
+{
+    const char *kind = json_string(manifest.object, "kind");
+    const cJSON *items = json_member(manifest.object, "items");
+    if (text_ends_with(kind, "List") && (cJSON_IsArray(items) || text_equal(kind, "List"))) {
+        JSON_FOREACH (item, items)
+            add_object(manifests, (Manifest){manifest.file, manifest.document, item});
+    } else if (*kind && *json_string(manifest.object, "apiVersion")) {
+        *ARRAY_PUSH(&manifests->objects) = manifest;
+    } else {
+        *ARRAY_PUSH(&manifests->problems) =
+            arena_printf(&manifests->arena, "%s:%d: not a Kubernetes object: it has no %s", manifest.file,
+                         manifest_line(&manifest, ""), *kind ? "apiVersion" : "kind");
+    }
+}
+
+static bool seen_before(Reader *reader, const char *path)
+{
+    AUTO(freep) char *real = realpath(path, NULL);
+    bool seen = map_has(&reader->seen, text_or(real, path));
+    map_entry(&reader->seen, text_or(real, path));
+    return seen;
+}
+
+static void read_file(Reader *reader, const char *path)
+{
+    if (seen_before(reader, path))
+        return;
+    Manifests *manifests = reader->manifests;
+    const char *file = text_equal(path, "-") ? "<stdin>" : arena_strdup(&manifests->arena, path);
+    YamlDocuments *documents = ARRAY_PUSH(&manifests->streams);
+    AUTO(buffer_done) Buffer text = {0};
+    Error error;
+    if (file_read(path, YAML_SIZE_LIMIT, &text, &error) < 0 ||
+        yaml_read(file, buffer_text(&text), text.length, documents, &error) < 0)
+        add_problem(manifests, error.message);
+    ARRAY_FOREACH (document, documents)
+        add_object(manifests, (Manifest){file, document, document->root});
+}
+
+static bool is_folder(const char *path)
+{
+    struct stat status;
+    return !text_equal(path, "-") && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static int list_folder(const char *path, Arena *arena, Strings *files, Error *error)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return error_errno(error, "%s", path);
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        const char *file = arena_printf(arena, "%s%s%s", path, text_ends_with(path, "/") ? "" : "/", entry->d_name);
+        if ((text_ends_with(file, ".yaml") || text_ends_with(file, ".yml") || text_ends_with(file, ".json")) &&
+            !is_folder(file))
+            *ARRAY_PUSH(files) = file;
+    }
+    closedir(folder);
+    ARRAY_SORT(files, strings_compare);
+    return files->count ? 0 : error_set(error, ERROR_INVALID, "%s: has no .yaml, .yml or .json file", path);
+}
+
+Manifests manifests_read(const Strings *paths)
+{
+    Manifests manifests = {0};
+    Reader reader = {.manifests = &manifests};
+    ARRAY_FOREACH (path, paths) {
+        AUTO(array_done) Strings files = {0};
+        Error error;
+        if (!is_folder(*path))
+            *ARRAY_PUSH(&files) = *path;
+        else if (list_folder(*path, &manifests.arena, &files, &error) < 0)
+            add_problem(&manifests, error.message);
+        ARRAY_FOREACH (file, &files)
+            read_file(&reader, *file);
+    }
+    map_done(&reader.seen);
+    return manifests;
+}
+
+void manifests_done(Manifests *manifests)
+{
+    ARRAY_FOREACH (documents, &manifests->streams)
+        yaml_documents_done(documents);
+    array_done(&manifests->streams);
+    array_done(&manifests->objects);
+    array_done(&manifests->problems);
+    arena_done(&manifests->arena);
+}
+
+bool manifest_is(const Manifest *manifest, const char *group, const char *kind)
+{
+    const char *version = json_string(manifest->object, "apiVersion");
+    const char *rest = text_after(version, group);
+    bool in_group = *group ? rest && *rest == '/' : !strchr(version, '/');
+    return in_group && text_equal(json_string(manifest->object, "kind"), kind);
+}
+
+int manifest_line(const Manifest *manifest, const char *field)
+{
+    return yaml_line(manifest->document, manifest->object, text_or(field, ""));
+}
+
+void manifest_complain(const Manifest *manifest, const char *field, const char *format, ...)
+{
+    AUTO(buffer_done) Buffer message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&message, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "%s:%d: %s %s: %s\n", manifest->file, manifest_line(manifest, field),
+            json_string(manifest->object, "kind"), text_or(json_string(manifest->object, "metadata.name"), "(no name)"),
+            buffer_text(&message));
+}
