@@ -16,6 +16,8 @@
 cJSON *json_parse(const char *text, size_t length, Error *error);
 /* Appends compact JSON that is also valid YAML, with every number printed so that it reads back the same. */
 void json_print(const cJSON *value, Buffer *out);
+/* The same, as text in the arena. */
+const char *json_print_to(const cJSON *value, Arena *arena);
 /* Appends `text` as a JSON string. Invalid UTF-8 becomes U+FFFD. */
 void json_print_string(const char *text, Buffer *out);
 /* Appends the shortest digits that read back as `number`. */

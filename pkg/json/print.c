@@ -72,3 +72,10 @@ void json_print(const cJSON *value, Buffer *out)
     else
         buffer_add(out, cJSON_IsTrue(value) ? "true" : cJSON_IsFalse(value) ? "false" : "null");
 }
+
+const char *json_print_to(const cJSON *value, Arena *arena)
+{
+    AUTO(buffer_done) Buffer text = {0};
+    json_print(value, &text);
+    return arena_strdup(arena, text.data);
+}

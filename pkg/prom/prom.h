@@ -1,0 +1,36 @@
+/* A client for Prometheus, and for Thanos, Mimir and VictoriaMetrics. Replies are read as a stream.
+ *
+ * A call succeeds only on a whole answer: an error, a warning, a partial response or a cut-off reply fails it, perhaps
+ * after some series were delivered. Of a reply, only Prometheus's own error or warning text goes into an Error. */
+#pragma once
+
+#include "http/http.h"
+#include "prom/series.h"
+
+#define PROM_REPLY_LIMIT (INT64_C(2) << 30)
+
+typedef struct {
+    HttpClient *http;
+    const char *url; /* what comes before /api/v1 */
+    Strings headers;
+    Pairs query_params;
+    HttpTls tls;
+    int64_t timeout; /* seconds for one request */
+} Prom;
+
+/* The query is evaluated at first, first + step, ..., last. */
+typedef struct {
+    const char *query;
+    int64_t first, last, step;
+} PromRange;
+
+/* Borrows the series, and ends the query by returning -1. */
+typedef int PromVisit(void *context, const PromSeries *series, Error *error);
+
+/* Every delivered point is one of those asked for, in rising order. A range that is too large for the server is asked
+ * for in pieces, so a series may be delivered several times, with different points. */
+int prom_query_range(const Prom *prom, PromRange range, PromVisit *visit, void *context, Error *error);
+
+/* Visits each group of /api/v1/rules, with its recording rules. */
+int prom_rule_groups(const Prom *prom, int (*visit)(void *context, const cJSON *group, Error *error), void *context,
+                     Error *error);
