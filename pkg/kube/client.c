@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "kube/request.h"
 
+enum { MOST_STATUS_TRIES = 8 };
+
 const KubeResource KUBE_CONFIG_MAPS = {"v1", "ConfigMap", "configmaps"};
 const KubeResource KUBE_NAMESPACES = {"v1", "Namespace", "namespaces"};
 const KubeResource KUBE_PODS = {"v1", "Pod", "pods"};
@@ -60,26 +62,40 @@ static cJSON *body_new(const char *api_version, const char *kind, KubeRef object
     return body;
 }
 
-/* There is no such object, or another has taken its name. Only the message tells that from other conflicts. */
-static bool is_gone(const Error *error)
+/* The server ignores the UID in a write to a custom resource's status, but it does check the resourceVersion. */
+static int pin_version(KubeClient *client, KubeRef object, const char *uid, cJSON *body, Error *error)
 {
-    return error->http_status == 404 || (error->http_status == 409 && strcasestr(error->message, " uid ")) ||
-           (error->http_status == 422 && strstr(error->message, "metadata.uid"));
+    KubeRequest request = {.method = "GET", .target = object, .accept = KUBE_ACCEPT_METADATA};
+    AUTO(json_freep) cJSON *present = fetch(client, &request, error);
+    if (!present)
+        return -1;
+    if (!text_equal(json_string(present, "metadata.uid"), uid))
+        return error_set(error, ERROR_NOT_FOUND, "%s %s was deleted and made anew", object.resource->kind, object.name);
+    json_set_string(body, "metadata.resourceVersion", json_string(present, "metadata.resourceVersion"));
+    return 0;
 }
 
 int kube_apply_status(KubeClient *client, KubeRef object, const char *uid, const char *manager, const cJSON *status,
                       Error *error)
 {
     AUTO(json_freep) cJSON *body = body_new(object.resource->api_version, object.resource->kind, object);
-    json_set_string(body, "metadata.uid", uid);
     json_set(body, "status", cJSON_Duplicate(status, true));
     KubeRequest request = apply_request(object, manager, body);
     request.subresource = "status";
-    if (kube_request_send(client, &request, NULL, error) == 0)
-        return 0;
-    if (is_gone(error))
-        error->kind = ERROR_NOT_FOUND;
-    return -1;
+    for (int tries = 1;; tries++) {
+        if (pin_version(client, object, uid, body, error) < 0)
+            return -1;
+        if (kube_request_send(client, &request, NULL, error) == 0)
+            return 0;
+        if (error->kind != ERROR_CONFLICT || tries == MOST_STATUS_TRIES)
+            return -1;
+    }
+}
+
+/* There is no such object, or another has taken its name. Only the message tells that from other conflicts. */
+static bool is_gone(const Error *error)
+{
+    return error->http_status == 404 || (error->http_status == 409 && strstr(error->message, "UID"));
 }
 
 int kube_delete(KubeClient *client, KubeRef object, const char *uid, Error *error)

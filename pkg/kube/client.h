@@ -41,7 +41,7 @@ cJSON *kube_update(KubeClient *client, KubeRef object, const cJSON *body, Error 
 cJSON *kube_apply(KubeClient *client, KubeRef object, const char *manager, const cJSON *body, Error *error);
 
 /* Applies `status` to the object with this UID. Fields that `manager` wrote before and now leaves out are removed.
- * ERROR_NOT_FOUND if that object is gone. */
+ * ERROR_NOT_FOUND if that object is gone. It needs permission to get the object, too. */
 int kube_apply_status(KubeClient *client, KubeRef object, const char *uid, const char *manager, const cJSON *status,
                       Error *error);
 /* Each succeeds if the object with this UID is already gone. A refused eviction is ERROR_UNAVAILABLE, at once, with a

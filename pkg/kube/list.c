@@ -5,8 +5,6 @@
 
 enum { PAGE_TIMEOUT = 70 }; /* seconds; the server gives up after 60 */
 
-static const char METADATA_ONLY[] = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
-
 typedef struct {
     const KubeSelection *selection;
     int (*on_object)(void *context, cJSON *, Error *);
@@ -43,7 +41,7 @@ static cJSON *read_page(KubeClient *client, Listing *listing, const char *token,
                   {"continue", token},
                   {"labelSelector", selection->label_selector},
                   {"fieldSelector", selection->field_selector}},
-        .accept = selection->metadata_only ? METADATA_ONLY : NULL,
+        .accept = selection->metadata_only ? KUBE_ACCEPT_METADATA_LIST : NULL,
         .timeout = PAGE_TIMEOUT,
         .on_data = on_data,
         .context = &splitter,

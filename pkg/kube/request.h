@@ -3,6 +3,10 @@
 
 #include "kube/client.h"
 
+/* Accept headers that ask for metadata alone, where the server can do that. */
+#define KUBE_ACCEPT_METADATA "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json"
+#define KUBE_ACCEPT_METADATA_LIST "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
+
 typedef struct {
     const char *method; /* default: GET */
     KubeRef target;

@@ -103,11 +103,14 @@ static int64_t reconcile(void *context, const char *key, Error *error)
     kube_conditions_follow(job.status, entry->written, clock_now());
     if (!is_shown(&job, writer->manager)) {
         KubeRef target = {kube_informer_resource(writer->options.informer), entry->namespace, entry->name};
+        bool failed_before = entry->in_doubt;
         entry->in_doubt =
             kube_apply_status(writer->options.client, target, job.object->uid, writer->manager, job.status, error) < 0;
-        /* The cache is about to say that the object is gone. If it does not, the 404 was not about the object. */
+        /* The cache is about to say that the object is gone. If it does not, something else is missing. */
+        if (entry->in_doubt && error->kind == ERROR_NOT_FOUND && !failed_before)
+            return REPAIR_DELAY_MS;
         if (entry->in_doubt)
-            return error->kind == ERROR_NOT_FOUND ? 10 * REPAIR_DELAY_MS : error_wrap(error, "writing the status");
+            return error_wrap(error, "writing the status");
     }
     cJSON_Delete(entry->written);
     entry->written = TAKE(job.status);

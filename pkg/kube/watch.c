@@ -8,8 +8,6 @@
 
 enum { DEADLINE_SLACK = 10 }; /* seconds */
 
-static const char METADATA_ONLY[] = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
-
 static int read_event(KubeWatch *watch, const Buffer *line, Error *error)
 {
     static const char *const changes[] = {"ADDED", "MODIFIED", "DELETED"};
@@ -68,7 +66,7 @@ int kube_watch_run(KubeClient *client, const KubeSelection *selection, int secon
                   {"timeoutSeconds", timeout},
                   {"labelSelector", selection->label_selector},
                   {"fieldSelector", selection->field_selector}},
-        .accept = selection->metadata_only ? METADATA_ONLY : NULL,
+        .accept = selection->metadata_only ? KUBE_ACCEPT_METADATA : NULL,
         .timeout = seconds + DEADLINE_SLACK,
         .on_data = on_data,
         .context = watch,
