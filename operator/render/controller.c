@@ -69,7 +69,6 @@ static void reconcile_items(RenderController *controller, Pass *pass, const Kube
     ARRAY_FOREACH (verdict, &verdicts.verdicts)
         if (!stop_requested())
             pass_reconcile_item(pass, kube_objects_find(objects, "", verdict->item->name), verdict);
-    publisher_sweep(controller->publisher);
     map_done(&controller->verified);
     controller->verified = pass->verified;
     pass->verified = (Map){0};
@@ -98,6 +97,8 @@ static int64_t run_pass(void *context, const char *key, Error *error)
         collect_garbage(&pass, kind, &items);
     reconcile_items(controller, &pass, &items);
 
+    if (publisher_end_pass(controller->publisher, error) < 0)
+        return -1;
     if (pass.failure.kind) {
         *error = pass.failure;
         return -1;

@@ -6,11 +6,14 @@
 #include "base/crypto.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "kube/fields.h"
 
 struct Publisher {
-    KubeStatusWriter *writer;
-    bool knows_all;
-    Map last_pass, this_pass; /* an item's UID to the digest of what was submitted */
+    KubeClient *client;
+    const char *manager;
+    KubeStatusWriter *writer; /* which insists on what it was given, and so is only for a process with both roles */
+    Map last_pass, this_pass; /* without it: an item's UID to the digest of what was last said */
+    Error failure;
 };
 
 const cJSON *condition_of(const KubeObject *object, const char *type)
@@ -28,22 +31,19 @@ const char *condition_status(const KubeObject *object, const char *type)
 Publisher *publisher_new(Environment *environment, const char *manager)
 {
     Publisher *publisher = xcalloc(1, sizeof *publisher);
-    publisher->knows_all = environment->settings->roles.agent && environment->settings->roles.server;
-    publisher->writer = kube_status_writer_new(&(KubeStatusWriterOptions){.client = environment->client,
-                                                                          .informer = environment->items,
-                                                                          .manager = manager,
-                                                                          .on_error = log_queue_error});
+    *publisher = (Publisher){.client = environment->client, .manager = manager};
+    if (environment->settings->roles.agent && environment->settings->roles.server)
+        publisher->writer = kube_status_writer_new(
+            &(KubeStatusWriterOptions){environment->client, environment->items, manager, log_queue_error});
     return publisher;
 }
 
-static bool is_news(Publisher *publisher, const KubeObject *item, const cJSON *status, const KubeCondition *condition)
+static Digest digest_statement(const KubeObject *item, const cJSON *fields, const KubeCondition *condition)
 {
     AUTO(buffer_done) Buffer text = {0};
-    json_print(status, &text);
+    json_print(fields, &text);
     buffer_printf(&text, "%" PRId64 " %s %s", item->generation, condition->reason, condition->message);
-    Digest digest = digest_of(text.data, text.length);
-    map_entry(&publisher->this_pass, item->uid)->value = xstrdup(digest.text);
-    return !text_equal(map_get(&publisher->last_pass, item->uid), digest.text);
+    return digest_of(text.data, text.length);
 }
 
 static bool must_correct(const KubeObject *item, const KubeCondition *condition)
@@ -52,23 +52,46 @@ static bool must_correct(const KubeObject *item, const KubeCondition *condition)
     return !shown || (text_equal(shown, "True") && !text_equal(condition->status, "True"));
 }
 
-void publisher_submit(Publisher *publisher, const KubeObject *item, cJSON *status, const KubeCondition conditions[],
-                      size_t count)
+static void write_once(Publisher *publisher, const KubeObject *item, const cJSON *status, Digest digest,
+                       const KubeCondition *condition)
 {
-    if (!publisher->knows_all && !is_news(publisher, item, status, conditions) && !must_correct(item, conditions)) {
-        cJSON_Delete(status);
-        return;
+    const char *said = map_get(&publisher->last_pass, item->uid);
+    bool news = said ? !text_equal(said, digest.text) : !kube_fields_shown(status, json_member(item->json, "status"));
+    KubeRef ref = {&BILLING_ITEMS, NULL, item->name};
+    Error error;
+    if ((news || must_correct(item, condition)) &&
+        kube_apply_status(publisher->client, ref, item->uid, publisher->manager, status, &error) < 0 &&
+        error.kind != ERROR_NOT_FOUND) {
+        error_prefix(&error, "writing the status of %s", item->name);
+        publisher->failure = error;
+        digest = (Digest){0};
     }
-    for (size_t i = 0; i < count; i++)
-        kube_condition_set(status, item, conditions[i], clock_now());
-    kube_status_writer_submit(publisher->writer, item, status);
+    map_entry(&publisher->this_pass, item->uid)->value = xstrdup(digest.text);
 }
 
-void publisher_sweep(Publisher *publisher)
+void publisher_submit(Publisher *publisher, const KubeObject *item, cJSON *fields, const KubeCondition conditions[],
+                      size_t count)
+{
+    AUTO(json_freep) cJSON *status = fields;
+    Digest digest = publisher->writer ? (Digest){0} : digest_statement(item, fields, conditions);
+    for (size_t i = 0; i < count; i++)
+        kube_condition_set(status, item, conditions[i], clock_now());
+    if (publisher->writer)
+        kube_status_writer_submit(publisher->writer, item, TAKE(status));
+    else
+        write_once(publisher, item, status, digest, conditions);
+}
+
+int publisher_end_pass(Publisher *publisher, Error *error)
 {
     map_done_values(&publisher->last_pass);
     publisher->last_pass = publisher->this_pass;
     publisher->this_pass = (Map){0};
+    if (!publisher->failure.kind)
+        return 0;
+    *error = publisher->failure;
+    publisher->failure = (Error){0};
+    return -1;
 }
 
 void publisher_free(Publisher *publisher)

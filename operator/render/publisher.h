@@ -11,11 +11,11 @@
 typedef struct Publisher Publisher;
 
 Publisher *publisher_new(Environment *environment, const char *manager);
-/* Takes `status`, the fields other than conditions. The first condition is the one that tells of success. */
-void publisher_submit(Publisher *publisher, const KubeObject *item, cJSON *status, const KubeCondition conditions[],
+/* Takes `fields`, the status less its conditions. The first condition is the one that tells of success. */
+void publisher_submit(Publisher *publisher, const KubeObject *item, cJSON *fields, const KubeCondition conditions[],
                       size_t count);
-/* Ends a pass, and forgets the items that were not submitted in it. */
-void publisher_sweep(Publisher *publisher);
+/* Forgets the items that were not submitted in this pass. If it fails, another pass is needed. */
+int publisher_end_pass(Publisher *publisher, Error *error);
 void publisher_free(Publisher *publisher);
 
 /* The object's condition of this type, or NULL. */

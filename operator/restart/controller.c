@@ -69,7 +69,7 @@ static KubeCondition judge(const RestartController *controller, const Round *rou
     return condition;
 }
 
-static void publish(RestartController *controller, const Round *round, const KubeObjects *items)
+static int publish(RestartController *controller, const Round *round, const KubeObjects *items, Error *error)
 {
     ARRAY_FOREACH (item, items) {
         /* Until the present spec has been rendered, the ConfigMaps say nothing about it. */
@@ -78,7 +78,7 @@ static void publish(RestartController *controller, const Round *round, const Kub
         KubeCondition condition = judge(controller, round, *item);
         publisher_submit(controller->publisher, *item, cJSON_CreateObject(), &condition, 1);
     }
-    publisher_sweep(controller->publisher);
+    return publisher_end_pass(controller->publisher, error);
 }
 
 static void watch_stores(RestartController *controller)
@@ -116,8 +116,8 @@ static int64_t run_pass(void *context, const char *key, Error *error)
         if (progress->again > 0 && (again == 0 || progress->again < again))
             again = progress->again;
     }
-    if (known && !stop_requested())
-        publish(controller, &round, &items);
+    if (known && !stop_requested() && publish(controller, &round, &items, error) < 0)
+        return -1;
     return failed ? -1 : again;
 }
 
