@@ -15,7 +15,7 @@ static void complain(const Reader *reader, const cJSON *node, const char *path, 
 {
     SlarkConfig *config = reader->config;
     if (!config->problem)
-        config->problem = arena_printf(&config->arena, "data.config:%d: %s%s%s",
+        config->problem = arena_printf(&config->arena, "data.config, line %d: %s%s%s",
                                        yaml_line(reader->document, node, path), path, *path ? " " : "", complaint);
 }
 
@@ -119,8 +119,9 @@ SlarkConfig *slark_config_parse(ObjectKind kind, const char *text)
     SlarkConfig *config = xcalloc(1, sizeof *config);
     AUTO(yaml_documents_done) YamlDocuments documents = {0};
     Error error;
-    if (yaml_read("data.config", text, strlen(text), &documents, &error) < 0)
-        config->problem = arena_strdup(&config->arena, error.message);
+    if (yaml_read("", text, strlen(text), &documents, &error) < 0)
+        config->problem = arena_printf(&config->arena, "data.config, line %s",
+                                       text_or(text_after(error.message, ":"), error.message));
     else if (documents.count == 0)
         config->problem = "data.config is missing or empty; it must be a list of entries";
 

@@ -1,7 +1,5 @@
 #include "render/plan.h"
 
-#include "base/text.h"
-
 static const char *first_rival(const Site sites[OBJECT_KINDS])
 {
     for (ObjectKind kind = 0; kind < OBJECT_KINDS; kind++)
@@ -15,6 +13,11 @@ static bool blind(const Site *site)
     return site->managed && site->unreadable.reason;
 }
 
+static bool holds_nothing(const Claims *claims)
+{
+    return claims->keys.count == 0 && claims->records.count == 0;
+}
+
 static Action choose_action(ObjectKind kind, const Verdict *verdict, const Site sites[OBJECT_KINDS])
 {
     const Site *site = &sites[kind];
@@ -25,7 +28,7 @@ static Action choose_action(ObjectKind kind, const Verdict *verdict, const Site 
         return ACTION_REMOVE;
     /* The last good objects stay, unless no claim covers them: a crash came between writing them and the status. */
     if (!verdict->accepted)
-        return verdict->conflict.message && text_empty(verdict->claims.category) ? ACTION_REMOVE : ACTION_LEAVE;
+        return verdict->conflict.message && holds_nothing(&verdict->claims) ? ACTION_REMOVE : ACTION_LEAVE;
     if (!object_needed(kind, verdict))
         return ACTION_REMOVE;
     if (kind == OBJECT_RULE)
