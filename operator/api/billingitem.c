@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "prom/promql.h"
 
 /* The limits of crds/billingitems.yaml. */
 enum {
@@ -211,8 +212,11 @@ static void decode_record(Field field, Parameters *parameters, Pair *record)
     if (!is_metric_name(record->name))
         field_refuse(name, "\"%s\" is not a metric name: letters, digits, _ and :, with no digit first", record->name);
 
+    Error error;
     Field expr = field_required(field, "expr");
     record->value = decode_query(expr, parameters, true);
+    if (promql_check(record->value, &error) < 0)
+        field_refuse(expr, "%s", error.message);
 }
 
 static void decode_rules(Field rules, Parameters *parameters, BillingItem *item)
