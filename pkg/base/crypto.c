@@ -4,6 +4,7 @@
 #include <openssl/evp.h>
 #include <openssl/rand.h>
 #include <openssl/sha.h>
+#include <string.h>
 
 static Digest in_hex(const unsigned char *bytes)
 {
@@ -55,11 +56,11 @@ int base64_decode(const char *text, Buffer *bytes, Error *error)
             buffer_add_char(&packed, *text);
     AUTO(freep) unsigned char *decoded = xcalloc(packed.length + 1, 1);
     int length = EVP_DecodeBlock(decoded, (const unsigned char *)buffer_text(&packed), (int)packed.length);
-    if (length < 0)
+    /* OpenSSL takes padding anywhere, and counts it as zero bytes. */
+    const char *padding = strchrnul(buffer_text(&packed), '=');
+    size_t padded = strspn(padding, "=");
+    if (length < 0 || (size_t)length * 4 != packed.length * 3 || padded > 2 || padding[padded])
         return error_set(error, ERROR_INVALID, "not base64");
-    /* OpenSSL counts the padding as zero bytes. */
-    for (size_t i = 1; i <= 2 && length > 0 && packed.data[packed.length - i] == '='; i++)
-        length--;
-    buffer_append(bytes, decoded, (size_t)length);
+    buffer_append(bytes, decoded, (size_t)length - padded);
     return 0;
 }
