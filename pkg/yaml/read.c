@@ -8,6 +8,8 @@
 #include "yaml/scalar.h"
 #include "yaml/yaml.h"
 
+enum { TAG_DIRECTIVE_LIMIT = 100 };
+
 typedef struct {
     const cJSON *node;
     int line;
@@ -266,6 +268,8 @@ static void document_done(YamlDocument *document)
 
 static int read_document(Reader *reader, YamlDocuments *documents, Error *error)
 {
+    if (reader->event.data.document_start.tag_directives.start)
+        return error_set(error, ERROR_INVALID, "%%TAG directives are not supported");
     AUTO(document_done) YamlDocument document = {.lines = xcalloc(1, sizeof *document.lines)};
     reader->lines = document.lines;
     map_done(&reader->anchors);
@@ -289,10 +293,28 @@ static int read_stream(Reader *reader, YamlDocuments *documents, Error *error)
     return 0;
 }
 
+/* libyaml takes quadratic time over directives before it gives an event. Skipping NULs lets this see into UTF-16. */
+static size_t count_tag_directives(const char *text, size_t length)
+{
+    static const char directive[] = "%TAG";
+    size_t count = 0, matched = 0;
+    for (size_t i = 0; i < length; i++) {
+        if (text[i])
+            matched = text[i] == directive[matched] ? matched + 1 : text[i] == '%';
+        if (!directive[matched]) {
+            count++;
+            matched = 0;
+        }
+    }
+    return count;
+}
+
 int yaml_read(const char *name, const char *text, size_t length, YamlDocuments *documents, Error *error)
 {
     if (length > YAML_SIZE_LIMIT)
         return error_set(error, ERROR_TOO_LARGE, "%s:1: larger than %d MiB", name, YAML_SIZE_LIMIT >> 20);
+    if (count_tag_directives(text, length) > TAG_DIRECTIVE_LIMIT)
+        return error_set(error, ERROR_TOO_LARGE, "%s:1: more than %d %%TAG directives", name, TAG_DIRECTIVE_LIMIT);
     AUTO(buffer_done) Buffer respelled = {0};
     bool json = respell_json(text, length, &respelled);
     AUTO(reader_done) Reader reader = {.text = json ? respelled.data : length ? text : ""};

@@ -61,6 +61,7 @@ TEST(errors_give_the_line)
         {"a: 1\nb: \xFF", "f:2: invalid leading UTF-8"},
         {"a: &x [*x]", "f:1: alias *x is inside its own anchor"},
         {"a: &x 1\n---\nb: *x", "f:3: alias *x has no anchor"},
+        {"%TAG !a! b\n---\na: 1", "f:1: %TAG directives are not supported"},
         {"<<: 1", "<< takes a mapping"},
         {"? [a]\n: 1", "a key must be text"},
         {"a: -.inf", "not a number that JSON has"},
@@ -109,6 +110,10 @@ TEST(size_and_aliases_are_limited)
     repeat(&text, "x", 100000);
     repeat(&text, "\n- *a", 200);
     assert_refused(text.data, text.length, "aliases expand to more than 16 MiB");
+
+    buffer_truncate(&text, 0);
+    repeat(&text, "%TAG !a! b\n", 101);
+    assert_refused(text.data, text.length, "more than 100 %TAG");
 
     AUTO(freep) char *large = xcalloc(YAML_SIZE_LIMIT + 1, 1);
     assert_refused(large, YAML_SIZE_LIMIT + 1, "larger than 16 MiB");
