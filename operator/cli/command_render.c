@@ -63,23 +63,30 @@ static void add_source(Input *input, Manifest *manifest)
     input->problems++;
 }
 
+/* By name, so that the order of the files does not matter. */
 static Verdicts check_items(Input *input)
 {
+    AUTO(array_done) Strings names = {0};
+    MAP_FOREACH (entry, &input->item_sources)
+        *ARRAY_PUSH(&names) = entry->key;
+    ARRAY_SORT(&names, strings_compare);
+
     AUTO(array_done) BillingItems items = {0};
-    MAP_FOREACH (entry, &input->item_sources) {
-        BillingItem *item = billing_item_decode(((const Manifest *)entry->value)->object);
-        /* What a cluster once made of the item does not count. The first in the files is the oldest. */
+    ARRAY_FOREACH (name, &names) {
+        const Manifest *manifest = map_get(&input->item_sources, *name);
+        BillingItem *item = billing_item_decode(manifest->object);
+        /* What a cluster once made of the item does not count. */
         item->uid = "";
         item->held = (Claims){.category = ""};
-        item->created = (int64_t)items.count;
-        map_entry(&input->items, entry->key)->value = item;
+        item->created = 0;
+        map_entry(&input->items, *name)->value = item;
         *ARRAY_PUSH(&items) = item;
     }
     Verdicts verdicts = claims_resolve(&items);
-    const Verdict *verdict = verdicts.verdicts.items;
-    MAP_FOREACH (entry, &input->item_sources) {
-        report(input, entry->value, verdict->item->problem.message ? verdict->item->problem : verdict->conflict);
-        verdict++;
+    for (size_t i = 0; i < names.count; i++) {
+        const Verdict *verdict = &verdicts.verdicts.items[i];
+        report(input, map_get(&input->item_sources, names.items[i]),
+               verdict->item->problem.message ? verdict->item->problem : verdict->conflict);
     }
     return verdicts;
 }
