@@ -7,7 +7,8 @@
 #define RELOADED "SlarkReloaded"
 
 /* Every pass asks the API server, so a burst of changes shares one. */
-enum { GATHER_MILLISECONDS = 100, COMPONENT_LIMIT = 2 };
+enum { GATHER_MILLISECONDS = 100 };
+enum { RETRY_MILLISECONDS = 10000, COMPONENT_LIMIT = 2 };
 
 struct RestartController {
     Environment *environment;
@@ -92,7 +93,6 @@ static void watch_stores(RestartController *controller)
 
 static int64_t run_pass(void *context, const char *key, Error *error)
 {
-    (void)key;
     RestartController *controller = context;
     Environment *environment = controller->environment;
     if (controller->count == 0 || !cluster_known(environment))
@@ -118,7 +118,11 @@ static int64_t run_pass(void *context, const char *key, Error *error)
     }
     if (known && !stop_requested() && publish(controller, &round, &items, error) < 0)
         return -1;
-    return failed ? -1 : again;
+    if (!failed || again == 0)
+        return failed ? -1 : again;
+    /* Backing off for one component would hold up the other's restart. */
+    log_queue_error("restart", key, error);
+    return again < RETRY_MILLISECONDS ? again : RETRY_MILLISECONDS;
 }
 
 RestartController *restart_controller_start(Environment *environment)
