@@ -1,0 +1,95 @@
+/* SQL on either back end, for the ledger's own files only. Statements use `?` for their arguments.
+ *
+ * Errors stick: after the first, every statement does nothing and gives no rows, and database_end() rolls back and
+ * reports it. So a transaction reads as a plain sequence, with one check at its end. */
+#pragma once
+
+#include "base/arena.h"
+
+#include "base/buffer.h"
+#include "base/decimal.h"
+#include "base/pairs.h"
+
+typedef struct {
+    enum { VALUE_END, VALUE_INTEGER, VALUE_TEXT } type;
+    int64_t integer;
+    const char *text;
+} Value;
+
+#define INTEGER(number) ((Value){.type = VALUE_INTEGER, .integer = (number)})
+#define TEXT(string) ((Value){.type = VALUE_TEXT, .text = (string)})
+/* Decimals are stored as their digits: SQLite has no exact type, and 64 bits are too few. */
+#define DECIMAL(number) TEXT(((DecimalText[]){decimal_format(number)})->text)
+#define ARGUMENTS(...) ((const Value[]){__VA_ARGS__, {0}})
+
+typedef enum { DATABASE_READ, DATABASE_WRITE } DatabaseAccess;
+
+/* What a back end provides. A failing function fills `error`, which does not name the database. */
+typedef struct {
+    void *(*open)(const char *location, DatabaseAccess access, Error *error);
+    void (*close)(void *connection);
+    /* The text arguments are copied. */
+    void *(*run)(void *connection, const char *sql, const Value *arguments, Error *error);
+    /* 1 at a row, 0 at the end, or -1. */
+    int (*next)(void *result, Error *error);
+    const char *(*text)(void *result, int column);
+    int64_t (*integer)(void *result, int column);
+    void (*finish)(void *result);
+    /* Has the thing that was opened been deleted or swapped for another? */
+    bool (*replaced)(void *connection);
+
+    /* A reader sees one snapshot. Writers take turns, so reading before writing is safe. */
+    const char *begin[2];
+    const char *table_exists; /* a row if the table ? does */
+    const char *check;        /* a row for each fault in the storage itself; may be NULL */
+    Pairs spellings;          /* words of the schema, and what this back end has in their place */
+} Driver;
+
+typedef struct {
+    const Driver *driver;
+    void *connection;
+    Error error;
+} Database;
+
+typedef struct {
+    Database *database;
+    void *result;
+    int column; /* the next to be read */
+} Rows;
+
+extern const Driver SQLITE_DRIVER;
+
+void database_begin(Database *database, DatabaseAccess access);
+/* Commits, or rolls back and gives the first error. */
+int database_end(Database *database, Error *error);
+bool database_failed(const Database *database);
+/* Fails the transaction for a reason of the caller's, unless it has failed already. */
+void database_fail(Database *database, const Error *error);
+
+/* `arguments` may be NULL. */
+void database_execute(Database *database, const char *sql, const Value *arguments);
+/* The first column of the first row; 0 if there is none. */
+int64_t database_integer(Database *database, const char *sql, const Value *arguments);
+Rows database_query(Database *database, const char *sql, const Value *arguments);
+
+bool rows_next(Rows *rows);
+/* Each reads the row's next column. NULL is "" or 0. The text lasts until the next row. */
+const char *rows_text(Rows *rows);
+int64_t rows_integer(Rows *rows);
+Decimal rows_decimal(Rows *rows);
+void rows_done(Rows *rows);
+
+/* Inserts many rows with few statements, which matters when each is a round trip. */
+typedef struct {
+    Database *database;
+    const char *table; /* with its columns: "names (id, name)" */
+    Buffer sql;
+    Arena arena;
+    ARRAY(Value) values;
+} Batch;
+
+enum { BATCH_VALUES = 960 };
+
+void batch_add(Batch *batch, const Value *row);
+/* Sends the rows that are left. */
+void batch_done(Batch *batch);

@@ -1,0 +1,158 @@
+#include "ledger/hours.h"
+
+#include "base/timestamp.h"
+#include "ledger/private.h"
+
+static const char SELECT_HOURS[] =
+    "SELECT h.start, h.cluster, h.item_key, h.meter, h.model, h.item, h.method, h.terms, h.recipe, h.phase, h.message,"
+    " h.correction, h.remeasure, h.first_try, h.tries, h.next_try, h.version,"
+    " r.id, r.number, r.created, r.reason, r.correction, r.terms, r.recipe, r.phase, r.steps, r.checked, r.unlabelled,"
+    " r.note, r.currency, r.resources, r.quantity, r.amount, r.delta, r.digest FROM hours h LEFT JOIN revisions r";
+
+static void read_revision(Rows *rows, Revision *revision)
+{
+    revision->id = rows_integer(rows);
+    revision->number = rows_integer(rows);
+    revision->created = rows_integer(rows);
+    revision->reason = rows_text(rows);
+    revision->correction = rows_integer(rows);
+    revision->terms = rows_integer(rows);
+    revision->recipe = rows_integer(rows);
+    revision->phase = phase_named(rows_text(rows));
+    revision->coverage.steps = rows_text(rows);
+    revision->coverage.checked = rows_integer(rows);
+    revision->coverage.unlabelled = rows_integer(rows);
+    revision->note = rows_text(rows);
+    revision->currency = rows_text(rows);
+    revision->resources = rows_integer(rows);
+    revision->totals.quantity = rows_decimal(rows);
+    revision->totals.amount = rows_decimal(rows);
+    revision->delta = rows_decimal(rows);
+    revision->digest = rows_text(rows);
+}
+
+static void read_hour(Rows *rows, Hour *hour)
+{
+    hour->id.start = rows_integer(rows);
+    hour->id.cluster = rows_text(rows);
+    hour->id.key = rows_text(rows);
+    hour->meter = rows_text(rows);
+    hour->model = rows_text(rows);
+    hour->item = rows_text(rows);
+    hour->method = rows_text(rows);
+    hour->terms = rows_integer(rows);
+    hour->recipe = rows_integer(rows);
+    hour->phase = phase_named(rows_text(rows));
+    hour->message = rows_text(rows);
+    hour->correction = rows_integer(rows);
+    hour->remeasure = rows_integer(rows);
+    hour->first_try = rows_integer(rows);
+    hour->tries = rows_integer(rows);
+    hour->next_try = rows_integer(rows);
+    hour->version = rows_integer(rows);
+    read_revision(rows, &hour->result);
+}
+
+static Rows select_hours(Database *database, HourFilter filter)
+{
+    const struct {
+        bool wanted;
+        const char *sql;
+        Value value;
+    } conditions[] = {
+        {filter.from, "h.start >= ?", INTEGER(filter.from)},     {filter.to, "h.start < ?", INTEGER(filter.to)},
+        {filter.cluster, "h.cluster = ?", TEXT(filter.cluster)}, {filter.key, "h.item_key = ?", TEXT(filter.key)},
+        {filter.meter, "h.meter = ?", TEXT(filter.meter)},
+    };
+    Value arguments[COUNT_OF(conditions) + 1] = {0}, *argument = arguments;
+    AUTO(buffer_done) Buffer sql = {0};
+    buffer_printf(&sql, "%s ON %s WHERE %s", SELECT_HOURS,
+                  filter.history ? "(r.start, r.cluster, r.item_key) = (h.start, h.cluster, h.item_key)"
+                                 : "r.id = h.revision",
+                  filter.unfinished ? "h.next_try > 0" : "TRUE");
+    for (size_t i = 0; i < COUNT_OF(conditions); i++) {
+        if (!conditions[i].wanted)
+            continue;
+        buffer_printf(&sql, " AND %s", conditions[i].sql);
+        *argument++ = conditions[i].value;
+    }
+    /* The plus keeps SQLite from reading every hour, in order, where the index of unfinished ones has a few. */
+    buffer_printf(&sql, " ORDER BY %sh.start, h.cluster, h.item_key%s", filter.unfinished ? "+" : "",
+                  filter.history ? ", r.number" : "");
+    return database_query(database, sql.data, arguments);
+}
+
+void ledger_visit_hours(Ledger *ledger, HourFilter filter, void (*visit)(void *context, const Hour *hour),
+                        void *context)
+{
+    AUTO(rows_done) Rows rows = select_hours(&ledger->database, filter);
+    while (rows_next(&rows)) {
+        Hour hour;
+        read_hour(&rows, &hour);
+        visit(context, &hour);
+    }
+}
+
+Hours ledger_hours(Ledger *ledger, HourFilter filter, Arena *arena)
+{
+    Hours hours = {0};
+    AUTO(rows_done) Rows rows = select_hours(&ledger->database, filter);
+    while (rows_next(&rows)) {
+        Hour *hour = ARRAY_PUSH(&hours);
+        Revision *result = &hour->result;
+        read_hour(&rows, hour);
+        const char **texts[] = {&hour->id.cluster, &hour->id.key,   &hour->meter,      &hour->model,
+                                &hour->item,       &hour->method,   &hour->message,    &result->reason,
+                                &result->note,     &result->digest, &result->currency, &result->coverage.steps};
+        for (size_t i = 0; i < COUNT_OF(texts); i++)
+            *texts[i] = arena_strdup(arena, *texts[i]);
+    }
+    return hours;
+}
+
+bool ledger_hour(Ledger *ledger, HourId id, Arena *arena, Hour *hour)
+{
+    HourFilter filter = {.from = id.start, .to = id.start + HOUR, .cluster = id.cluster, .key = id.key};
+    AUTO(array_done) Hours hours = ledger_hours(ledger, filter, arena);
+    if (hours.count)
+        *hour = hours.items[0];
+    return hours.count > 0;
+}
+
+int64_t ledger_next_hour(Ledger *ledger, int64_t from)
+{
+    return database_integer(&ledger->database, "SELECT MIN(start) FROM hours WHERE start >= ?",
+                            ARGUMENTS(INTEGER(from)));
+}
+
+void ledger_open_hours(Ledger *ledger, const Hours *hours)
+{
+    AUTO(batch_done) Batch batch = {.database = &ledger->database, .table = "hours"};
+    const Value zero = INTEGER(0);
+    ARRAY_FOREACH (hour, hours)
+        batch_add(&batch, ARGUMENTS(INTEGER(hour->id.start), TEXT(hour->id.cluster), TEXT(hour->id.key),
+                                    TEXT(hour->meter), TEXT(hour->model), TEXT(hour->item), TEXT(hour->method),
+                                    INTEGER(hour->terms), INTEGER(hour->recipe), TEXT(phase_name(PHASE_PENDING)),
+                                    TEXT(""), zero, INTEGER(hour->correction), INTEGER(hour->remeasure), zero, zero,
+                                    INTEGER(hour->id.start + HOUR), zero));
+}
+
+void ledger_save_hour(Ledger *ledger, const Hour *hour)
+{
+    database_execute(
+        &ledger->database,
+        "UPDATE hours SET meter = ?, model = ?, item = ?, method = ?, terms = ?, recipe = ?, phase = ?, message = ?,"
+        " revision = ?, correction = ?, remeasure = ?, first_try = ?, tries = ?, next_try = ?, version = version + 1"
+        " WHERE start = ? AND cluster = ? AND item_key = ?",
+        ARGUMENTS(TEXT(hour->meter), TEXT(hour->model), TEXT(hour->item), TEXT(hour->method), INTEGER(hour->terms),
+                  INTEGER(hour->recipe), TEXT(phase_name(hour->phase)), TEXT(hour->message), INTEGER(hour->result.id),
+                  INTEGER(hour->correction), INTEGER(hour->remeasure), INTEGER(hour->first_try), INTEGER(hour->tries),
+                  INTEGER(hour->next_try), INTEGER(hour->id.start), TEXT(hour->id.cluster), TEXT(hour->id.key)));
+}
+
+void ledger_hasten(Ledger *ledger, const char *meter, int64_t now)
+{
+    database_execute(&ledger->database,
+                     "UPDATE hours SET next_try = ? WHERE next_try > 0 AND next_try > ? AND tries > 0 AND meter = ?",
+                     ARGUMENTS(INTEGER(now), INTEGER(now), TEXT(meter)));
+}

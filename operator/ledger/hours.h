@@ -1,0 +1,70 @@
+/* The ledger's hours: one method, on one cluster, for one UTC hour, with its present result. */
+#pragma once
+
+#include "ledger/ledger.h"
+#include "price/price.h"
+
+typedef struct {
+    int64_t start;
+    const char *cluster;
+    const char *key; /* the method's `item` */
+} HourId;
+
+/* One result of an hour. */
+typedef struct {
+    int64_t id; /* 0 if there is none */
+    int64_t number, created;
+    const char *reason;
+    int64_t correction;
+    int64_t terms, recipe;
+    Phase phase;
+    Coverage coverage;
+    const char *note, *currency;
+    int64_t resources;
+    Totals totals;
+    Decimal delta; /* its amount less that of the revision before */
+    const char *digest;
+} Revision;
+
+/* The next_try of an hour that will not be tried again. */
+#define NEVER INT64_C(0)
+
+typedef struct {
+    HourId id;
+    const char *meter; /* the --cluster-name of the operator that measures it */
+    const char *model, *item, *method;
+    int64_t terms, recipe; /* for its next result */
+    Phase phase;
+    const char *message;
+    int64_t correction; /* one that it has yet to carry out, or 0 */
+    bool remeasure;
+    int64_t first_try, tries, next_try;
+    int64_t version; /* rises with each write, so that work begun on an older one can be dropped */
+    Revision result;
+} Hour;
+
+typedef ARRAY(Hour) Hours;
+
+/* A part that is 0 or NULL selects all. */
+typedef struct {
+    int64_t from, to;
+    const char *cluster, *key, *meter;
+    bool unfinished; /* only those that will be tried again */
+    bool history;    /* each hour once for every revision that it has had, oldest first */
+} HourFilter;
+
+/* In order of time, cluster and key. The hour is borrowed. */
+void ledger_visit_hours(Ledger *ledger, HourFilter filter, void (*visit)(void *context, const Hour *hour),
+                        void *context);
+/* The same hours, with their text in the arena. The caller calls array_done(). */
+Hours ledger_hours(Ledger *ledger, HourFilter filter, Arena *arena);
+bool ledger_hour(Ledger *ledger, HourId id, Arena *arena, Hour *hour);
+/* The start of the first hour at or after `from`, or 0 if there is none. */
+int64_t ledger_next_hour(Ledger *ledger, int64_t from);
+
+/* Adds the hours, as Pending. They must be new. */
+void ledger_open_hours(Ledger *ledger, const Hours *hours);
+/* Writes all but the contents of its result, and raises its version. */
+void ledger_save_hour(Ledger *ledger, const Hour *hour);
+/* Makes all of the meter's unfinished hours due by `now`. */
+void ledger_hasten(Ledger *ledger, const char *meter, int64_t now);

@@ -1,0 +1,103 @@
+#include "ledger/ledger.h"
+
+#include <string.h>
+
+#include "base/crypto.h"
+#include "ledger/private.h"
+#include "ledger/schema.h"
+
+static DatabaseAccess database_access(LedgerAccess access)
+{
+    return access == LEDGER_WRITE ? DATABASE_WRITE : DATABASE_READ;
+}
+
+Ledger *ledger_open(const char *location, LedgerAccess access, Error *error)
+{
+    AUTO(ledger_closep) Ledger *ledger = xcalloc(1, sizeof *ledger);
+    Database *database = &ledger->database;
+    ledger->name = xstrdup(location);
+    database->driver = &SQLITE_DRIVER;
+    database->connection = database->driver->open(location, database_access(access), error);
+    if (!database->connection) {
+        error_prefix(error, "ledger %s", ledger->name);
+        return NULL;
+    }
+    ledger_begin(ledger, access);
+    schema_prepare(database, database_access(access));
+    return ledger_end(ledger, error) < 0 ? NULL : TAKE(ledger);
+}
+
+void ledger_closep(Ledger **pointer)
+{
+    Ledger *ledger = TAKE(*pointer);
+    if (!ledger)
+        return;
+    if (ledger->database.connection)
+        ledger->database.driver->close(ledger->database.connection);
+    free(ledger->name);
+    free(ledger);
+}
+
+static void fail_on_damage(Database *database)
+{
+    AUTO(rows_done) Rows rows = database_query(database, database->driver->check, NULL);
+    Error damage;
+    if (!rows_next(&rows))
+        return;
+    error_fill(&damage, ERROR_INVALID, "the file is corrupt; restore a backup: %.200s", rows_text(&rows));
+    database_fail(database, &damage);
+}
+
+int ledger_check_storage(Ledger *ledger, Error *error)
+{
+    if (!ledger->database.driver->check)
+        return 0;
+    ledger_begin(ledger, LEDGER_READ);
+    fail_on_damage(&ledger->database);
+    return ledger_end(ledger, error);
+}
+
+bool ledger_replaced(Ledger *ledger)
+{
+    return ledger->database.driver->replaced(ledger->database.connection);
+}
+
+void ledger_begin(Ledger *ledger, LedgerAccess access)
+{
+    database_begin(&ledger->database, database_access(access));
+}
+
+int ledger_end(Ledger *ledger, Error *error)
+{
+    return database_end(&ledger->database, error) < 0 ? error_wrap(error, "ledger %s", ledger->name) : 0;
+}
+
+void ledger_abort(Ledger *ledger, const Error *error)
+{
+    database_fail(&ledger->database, error);
+}
+
+bool ledger_failed(const Ledger *ledger)
+{
+    return database_failed(&ledger->database);
+}
+
+int64_t ledger_store_document(Ledger *ledger, const char *text)
+{
+    Database *database = &ledger->database;
+    Digest digest = digest_of(text, strlen(text));
+    int64_t id = database_integer(database, "SELECT id FROM documents WHERE digest = ?", ARGUMENTS(TEXT(digest.text)));
+    if (id)
+        return id;
+    id = database_integer(database, "SELECT MAX(id) FROM documents", NULL) + 1;
+    database_execute(database, "INSERT INTO documents VALUES (?, ?, ?)",
+                     ARGUMENTS(INTEGER(id), TEXT(digest.text), TEXT(text)));
+    return id;
+}
+
+const char *ledger_document(Ledger *ledger, int64_t id, Arena *arena)
+{
+    AUTO(rows_done)
+    Rows rows = database_query(&ledger->database, "SELECT body FROM documents WHERE id = ?", ARGUMENTS(INTEGER(id)));
+    return rows_next(&rows) ? arena_strdup(arena, rows_text(&rows)) : "";
+}

@@ -1,0 +1,33 @@
+/* The ledger: every hour, every result and every line. Statuses and reports are views of it.
+ *
+ * A Ledger is for one thread at a time. All else in this folder runs between ledger_begin() and ledger_end(), and
+ * reports no error of its own: after a failure it does nothing and finds nothing, and ledger_end() says why. So trust
+ * what was read, and act on it outside the ledger, only once ledger_end() has succeeded. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "base/error.h"
+
+typedef struct Ledger Ledger;
+
+typedef enum { LEDGER_READ, LEDGER_WRITE } LedgerAccess;
+
+/* `location` is the path of an SQLite file. For writing, it is created or migrated as need be. */
+Ledger *ledger_open(const char *location, LedgerAccess access, Error *error);
+void ledger_closep(Ledger **ledger);
+/* Looks for damage in the storage itself. It reads all of it, outside any transaction. */
+int ledger_check_storage(Ledger *ledger, Error *error);
+/* Has its file been deleted or swapped since it was opened? Writing to it would then lose what is written. */
+bool ledger_replaced(Ledger *ledger);
+
+void ledger_begin(Ledger *ledger, LedgerAccess access);
+/* Commits, or leaves the ledger as it was. The error names the ledger. */
+int ledger_end(Ledger *ledger, Error *error);
+/* Makes ledger_end() fail with this error. */
+void ledger_abort(Ledger *ledger, const Error *error);
+bool ledger_failed(const Ledger *ledger);
+
+/* Terms and recipes are stored once each, and known by a number. */
+int64_t ledger_store_document(Ledger *ledger, const char *text);
+const char *ledger_document(Ledger *ledger, int64_t id, Arena *arena);

@@ -1,0 +1,34 @@
+/* The ledger's results: revisions, with their subtotals and lines. */
+#pragma once
+
+#include "ledger/hours.h"
+#include "meter/recipe.h"
+
+typedef struct {
+    int64_t account_id;
+    Subtotal subtotal;
+} StoredSubtotal;
+
+typedef struct {
+    Totals totals;
+    Decimal sum;
+    const char *name;
+    int64_t points;
+} StoredLine;
+
+/* Stores `revision` with its lines, and fills in its id. The hour refers to it once ledger_save_hour() is told so. */
+void ledger_add_revision(Ledger *ledger, const Hour *hour, Revision *revision, const Usage *usage,
+                         const Charges *charges);
+
+/* Each visit borrows its argument and goes on while it returns true. Subtotals come in no stated order but always in
+ * the same; lines come by name. With `name`, only lines of that name, and the subtotals that have one, are visited. */
+void ledger_visit_subtotals(Ledger *ledger, int64_t revision, const char *name,
+                            bool (*visit)(void *context, const StoredSubtotal *), void *context);
+void ledger_visit_lines(Ledger *ledger, int64_t revision, int64_t account_id, const char *name,
+                        bool (*visit)(void *context, const StoredLine *), void *context);
+
+/* The usage behind a revision, sorted, as it was measured. */
+void ledger_usage(Ledger *ledger, const Revision *revision, Usage *usage);
+/* Each fails the transaction if the document is damaged. */
+Terms ledger_terms(Ledger *ledger, int64_t id, Arena *arena);
+Recipe ledger_recipe(Ledger *ledger, int64_t id, Arena *arena);

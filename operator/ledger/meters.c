@@ -1,0 +1,124 @@
+#include "ledger/meters.h"
+
+#include "ledger/private.h"
+
+static const char *copy_text(Rows *rows, Arena *arena)
+{
+    return arena_strdup(arena, rows_text(rows));
+}
+
+MeterStates ledger_meters(Ledger *ledger, Arena *arena)
+{
+    static const char sql[] = "SELECT name, cluster_uid, id, sequence, forgiven FROM meters ORDER BY name";
+    MeterStates meters = {0};
+    AUTO(rows_done) Rows rows = database_query(&ledger->database, sql, NULL);
+    while (rows_next(&rows)) {
+        MeterState *meter = ARRAY_PUSH(&meters);
+        meter->name = copy_text(&rows, arena);
+        meter->cluster_uid = copy_text(&rows, arena);
+        meter->id = copy_text(&rows, arena);
+        meter->sequence = rows_integer(&rows);
+        meter->forgiven = copy_text(&rows, arena);
+    }
+    return meters;
+}
+
+void ledger_save_meter(Ledger *ledger, const MeterState *meter)
+{
+    database_execute(&ledger->database, "DELETE FROM meters WHERE name = ?", ARGUMENTS(TEXT(meter->name)));
+    database_execute(&ledger->database, "INSERT INTO meters VALUES (?, ?, ?, ?, ?)",
+                     ARGUMENTS(TEXT(meter->name), TEXT(meter->cluster_uid), TEXT(meter->id), INTEGER(meter->sequence),
+                               TEXT(meter->forgiven)));
+}
+
+void ledger_hand_over(Ledger *ledger, const char *from, const char *to)
+{
+    Database *database = &ledger->database;
+    static const char *const tables[] = {"models", "starts", "namespaces"};
+    const Value *both = ARGUMENTS(TEXT(to), TEXT(from));
+    if (!database_integer(database, "SELECT COUNT(*) FROM models WHERE meter = ?", ARGUMENTS(TEXT(from))))
+        return;
+    database_execute(database, "UPDATE hours SET meter = ?, version = version + 1 WHERE meter = ?", both);
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        AUTO(arena_done) Arena arena = {0};
+        database_execute(database, arena_printf(&arena, "DELETE FROM %s WHERE meter = ?", tables[i]),
+                         ARGUMENTS(TEXT(to)));
+        database_execute(database, arena_printf(&arena, "UPDATE %s SET meter = ? WHERE meter = ?", tables[i]), both);
+    }
+    database_execute(database, "UPDATE corrections SET cluster = ? WHERE cluster = ?", both);
+}
+
+static Starts read_starts(Database *database, const Value *model, Arena *arena)
+{
+    static const char sql[] = "SELECT cluster, item, method, item_key, since, through FROM starts"
+                              " WHERE meter = ? AND model = ? ORDER BY cluster, item, method";
+    Starts starts = {0};
+    AUTO(rows_done) Rows rows = database_query(database, sql, model);
+    while (rows_next(&rows)) {
+        Start *start = ARRAY_PUSH(&starts);
+        start->cluster = copy_text(&rows, arena);
+        start->item = copy_text(&rows, arena);
+        start->method = copy_text(&rows, arena);
+        start->key = copy_text(&rows, arena);
+        start->since = rows_integer(&rows);
+        start->through = rows_integer(&rows);
+    }
+    return starts;
+}
+
+ModelState ledger_model(Ledger *ledger, const char *meter, const char *name, Arena *arena)
+{
+    static const char sql[] =
+        "SELECT uid, first_seen, opened_through, fingerprint FROM models WHERE meter = ? AND name = ?";
+    const Value *model = ARGUMENTS(TEXT(meter), TEXT(name));
+    ModelState state = {.starts = read_starts(&ledger->database, model, arena)};
+    AUTO(rows_done) Rows rows = database_query(&ledger->database, sql, model);
+    if (rows_next(&rows)) {
+        state.uid = copy_text(&rows, arena);
+        state.first_seen = rows_integer(&rows);
+        state.opened_through = rows_integer(&rows);
+        state.fingerprint = copy_text(&rows, arena);
+    }
+    return state;
+}
+
+void ledger_save_model(Ledger *ledger, const char *meter, const char *name, const ModelState *state)
+{
+    Database *database = &ledger->database;
+    const Value *model = ARGUMENTS(TEXT(meter), TEXT(name));
+    database_execute(database, "DELETE FROM models WHERE meter = ? AND name = ?", model);
+    database_execute(database, "DELETE FROM starts WHERE meter = ? AND model = ?", model);
+    database_execute(database, "INSERT INTO models VALUES (?, ?, ?, ?, ?, ?)",
+                     ARGUMENTS(TEXT(meter), TEXT(name), TEXT(state->uid), INTEGER(state->first_seen),
+                               INTEGER(state->opened_through), TEXT(state->fingerprint)));
+    AUTO(batch_done) Batch batch = {.database = database, .table = "starts"};
+    ARRAY_FOREACH (start, &state->starts)
+        batch_add(&batch,
+                  ARGUMENTS(TEXT(meter), TEXT(name), TEXT(start->cluster), TEXT(start->item), TEXT(start->method),
+                            TEXT(start->key), INTEGER(start->since), INTEGER(start->through)));
+}
+
+void model_state_done(ModelState *state)
+{
+    array_done(&state->starts);
+}
+
+Map ledger_projects(Ledger *ledger, const char *meter)
+{
+    static const char sql[] = "SELECT name, project FROM namespaces WHERE meter = ?";
+    Map projects = {0};
+    AUTO(rows_done) Rows rows = database_query(&ledger->database, sql, ARGUMENTS(TEXT(meter)));
+    while (rows_next(&rows)) {
+        MapEntry *entry = map_entry(&projects, rows_text(&rows));
+        entry->value = xstrdup(rows_text(&rows));
+    }
+    return projects;
+}
+
+void ledger_save_project(Ledger *ledger, const char *meter, const char *namespace, const char *project)
+{
+    database_execute(&ledger->database,
+                     "INSERT INTO namespaces VALUES (?, ?, ?)"
+                     " ON CONFLICT (meter, name) DO UPDATE SET project = excluded.project",
+                     ARGUMENTS(TEXT(meter), TEXT(namespace), TEXT(project)));
+}

@@ -1,0 +1,47 @@
+/* What the ledger remembers of each operator that bills into it, a "meter", known by its --cluster-name. */
+#pragma once
+
+#include "base/map.h"
+#include "base/pairs.h"
+#include "ledger/ledger.h"
+
+typedef struct {
+    const char *name;
+    const char *cluster_uid; /* of its kube-system namespace */
+    const char *id;          /* random, so that no other ledger is taken for this one */
+    int64_t sequence;        /* how many results it has stored */
+    const char *forgiven;    /* an id that statuses may still quote, from before this ledger was accepted */
+} MeterState;
+
+typedef ARRAY(MeterState) MeterStates;
+
+/* Since when a CostModel has had a cluster (with item and method "") or a price (with cluster ""). */
+typedef struct {
+    const char *cluster, *item, *method;
+    const char *key; /* under which the price last opened an hour; "" if it never has */
+    int64_t since;   /* UNDATED if from the model's beginning */
+    int64_t through; /* the first hour that it has not opened */
+} Start;
+
+typedef ARRAY(Start) Starts;
+
+typedef struct {
+    const char *uid; /* NULL if the model is new to the ledger */
+    int64_t first_seen, opened_through;
+    const char *fingerprint; /* of what it has opened hours for; while that stays, older hours need no second look */
+    Starts starts;
+} ModelState;
+
+/* Text is put in the arena; arrays are the caller's to array_done(). */
+MeterStates ledger_meters(Ledger *ledger, Arena *arena);
+void ledger_save_meter(Ledger *ledger, const MeterState *meter);
+/* For a cluster that has changed its name: the new meter goes on where the old one stopped. */
+void ledger_hand_over(Ledger *ledger, const char *from, const char *to);
+
+ModelState ledger_model(Ledger *ledger, const char *meter, const char *name, Arena *arena);
+void ledger_save_model(Ledger *ledger, const char *meter, const char *name, const ModelState *state);
+void model_state_done(ModelState *state);
+
+/* The project of every namespace that has had one, deleted or not. The values are malloc'ed. */
+Map ledger_projects(Ledger *ledger, const char *meter);
+void ledger_save_project(Ledger *ledger, const char *meter, const char *namespace, const char *project);

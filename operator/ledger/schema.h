@@ -1,0 +1,10 @@
+/* The ledger's tables, and the migrations that lead to them. */
+#pragma once
+
+#include "ledger/database.h"
+
+/* In the order in which they can be copied; NULL ends the list. */
+extern const char *const SCHEMA_TABLES[];
+
+/* Within a transaction: creates or migrates the schema if writing, and fails on one that this release cannot use. */
+void schema_prepare(Database *database, DatabaseAccess access);
