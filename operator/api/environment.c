@@ -100,10 +100,13 @@ bool spec_changed(const KubeObject *before, const KubeObject *after)
 
 void log_watch_error(const KubeResource *resource, const Error *error)
 {
+    /* Each informer has its own thread, and retries every few seconds. */
+    static _Thread_local Error latest;
     if (!error)
         log_info("watching %s again", resource->plural);
-    else if (error->kind != ERROR_CANCELLED)
+    else if (error->kind != ERROR_CANCELLED && (error->kind != latest.kind || error->http_status != latest.http_status))
         log_warning("watching %s: %s", resource->plural, error->message);
+    latest = error ? *error : (Error){0};
 }
 
 void log_queue_error(const char *queue, const char *key, const Error *error)

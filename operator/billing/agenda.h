@@ -1,0 +1,47 @@
+/* Which hour is measured next. Pure: it is told what is due and what the time is.
+ *
+ * Each method on each cluster has a lane, in which one hour is measured at a time, so a method that hangs holds up only
+ * itself. Within a lane the newest hours go first; then the backlog, oldest first so that it outruns Prometheus's
+ * retention, takes turns with the retries. */
+#pragma once
+
+#include "base/map.h"
+#include "ledger/hours.h"
+
+typedef enum { QUEUE_RECENT, QUEUE_BACKLOG, QUEUE_RETRIES, QUEUE_COUNT } QueueKind;
+
+typedef struct {
+    int64_t start, order;
+} Due;
+
+typedef struct {
+    char *cluster, *key;
+    ARRAY(Due) queues[QUEUE_COUNT]; /* once sorted, the next is the last */
+    bool retry_next;
+    void *job;       /* the caller's, while the lane is busy */
+    int64_t started; /* monotonic milliseconds, of its latest job */
+} Lane;
+
+/* The zero value is empty. */
+typedef struct {
+    Map lanes;
+} Agenda;
+
+enum {
+    AGENDA_PARALLEL = 2,   /* jobs at once for one cluster, */
+    AGENDA_SLOW_MS = 2000, /* not counting those that have run longer than this, */
+    AGENDA_MOST = 8,       /* up to this many in all */
+};
+
+/* Filling the agenda is: clear, add each due hour, sort. Busy lanes stay busy. */
+void agenda_clear(Agenda *agenda);
+void agenda_add(Agenda *agenda, const Hour *hour, int64_t now);
+void agenda_sort(Agenda *agenda);
+
+/* Takes the next hour that may start, and returns its lane, whose `job` the caller then sets; or NULL. */
+Lane *agenda_take(Agenda *agenda, int64_t monotonic, HourId *id);
+/* How many hours wait in these queues. */
+size_t agenda_waiting(const Agenda *agenda, QueueKind kind);
+/* Nothing waits and no lane is busy. */
+bool agenda_idle(const Agenda *agenda);
+void agenda_done(Agenda *agenda);

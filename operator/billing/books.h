@@ -1,0 +1,36 @@
+/* The ledger together with what is to be written into it: the view that every step of billing works with. */
+#pragma once
+
+#include "api/settings.h"
+#include "billing/plan.h"
+#include "ledger/hours.h"
+
+/* Statuses list this many hours, and those are retried without backoff. */
+enum { LISTED_HOURS = 24 };
+
+typedef struct {
+    Ledger *ledger;
+    const Plan *plan;
+    const Settings *settings;
+    Strings former_names; /* of the operator's own cluster */
+    int64_t now;
+} Books;
+
+/* The start of the oldest hour that a status lists. */
+int64_t listed_from(int64_t now);
+/* Was an hour that is stored under `stored` billed on `cluster`, under this name or a former one? */
+bool books_same_cluster(const Books *books, const char *cluster, const char *stored);
+
+/* One method on one cluster, and the numbers of its stored recipe and latest terms. */
+typedef struct {
+    const CostModel *model;
+    const Cluster *cluster;
+    const PricedMethod *priced;
+    const Price *price;
+    int64_t recipe, terms;
+} Stream;
+
+/* Is the hour this stream's? Its key says so, and so do its names, so that changing the key bills nothing again. */
+bool stream_has(const Stream *stream, const Books *books, const Hour *hour);
+/* Gives the hour the stream's names and recipe, and the terms of `price`. */
+void stream_assign(Stream *stream, const Books *books, const Price *price, Hour *hour);

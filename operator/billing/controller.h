@@ -1,0 +1,11 @@
+/* The billing thread. It alone writes the ledger: it opens hours as they begin, has them measured once they have ended,
+ * and shows the outcome in statuses. All of its state can be rebuilt from the ledger and the API server. */
+#pragma once
+
+#include "api/environment.h"
+
+typedef struct BillingController BillingController;
+
+BillingController *billing_controller_start(Environment *environment);
+/* After stop_request() and environment_join(). Accepts NULL. */
+void billing_controller_free(BillingController *billing);

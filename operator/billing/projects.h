@@ -1,0 +1,22 @@
+/* Which project each namespace of the operator's own cluster belongs to, or did when it was deleted. */
+#pragma once
+
+#include "base/map.h"
+#include "base/thread.h"
+#include "kube/informer.h"
+#include "ledger/ledger.h"
+
+typedef struct {
+    const char *label, *meter;
+    Map known; /* as the ledger has it */
+
+    pthread_mutex_t mutex; /* for the rest */
+    Map deleted;           /* not yet in the ledger */
+    bool changed;
+} Projects;
+
+/* From the namespaces' listener. Returns whether there is something new to save. */
+bool projects_observe(Projects *projects, const KubeObject *before, const KubeObject *after);
+/* Saves what has changed, in a transaction of its own; with `reload`, it first reads what the ledger has. */
+int projects_save(Projects *projects, Ledger *ledger, KubeInformer *namespaces, bool reload, Error *error);
+void projects_done(Projects *projects);

@@ -1,0 +1,62 @@
+#include "base/text.h"
+#include "billing/correct.h"
+#include "billing/status_private.h"
+#include "ledger/corrections.h"
+
+typedef struct {
+    Decimal delta;
+    bool started, pending, failed;
+    Buffer message;
+} Outcome;
+
+static void add_message(Outcome *outcome, const char *message)
+{
+    if (text_empty(message) || text_equal(outcome->message.data, message))
+        return;
+    buffer_separate(&outcome->message, "; ");
+    buffer_add(&outcome->message, message);
+}
+
+static void add_cluster(const Books *books, const ModelPlan *planned, const Correction *correction, const char *cluster,
+                        Outcome *outcome)
+{
+    AUTO(arena_done) Arena arena = {0};
+    int64_t id = ledger_find_correction(books->ledger, cluster, planned->model->name, correction);
+    if (!id) {
+        outcome->pending = true;
+        outcome->failed |= correction->problem.message != NULL;
+        add_message(outcome, correction_obstacle(planned, correction, books->now, &arena));
+        if (!plan_cluster(books->plan, cluster))
+            add_message(outcome, arena_printf(&arena, "it waits for the operator of cluster %s", cluster));
+        return;
+    }
+    CorrectionProgress progress = ledger_correction_progress(books->ledger, id, &arena);
+    Error error;
+    if (decimal_add(&outcome->delta, progress.delta, &error) < 0)
+        add_message(outcome, error.message);
+    outcome->started = true;
+    outcome->pending |= progress.hours_left > 0;
+    outcome->failed |= *progress.failure || *progress.trouble;
+    add_message(outcome, progress.failure);
+    if (*progress.trouble)
+        add_message(outcome, arena_printf(&arena, "it is being tried again: %s", progress.trouble));
+    add_message(outcome, progress.note);
+}
+
+cJSON *status_corrections(const Books *books, const ModelPlan *planned)
+{
+    cJSON *list = cJSON_CreateArray();
+    ARRAY_FOREACH (correction, &planned->model->corrections) {
+        Outcome outcome = {.pending = !planned->held_clusters.count};
+        ARRAY_FOREACH (cluster, &planned->held_clusters)
+            add_cluster(books, planned, correction, *cluster, &outcome);
+        cJSON *entry = json_push_object(list);
+        json_set_string(entry, "name", correction->name);
+        json_set_string(entry, "phase", outcome.failed ? "Failed" : outcome.pending ? "Pending" : "Done");
+        if (outcome.started)
+            json_set_string(entry, "delta", decimal_format(outcome.delta).text);
+        status_set_message(entry, outcome.message.data);
+        buffer_done(&outcome.message);
+    }
+    return list;
+}
