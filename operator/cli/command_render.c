@@ -1,11 +1,12 @@
-#include "cli/command_render.h"
-
+/* Checks BillingItems and CostModels, and prints what the items generate, with no cluster. */
 #include <stdio.h>
 
 #include "api/costmodel.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "cli/commands.h"
 #include "cli/manifests.h"
+#include "cli/settings_flags.h"
 #include "render/objects.h"
 
 typedef struct {
@@ -138,7 +139,8 @@ static int print_objects(const Verdicts *verdicts, const Placement *placement, E
     return 0;
 }
 
-int command_render(const Strings *paths, const Placement *placement, Error *error)
+/* Prints the objects only if all is well, and otherwise every problem. Objects of other kinds are skipped. */
+static int render_files(const Strings *paths, const Placement *placement, Error *error)
 {
     AUTO(manifests_done) Manifests manifests = manifests_read(paths);
     AUTO(input_done) Input input = {.problems = manifests.problems.count};
@@ -156,4 +158,26 @@ int command_render(const Strings *paths, const Placement *placement, Error *erro
     if (map_count(&input.item_sources) + map_count(&input.model_sources) == 0)
         return error_set(error, ERROR_INVALID, "the files hold no BillingItem and no CostModel");
     return print_objects(&verdicts, placement, error);
+}
+
+int render_main(int argc, char **argv)
+{
+    AUTO(settings_input_done) SettingsInput input = {0};
+    Strings paths;
+    const Command command = {
+        "render",
+        "Checks BillingItems and CostModels, and prints the objects that the items generate. It needs no cluster.",
+        "render -f manifests/catalog/hami.yaml -f manifests/examples/hami-costmodel.yaml",
+        .flags = {FLAGS({"filename", "PATH", "A file, a folder, or - for standard input", .letter = 'f',
+                         .required = true, .list = &paths}),
+                  placement_flags(&input)},
+    };
+    int status;
+    if (!flags_parse(&command, argc, argv, &input.arena, &status))
+        return status;
+
+    Error error;
+    if (settings_finish(&input, &error) < 0)
+        return usage_failure(&command, &error);
+    return render_files(&paths, &input.settings.placement, &error) < 0 ? command_failure(&error) : EXIT_SUCCESS;
 }

@@ -1,0 +1,52 @@
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "cli/commands.h"
+#include "cli/settings_flags.h"
+#include "report/report.h"
+
+static int print_report(const char *location, const ReportQuery *query, Error *error)
+{
+    AUTO(ledger_closep) Ledger *ledger = ledger_open(location, LEDGER_READ, error);
+    AUTO(array_done) Gaps gaps = {0};
+    if (!ledger || report_write(ledger, query, STANDARD_OUTPUT, clock_now(), &gaps, error) < 0)
+        return -1;
+    if (gaps.count) {
+        AUTO(buffer_done) Buffer warning = {0};
+        gaps_describe(&gaps, &warning);
+        (void)fprintf(stderr, "warning: %s\n", warning.data);
+    }
+    return 0;
+}
+
+int report_main(int argc, char **argv)
+{
+    const char *location;
+    ReportWords words = {0};
+    const Command command = {
+        "report",
+        "Prints what was billed. It is safe while the operator runs, and warns of hours that are incomplete.\n\n"
+        "Columns: month, day, hour, model, cluster, project, namespace, item, method, name, price, label:KEY.\n"
+        "Days, months and bare dates are in each model's time zone.",
+        "report --ledger ledger.db --month 2026-12 --where project=vision --by namespace,label:modelName",
+        .flags = {FLAGS(ledger_flag(&location), {"month", "YYYY-MM", "One month", .text = &words.month},
+                        {"from", "TIME", "The first hour: a date, or RFC 3339", .text = &words.from},
+                        {"to", "TIME", "The end, which is not included", .text = &words.to},
+                        {"where", "COLUMN=VALUE", "Only these charges; values of one column are alternatives",
+                         .list = &words.where},
+                        {"by", "COLUMNS", "What to sum by", "month,project,namespace,item,method", .text = &words.by},
+                        {"lines", NULL, "Explain each charge, instead of summing", .toggle = &words.lines},
+                        {"revisions", NULL, "Show every result that each hour has had", .toggle = &words.revisions},
+                        {"output", "FORMAT", "table, csv or json", "table", 'o', .text = &words.format})},
+    };
+    AUTO(arena_done) Arena arena = {0};
+    int status;
+    if (!flags_parse(&command, argc, argv, &arena, &status))
+        return status;
+
+    Error error;
+    AUTO(report_query_done) ReportQuery query = {0};
+    if (report_query_parse(&words, &query, &error) < 0)
+        return usage_failure(&command, &error);
+    return print_report(location, &query, &error) < 0 ? command_failure(&error) : EXIT_SUCCESS;
+}

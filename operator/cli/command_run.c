@@ -1,0 +1,83 @@
+#include <string.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/settings_flags.h"
+#include "daemon/daemon.h"
+
+static int parse_roles(const char *text, Roles *roles, Error *error)
+{
+    static const char *const names[] = {"agent", "server", "billing"};
+    bool *const targets[] = {&roles->agent, &roles->server, &roles->billing};
+    AUTO(freep) char *copy = xstrdup(text);
+    char *rest = copy;
+    for (const char *name; (name = strsep(&rest, ","));) {
+        int index = text_index(name + strspn(name, " "), names, COUNT_OF(names));
+        if (index < 0)
+            return error_set(error, ERROR_INVALID, "--roles: \"%s\" is not agent, server or billing", name);
+        *targets[index] = true;
+    }
+    return 0;
+}
+
+static int configure_log(const char *level, const char *format, Error *error)
+{
+    static const char *const levels[] = {"debug", "info", "warning", "error"}, *const formats[] = {"text", "json"};
+    int lowest = text_index(text_equal(level, "warn") ? "warning" : level, levels, COUNT_OF(levels));
+    int style = text_index(format, formats, COUNT_OF(formats));
+    if (lowest < 0)
+        return error_set(error, ERROR_INVALID, "--log-level: \"%s\" is not debug, info, warning or error", level);
+    if (style < 0)
+        return error_set(error, ERROR_INVALID, "--log-format: \"%s\" is not text or json", format);
+    log_configure((LogLevel)lowest, (LogFormat)style);
+    return 0;
+}
+
+static int check_timing(const Timing *timing, Error *error)
+{
+    return timing->retry_interval > 0 ? 0 : error_set(error, ERROR_INVALID, "--retry-interval must be at least 1s");
+}
+
+int run_main(int argc, char **argv)
+{
+    AUTO(settings_input_done) SettingsInput input = {0};
+    Settings *settings = &input.settings;
+    Timing *timing = &settings->timing;
+    DaemonOptions options = {.settings = settings, .kube = &input.kube};
+    const char *roles, *listen, *log_level, *log_format;
+    const Command command = {
+        "run",
+        "Runs the operator until SIGTERM or SIGINT.",
+        "run --prometheus-url http://prometheus-operated.monitoring:9090 --ledger /var/lib/slark/ledger.db",
+        .flags = {FLAGS(ledger_flag(&settings->ledger),
+                        {"listen", "HOST:PORT", "Where to serve the probes", "127.0.0.1:8080", .text = &listen},
+                        {"roles", "ROLE,...", "What this operator does", "agent,server,billing", .text = &roles},
+                        {"settle-delay", "DURATION", "From an hour's end to its measurement", "5m",
+                         .duration = &timing->settle_delay},
+                        {"retry-interval", "DURATION", "Between tries at an incomplete hour", "5m",
+                         .duration = &timing->retry_interval},
+                        {"late-data-window", "DURATION", "How long a Partial or NoData hour is tried again", "24h",
+                         .duration = &timing->late_data_window},
+                        {"give-up-after", "DURATION", "How long a Failed hour is tried again", "336h",
+                         .duration = &timing->give_up_after},
+                        {"restart-delay", "DURATION", "How long slark's config must be quiet before a restart", "10s",
+                         .duration = &settings->restart_delay},
+                        {"log-level", "LEVEL", "debug, info, warning or error", "info", .text = &log_level},
+                        {"log-format", "FORMAT", "text or json", "text", .text = &log_format}),
+                  cluster_flags(&input), prometheus_flags(&input), placement_flags(&input)},
+    };
+    int status;
+    if (!flags_parse(&command, argc, argv, &input.arena, &status))
+        return status;
+
+    Error error;
+    if (settings_finish(&input, &error) < 0 || parse_roles(roles, &settings->roles, &error) < 0 ||
+        check_timing(timing, &error) < 0 || address_parse(listen, &options.listen, &error) < 0 ||
+        configure_log(log_level, log_format, &error) < 0)
+        return usage_failure(&command, &error);
+    if (daemon_run(&options, &error) == 0)
+        return EXIT_SUCCESS;
+    log_error("%s", error.message);
+    return EXIT_FAILURE;
+}

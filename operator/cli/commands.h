@@ -1,0 +1,6 @@
+/* Each command takes its own arguments, starting with its name, and returns the exit status. */
+#pragma once
+
+int run_main(int argc, char **argv);
+int render_main(int argc, char **argv);
+int report_main(int argc, char **argv);

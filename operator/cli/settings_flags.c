@@ -1,0 +1,163 @@
+#include "cli/settings_flags.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "http/http.h"
+#include "http/url.h"
+
+static Flags keep(Flags flags, Arena *arena)
+{
+    flags.items = memcpy(arena_alloc(arena, flags.count, sizeof(Flag)), flags.items, flags.count * sizeof(Flag));
+    return flags;
+}
+
+Flag ledger_flag(const char **location)
+{
+    return (Flag){"ledger", "FILE", "The ledger, an SQLite file", DEFAULT_LEDGER, .required = true, .text = location};
+}
+
+Flags placement_flags(SettingsInput *input)
+{
+    Placement *placement = &input->settings.placement;
+    const Flags flags =
+        FLAGS({"slark", NULL, "Generate slark's ConfigMaps; --slark=false is for clusters without it", "true",
+               .toggle = &placement->slark},
+              {"rule-namespace", "NAME", "Where PrometheusRules go", "kube-system", .text = &placement->rule_namespace},
+              {"rule-labels", "KEY=VALUE,...", "The labels that Prometheus selects rules by",
+               "prometheus=kube-prometheus", .text = &input->rule_labels},
+              {"collection-namespace", "NAME", "Where slark runs and reads its collection config", "cpaas-system",
+               .text = &placement->collection_namespace},
+              {"display-namespace", "NAME", "Where slark reads its display config", "kube-public",
+               .text = &placement->display_namespace});
+    return keep(flags, &input->arena);
+}
+
+Flags cluster_flags(SettingsInput *input)
+{
+    Settings *settings = &input->settings;
+    Placement *placement = &settings->placement;
+    const Flags flags =
+        FLAGS({"kubeconfig", "FILE", "Else $KUBECONFIG, else the pod's account, else ~/.kube/config",
+               .text = &input->kube.kubeconfig},
+              {"service-account-dir", "DIR", "Where the pod's token and ca.crt are, if not in the usual place",
+               .text = &input->kube.service_account_dir},
+              {"namespace", "NAME", "The operator's own namespace", "slark-operator", .text = &settings->namespace},
+              {"cluster-name", "NAME", "What CostModels and the ledger call this cluster", "local",
+               .text = &settings->cluster_name},
+              {"project-label", "KEY", "The label that gives a namespace's project", "cpaas.io/project",
+               .text = &settings->project_label},
+              {"agent-selector", "KEY=VALUE", "The pods that read the collection config", "service_name=slark-agent",
+               .text = &placement->agent_selector},
+              {"server-selector", "KEY=VALUE", "The pods that read the display config", "service_name=slark-server",
+               .text = &placement->server_selector},
+              {"server-fallback-selector", "KEY=VALUE", "The same, where no pod matches that", "service_name=slark",
+               .text = &placement->server_fallback_selector});
+    return keep(flags, &input->arena);
+}
+
+Flags prometheus_flags(SettingsInput *input)
+{
+    PrometheusSettings *prometheus = &input->settings.prometheus;
+    const Flags flags = FLAGS(
+        {"prometheus-url", "URL", "This cluster's Prometheus, up to /api/v1", .text = &prometheus->url},
+        {"prometheus-token-file", "FILE", "A bearer token; it may rotate", .text = &prometheus->token_file},
+        {"prometheus-username", "NAME", "For basic authentication", .text = &prometheus->username},
+        {"prometheus-password-file", "FILE", "For basic authentication", .text = &prometheus->password_file},
+        {"prometheus-ca-file", "FILE", "The authority to trust instead of the system's", .text = &prometheus->ca_file},
+        {"prometheus-cert-file", "FILE", "A client certificate", .text = &prometheus->certificate_file},
+        {"prometheus-key-file", "FILE", "Its key", .text = &prometheus->key_file},
+        {"prometheus-insecure", NULL, "Do not verify Prometheus's certificate", .toggle = &prometheus->insecure},
+        {"prometheus-header", "NAME=VALUE", "A header, such as a tenant's", .list = &input->headers},
+        {"prometheus-query-param", "NAME=VALUE", "A query parameter", .list = &input->query_params},
+        {"prometheus-timeout", "DURATION", "For one query", "2m", .duration = &prometheus->timeout});
+    return keep(flags, &input->arena);
+}
+
+/* The message leaves the text out, as it may be a credential. */
+static int add_pair(const char *text, const char *separators, Arena *arena, Pairs *pairs, Error *error)
+{
+    size_t length = strcspn(text, separators);
+    if (!length || !text[length])
+        return error_set(error, ERROR_INVALID, "each must be NAME=VALUE");
+    const char *value = text + length + 1;
+    *ARRAY_PUSH(pairs) = (Pair){arena_strndup(arena, text, length), value + strspn(value, " ")};
+    return 0;
+}
+
+static int check_name(const char *flag, const char *name, const char *others, Error *error)
+{
+    AUTO(buffer_done) Buffer allowed = {0};
+    buffer_printf(&allowed, "abcdefghijklmnopqrstuvwxyz0123456789-%s", others);
+    if (name && (!*name || name[strspn(name, allowed.data)] || strlen(name) > 253))
+        return error_set(error, ERROR_INVALID, "--%s: \"%s\" is not a valid name", flag, name);
+    return 0;
+}
+
+static int check_selector(const char *flag, const char *selector, Error *error)
+{
+    const char *equals = selector ? strchr(selector, '=') : NULL;
+    if (selector && (!equals || equals == selector || strpbrk(equals + 1, "=,") || strpbrk(selector, "!( ")))
+        return error_set(error, ERROR_INVALID, "--%s: \"%s\" is not one KEY=VALUE", flag, selector);
+    return 0;
+}
+
+static int finish_placement(SettingsInput *input, Error *error)
+{
+    Placement *placement = &input->settings.placement;
+    char *labels = arena_strdup(&input->arena, input->rule_labels);
+    for (const char *label; (label = strsep(&labels, ","));)
+        if (*label && add_pair(label + strspn(label, " "), "=", &input->arena, &placement->rule_labels, error) < 0)
+            return error_wrap(error, "--rule-labels");
+    const char *fallback = text_or(placement->server_fallback_selector, NULL);
+    if (check_name("rule-namespace", placement->rule_namespace, "", error) < 0 ||
+        check_name("collection-namespace", placement->collection_namespace, "", error) < 0 ||
+        check_name("display-namespace", placement->display_namespace, "", error) < 0 ||
+        check_selector("agent-selector", placement->agent_selector, error) < 0 ||
+        check_selector("server-selector", placement->server_selector, error) < 0)
+        return -1;
+    return check_selector("server-fallback-selector", fallback, error);
+}
+
+static int finish_prometheus(SettingsInput *input, Error *error)
+{
+    PrometheusSettings *prometheus = &input->settings.prometheus;
+    if (!prometheus->url)
+        return 0;
+    if (*prometheus->url && url_check(prometheus->url, error) < 0)
+        return error_wrap(error, "--prometheus-url");
+    ARRAY_FOREACH (header, &input->headers)
+        if (add_pair(*header, "=:", &input->arena, &prometheus->headers, error) < 0)
+            return error_wrap(error, "--prometheus-header");
+    ARRAY_FOREACH (header, &prometheus->headers)
+        if (http_check_header(header->name, header->value, error) < 0)
+            return error_wrap(error, "--prometheus-header");
+    ARRAY_FOREACH (parameter, &input->query_params)
+        if (add_pair(*parameter, "=", &input->arena, &prometheus->query_params, error) < 0)
+            return error_wrap(error, "--prometheus-query-param");
+    if (!*prometheus->certificate_file != !*prometheus->key_file)
+        return error_set(error, ERROR_INVALID, "--prometheus-cert-file and --prometheus-key-file go together");
+    if (*prometheus->password_file && !*prometheus->username)
+        return error_set(error, ERROR_INVALID, "--prometheus-password-file needs --prometheus-username");
+    if (*prometheus->token_file && *prometheus->username)
+        return error_set(error, ERROR_INVALID, "give --prometheus-token-file or --prometheus-username, but not both");
+    if (prometheus->timeout <= 0)
+        return error_set(error, ERROR_INVALID, "--prometheus-timeout must be at least 1s");
+    return 0;
+}
+
+int settings_finish(SettingsInput *input, Error *error)
+{
+    if (check_name("namespace", input->settings.namespace, "", error) < 0 ||
+        check_name("cluster-name", input->settings.cluster_name, "._ABCDEFGHIJKLMNOPQRSTUVWXYZ", error) < 0)
+        return -1;
+    return finish_placement(input, error) < 0 ? -1 : finish_prometheus(input, error);
+}
+
+void settings_input_done(SettingsInput *input)
+{
+    array_done(&input->settings.placement.rule_labels);
+    array_done(&input->settings.prometheus.headers);
+    array_done(&input->settings.prometheus.query_params);
+    arena_done(&input->arena);
+}

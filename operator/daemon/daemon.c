@@ -1,0 +1,87 @@
+#include "daemon/daemon.h"
+
+#include <errno.h>
+#include <malloc.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/thread.h"
+#include "billing/controller.h"
+#include "diagnose/controller.h"
+#include "ledger/ledger.h"
+#include "render/controller.h"
+#include "restart/controller.h"
+#include "web/routes.h"
+
+static void on_signal(int number)
+{
+    (void)number;
+    int saved = errno;
+    stop_request();
+    errno = saved;
+}
+
+static void prepare_process(void)
+{
+    /* An arena for each thread would hold on to what every measurement once needed. */
+    mallopt(M_ARENA_MAX, 2);
+    stop_descriptor();
+    struct sigaction stop = {.sa_handler = on_signal, .sa_flags = SA_RESTART}, ignore = {.sa_handler = SIG_IGN};
+    sigaction(SIGTERM, &stop, NULL);
+    sigaction(SIGINT, &stop, NULL);
+    sigaction(SIGPIPE, &ignore, NULL);
+    sigaction(SIGXFSZ, &ignore, NULL); /* a ledger at its quota is an error to show, not a reason to die */
+}
+
+/* So that reports work as soon as the operator is ready. A folder that does not exist is a mistake in the flag; any
+ * other trouble may pass, and billing shows it in a status meanwhile. */
+static int create_ledger(const Settings *settings, Error *error)
+{
+    AUTO(ledger_closep) Ledger *ledger = ledger_open(settings->ledger, LEDGER_WRITE, error);
+    return ledger || error->kind != ERROR_NOT_FOUND ? 0 : -1;
+}
+
+static void run_controllers(Environment *environment)
+{
+    bool bills = environment->settings->roles.billing;
+    RenderController *render = render_controller_start(environment);
+    RestartController *restart = restart_controller_start(environment);
+    BillingController *billing = bills ? billing_controller_start(environment) : NULL;
+    DiagnoseController *diagnose = diagnose_controller_start(environment);
+
+    while (!stop_wait(-1))
+        continue;
+    log_info("stopping");
+
+    environment_join(environment);
+    diagnose_controller_free(diagnose);
+    billing_controller_free(billing);
+    restart_controller_free(restart);
+    render_controller_free(render);
+}
+
+int daemon_run(const DaemonOptions *options, Error *error)
+{
+    const Settings *settings = options->settings;
+    prepare_process();
+    AUTO(kube_client_freep) KubeClient *client = kube_client_new(options->kube, error);
+    if (!client || (settings->roles.billing && create_ledger(settings, error) < 0))
+        return -1;
+    Environment environment;
+    AUTO(web_server_freep) WebServer *server = web_server_new(&options->listen, routes_handle, &environment, error);
+    if (!server)
+        return -1;
+
+    char host[64] = "";
+    gethostname(host, sizeof host - 1);
+    log_info("starting for cluster %s, listening on %s", settings->cluster_name, options->listen.text);
+    if (settings->roles.billing && !*settings->prometheus.url)
+        log_warning("without --prometheus-url, only clusters that have a prometheus of their own can be billed");
+    environment_start(&environment, settings, client, host);
+    web_server_start(server);
+    run_controllers(&environment);
+    web_server_freep(&server);
+    environment_done(&environment);
+    return 0;
+}

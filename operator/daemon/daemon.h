@@ -1,0 +1,15 @@
+/* The running operator: starts the caches, the controllers and the web server, and ends them in order. */
+#pragma once
+
+#include "api/settings.h"
+#include "kube/client.h"
+#include "web/address.h"
+
+typedef struct {
+    const Settings *settings;
+    const KubeClientOptions *kube;
+    Address listen;
+} DaemonOptions;
+
+/* Returns after SIGTERM or SIGINT, or at once if it cannot start. */
+int daemon_run(const DaemonOptions *options, Error *error);

@@ -1,0 +1,12 @@
+/* Asks Prometheus, at once after an edit and now and then after that, whether each BillingItem's metrics are there, and
+ * writes methods[].metrics and the condition MetricsFound. */
+#pragma once
+
+#include "api/environment.h"
+
+typedef struct DiagnoseController DiagnoseController;
+
+/* NULL without the billing role. */
+DiagnoseController *diagnose_controller_start(Environment *environment);
+/* After stop_request() and environment_join(). Accepts NULL. */
+void diagnose_controller_free(DiagnoseController *controller);

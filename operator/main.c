@@ -1,0 +1,37 @@
+#include <stdio.h>
+
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/flags.h"
+
+static const struct {
+    const char *name, *summary;
+    int (*main)(int argc, char **argv);
+} COMMANDS[] = {
+    {"run", "Run the operator", run_main},
+    {"render", "Check BillingItems and CostModels, and print what they generate", render_main},
+    {"report", "Print what was billed", report_main},
+};
+
+static void print_usage(FILE *stream)
+{
+    (void)fputs("Usage: " PROGRAM " COMMAND [FLAGS]\n\nChargeback for accelerators on Kubernetes.\n\nCommands:\n",
+                stream);
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        (void)fprintf(stream, "  %-9s%s\n", COMMANDS[i].name, COMMANDS[i].summary);
+    (void)fputs("\n'" PROGRAM " COMMAND --help' gives a command's flags and an example.\n", stream);
+}
+
+int main(int argc, char **argv)
+{
+    const char *name = argc > 1 ? argv[1] : "";
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        if (text_equal(name, COMMANDS[i].name))
+            return COMMANDS[i].main(argc - 1, argv + 1);
+
+    bool asked = text_equal(name, "--help") || text_equal(name, "-h") || text_equal(name, "help");
+    if (!asked && *name)
+        (void)fprintf(stderr, PROGRAM ": there is no command \"%s\"\n\n", name);
+    print_usage(asked ? stdout : stderr);
+    return asked ? EXIT_SUCCESS : EXIT_USAGE;
+}

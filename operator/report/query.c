@@ -1,0 +1,176 @@
+#include "report/query.h"
+
+#include <string.h>
+
+#include "base/decimal.h"
+#include "base/text.h"
+#include "base/zone.h"
+
+static const char DEFAULT_COLUMNS[] = "month,project,namespace,item,method";
+static const char *const COLUMN_NAMES[] = {"month",  "day",     "hour",      "model", "cluster", "item",
+                                           "method", "project", "namespace", "price", "label:",  "name"};
+static const char *const FORMAT_NAMES[] = {[SHEET_TABLE] = "table", [SHEET_CSV] = "csv", [SHEET_JSON] = "json"};
+
+const char *column_label(const Column *column)
+{
+    return text_after(column->title, COLUMN_NAMES[COLUMN_LABEL]);
+}
+
+static int parse_column(const char *text, size_t length, Arena *arena, Column *column, Error *error)
+{
+    AUTO(buffer_done) Buffer title = {0};
+    buffer_append(&title, text, length);
+    buffer_trim(&title);
+    column->title = arena_strdup(arena, title.data);
+    int kind = column_label(column) ? COLUMN_LABEL : text_index(title.data, COLUMN_NAMES, COUNT_OF(COLUMN_NAMES));
+    if (kind < 0 || text_equal(title.data, COLUMN_NAMES[COLUMN_LABEL]) || !text_is_utf8(title.data))
+        return error_set(error, ERROR_INVALID,
+                         "there is no column \"%s\"; there are month, day, hour, model, cluster, project, namespace, "
+                         "item, method, name, price and label:KEY",
+                         title.data);
+    column->kind = (ColumnKind)kind;
+    return 0;
+}
+
+static int parse_by(const char *text, ReportQuery *query, Error *error)
+{
+    for (bool more = true; more; text += strcspn(text, ",") + 1) {
+        Column column;
+        size_t length = strcspn(text, ",");
+        more = text[length];
+        if (parse_column(text, length, &query->arena, &column, error) < 0)
+            return -1;
+        ARRAY_FOREACH (earlier, &query->by)
+            if (text_equal(earlier->title, column.title))
+                return error_set(error, ERROR_INVALID, "column %s is named twice", column.title);
+        if (query->by.count == QUERY_COLUMN_LIMIT)
+            return error_set(error, ERROR_INVALID, "more than %d columns", QUERY_COLUMN_LIMIT);
+        *ARRAY_PUSH(&query->by) = column;
+    }
+    return 0;
+}
+
+static int parse_month(const char *text, Arena *arena, Date *first_day, Error *error)
+{
+    const char *rest = date_scan(arena_printf(arena, "%s-01", text), first_day);
+    return rest && !*rest ? 0 : error_set(error, ERROR_INVALID, "\"%s\" is not a month such as 2026-12", text);
+}
+
+/* The value as the report would print it, so that it can be compared as text; or NULL. */
+static const char *parse_value(ColumnKind kind, const char *text, Arena *arena, Error *error)
+{
+    Decimal price;
+    Date date;
+    int64_t moment;
+    const char *after_date = date_scan(text, &date);
+    if (kind == COLUMN_PRICE)
+        return decimal_parse(text, DECIMAL_PLACES, &price, error) < 0 ? NULL
+                                                                      : arena_strdup(arena, decimal_format(price).text);
+    if (kind == COLUMN_HOUR)
+        return timestamp_parse(text, &moment, error) < 0 ? NULL
+                                                         : arena_strdup(arena, timestamp_format(hour_of(moment)).text);
+    if (kind == COLUMN_MONTH && parse_month(text, arena, &date, error) < 0)
+        return NULL;
+    if (kind == COLUMN_DAY && (!after_date || *after_date)) {
+        error_fill(error, ERROR_INVALID, "\"%s\" is not a day such as 2026-12-03", text);
+        return NULL;
+    }
+    return arena_strdup(arena, text);
+}
+
+static int parse_where(const char *text, ReportQuery *query, Error *error)
+{
+    const char *equals = strchr(text, '=');
+    Column column;
+    if (!equals)
+        return error_set(error, ERROR_INVALID, "\"%s\" is not COLUMN=VALUE", text);
+    if (parse_column(text, (size_t)(equals - text), &query->arena, &column, error) < 0)
+        return -1;
+    const char *value = parse_value(column.kind, equals + 1, &query->arena, error);
+    if (!value)
+        return -1;
+
+    Condition *condition = NULL;
+    ARRAY_FOREACH (known, &query->where)
+        if (text_equal(known->column.title, column.title))
+            condition = known;
+    condition = condition ? condition : ARRAY_PUSH(&query->where);
+    condition->column = column;
+    *ARRAY_PUSH(&condition->values) = value;
+    return 0;
+}
+
+static int parse_bound(const char *text, Bound *bound, Error *error)
+{
+    if (text_empty(text))
+        return 0;
+    if (zone_parse(NULL, text, &bound->moment, error) < 0)
+        return -1;
+    bound->local = strlen(text) == strlen("2026-12-03");
+    bound->moment = bound->moment > 0 ? bound->moment : 1;
+    return 0;
+}
+
+static int parse_range(const ReportWords *words, ReportQuery *query, Error *error)
+{
+    if (!text_empty(words->month)) {
+        Date first;
+        if (!text_empty(words->from) || !text_empty(words->to))
+            return error_set(error, ERROR_INVALID, "give a month, or from and to, but not both");
+        if (parse_month(words->month, &query->arena, &first, error) < 0)
+            return error_wrap(error, "month");
+        query->from = (Bound){date_in_utc(first), true};
+        query->to = (Bound){date_in_utc((Date){first.year, first.month + 1, 1}), true};
+        return 0;
+    }
+    if (parse_bound(words->from, &query->from, error) < 0)
+        return error_wrap(error, "from");
+    if (parse_bound(words->to, &query->to, error) < 0)
+        return error_wrap(error, "to");
+    if (query->to.moment && query->from.local == query->to.local && query->to.moment < query->from.moment)
+        return error_set(error, ERROR_INVALID, "to (%s) is before from (%s)", words->to, words->from);
+    return 0;
+}
+
+int report_query_parse(const ReportWords *words, ReportQuery *query, Error *error)
+{
+    *query = (ReportQuery){.lines = words->lines, .revisions = words->revisions};
+    int format = text_index(text_or(words->format, "table"), FORMAT_NAMES, COUNT_OF(FORMAT_NAMES));
+    if (format < 0)
+        return error_set(error, ERROR_INVALID, "there is no format \"%s\"; there are table, csv and json",
+                         words->format);
+    query->format = (SheetFormat)format;
+    if (parse_range(words, query, error) < 0)
+        return -1;
+    if (parse_by(text_or(words->by, DEFAULT_COLUMNS), query, error) < 0)
+        return error_wrap(error, "by");
+    ARRAY_FOREACH (condition, &words->where)
+        if (parse_where(*condition, query, error) < 0)
+            return error_wrap(error, "where");
+    return 0;
+}
+
+bool report_query_groups_by(const ReportQuery *query, ColumnKind kind)
+{
+    ARRAY_FOREACH (column, &query->by)
+        if (column->kind == kind)
+            return true;
+    return false;
+}
+
+const Condition *report_query_condition(const ReportQuery *query, ColumnKind kind)
+{
+    ARRAY_FOREACH (condition, &query->where)
+        if (condition->column.kind == kind)
+            return condition;
+    return NULL;
+}
+
+void report_query_done(ReportQuery *query)
+{
+    ARRAY_FOREACH (condition, &query->where)
+        array_done(&condition->values);
+    array_done(&query->where);
+    array_done(&query->by);
+    arena_done(&query->arena);
+}

@@ -1,0 +1,70 @@
+/* What a report is asked for, parsed from the words of the command line. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/array.h"
+#include "base/error.h"
+#include "report/sheet.h"
+
+typedef enum {
+    /* Those of an hour. */
+    COLUMN_MONTH,
+    COLUMN_DAY,
+    COLUMN_HOUR,
+    COLUMN_MODEL,
+    COLUMN_CLUSTER,
+    COLUMN_ITEM,
+    COLUMN_METHOD,
+    /* Those of a subtotal. */
+    COLUMN_PROJECT,
+    COLUMN_NAMESPACE,
+    COLUMN_PRICE,
+    COLUMN_LABEL,
+    /* That of a line. */
+    COLUMN_NAME,
+} ColumnKind;
+
+typedef struct {
+    ColumnKind kind;
+    const char *title; /* "namespace", "label:modelName" */
+} Column;
+
+/* A column must have one of the values. */
+typedef struct {
+    Column column;
+    Strings values;
+} Condition;
+
+/* One end of the range. The zero value is open. */
+typedef struct {
+    int64_t moment;
+    bool local; /* a bare date, given as its midnight in UTC: it begins in the zone of each hour's model */
+} Bound;
+
+/* The zero value is everything, in one row. */
+typedef struct {
+    Arena arena;
+    Bound from, to;
+    ARRAY(Column) by;
+    ARRAY(Condition) where;
+    bool lines, revisions;
+    SheetFormat format;
+} ReportQuery;
+
+/* The words as they were typed. Absent is NULL or "". */
+typedef struct {
+    const char *month, *from, *to, *by, *format;
+    Strings where; /* COLUMN=VALUE */
+    bool lines, revisions;
+} ReportWords;
+
+enum { QUERY_COLUMN_LIMIT = 32 };
+
+/* The query keeps no reference to the words. Call report_query_done() whether or not it succeeds. */
+int report_query_parse(const ReportWords *words, ReportQuery *query, Error *error);
+bool report_query_groups_by(const ReportQuery *query, ColumnKind kind);
+const Condition *report_query_condition(const ReportQuery *query, ColumnKind kind);
+void report_query_done(ReportQuery *query);
+
+/* The label's name, for a COLUMN_LABEL. */
+const char *column_label(const Column *column);

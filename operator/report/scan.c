@@ -1,0 +1,194 @@
+#include "report/scan.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/map.h"
+#include "base/text.h"
+#include "base/zone.h"
+
+/* Hours are fetched a window at a time, because PostgreSQL hands over a whole result at once. */
+enum { WINDOW = 7 * DAY };
+
+const char *fact_value(Fact *fact, const Column *column)
+{
+    Error ignored;
+    switch (column->kind) {
+    case COLUMN_MONTH:
+        return fact->month_text.text;
+    case COLUMN_DAY:
+        return fact->day_text.text;
+    case COLUMN_HOUR:
+        return fact->hour_text.text;
+    case COLUMN_MODEL:
+        return fact->hour->model;
+    case COLUMN_CLUSTER:
+        return fact->hour->id.cluster;
+    case COLUMN_ITEM:
+        return fact->hour->item;
+    case COLUMN_METHOD:
+        return fact->hour->method;
+    case COLUMN_PROJECT:
+        return fact->subtotal->account.project;
+    case COLUMN_NAMESPACE:
+        return fact->subtotal->account.namespace;
+    case COLUMN_PRICE:
+        if (!*fact->price_text.text)
+            fact->price_text = decimal_format(fact->subtotal->price);
+        return fact->price_text.text;
+    case COLUMN_LABEL:
+        if (!fact->labels)
+            fact->labels = json_parse(fact->subtotal->account.labels, strlen(fact->subtotal->account.labels), &ignored);
+        return text_or(cJSON_GetStringValue(json_member(fact->labels, column_label(column))), "");
+    case COLUMN_NAME:
+        return fact->line->name;
+    }
+    return "";
+}
+
+const Totals *fact_totals(const Fact *fact)
+{
+    return fact->line ? &fact->line->totals : &fact->subtotal->totals;
+}
+
+typedef struct {
+    Terms terms;
+    MeterType type;
+} Documents;
+
+typedef struct {
+    const Scan *scan;
+    Ledger *ledger;
+    bool lines;
+    const char *only_name;
+    Arena arena;
+    Map documents;
+    Fact fact;
+} Walk;
+
+static void walk_done(Walk *walk)
+{
+    map_done(&walk->documents);
+    arena_done(&walk->arena);
+}
+
+/* Tests the conditions on the columns from `first` to `last`. */
+static bool passes(Walk *walk, ColumnKind first, ColumnKind last)
+{
+    ARRAY_FOREACH (condition, &walk->scan->query->where)
+        if (condition->column.kind >= first && condition->column.kind <= last &&
+            !strings_contain(&condition->values, fact_value(&walk->fact, &condition->column)))
+            return false;
+    return true;
+}
+
+static bool report(Walk *walk, int (*visit)(void *context, Fact *fact, Error *error))
+{
+    Error error;
+    if (visit && !ledger_failed(walk->ledger) && visit(walk->scan->context, &walk->fact, &error) < 0)
+        ledger_abort(walk->ledger, &error);
+    return !ledger_failed(walk->ledger);
+}
+
+static bool on_line(void *context, const StoredLine *line)
+{
+    Walk *walk = context;
+    walk->fact.line = line;
+    return !passes(walk, COLUMN_NAME, COLUMN_NAME) || report(walk, walk->scan->on_fact);
+}
+
+static bool on_subtotal(void *context, const StoredSubtotal *stored)
+{
+    Walk *walk = context;
+    Fact *fact = &walk->fact;
+    fact->subtotal = &stored->subtotal;
+    fact->price_text.text[0] = '\0';
+    if (passes(walk, COLUMN_PROJECT, COLUMN_LABEL)) {
+        if (walk->lines)
+            ledger_visit_lines(walk->ledger, fact->hour->result.id, stored->account_id, walk->only_name, on_line, walk);
+        else
+            report(walk, walk->scan->on_fact);
+    }
+    json_freep(&fact->labels);
+    fact->subtotal = NULL;
+    fact->line = NULL;
+    return !ledger_failed(walk->ledger);
+}
+
+static const Documents *documents_of(Walk *walk, const Hour *hour)
+{
+    int64_t terms = hour->result.id ? hour->result.terms : hour->terms;
+    int64_t recipe = hour->result.id ? hour->result.recipe : hour->recipe;
+    char key[48];
+    (void)snprintf(key, sizeof key, "%" PRId64 " %" PRId64, terms, recipe);
+    MapEntry *entry = map_entry(&walk->documents, key);
+    if (!entry->value) {
+        AUTO(arena_done) Arena scratch = {0};
+        Documents *documents = entry->value = arena_alloc(&walk->arena, 1, sizeof *documents);
+        documents->terms = ledger_terms(walk->ledger, terms, &walk->arena);
+        documents->type = ledger_recipe(walk->ledger, recipe, &scratch).type;
+    }
+    return entry->value;
+}
+
+static bool in_range(const ReportQuery *query, const Fact *fact)
+{
+    int64_t start = fact->hour->id.start, day = date_in_utc(fact->date);
+    return (query->from.local ? day : start) >= query->from.moment &&
+           (!query->to.moment || (query->to.local ? day : start) < query->to.moment);
+}
+
+static void note_gap(const Scan *scan, const Hour *hour)
+{
+    Gaps *gaps = scan->gaps;
+    if (!gaps || hour->phase == PHASE_BILLED || hour->id.start + HOUR > scan->now)
+        return;
+    Gap *last = gaps->count ? &gaps->items[gaps->count - 1] : NULL;
+    if (last && last->start == hour->id.start)
+        last->phase = phase_combine(last->phase, hour->phase);
+    else
+        *ARRAY_PUSH(gaps) = (Gap){hour->id.start, hour->phase};
+}
+
+static void on_hour(void *context, const Hour *hour)
+{
+    Walk *walk = context;
+    const Documents *documents = documents_of(walk, hour);
+    Date date = zone_date(documents->terms.time_zone, hour->id.start);
+    walk->fact = (Fact){.hour = hour,
+                        .terms = &documents->terms,
+                        .type = documents->type,
+                        .date = date,
+                        .hour_text = timestamp_format(hour->id.start),
+                        .day_text = date_format(date),
+                        .month_text = date_format_month(date)};
+    if (!in_range(walk->scan->query, &walk->fact) || !passes(walk, COLUMN_MONTH, COLUMN_METHOD))
+        return;
+    note_gap(walk->scan, hour);
+    if (!hour->result.id)
+        return;
+    ledger_visit_subtotals(walk->ledger, hour->result.id, walk->only_name, on_subtotal, walk);
+    report(walk, walk->scan->on_result);
+}
+
+int report_scan(Ledger *ledger, const Scan *scan, Error *error)
+{
+    const ReportQuery *query = scan->query;
+    const Condition *names = report_query_condition(query, COLUMN_NAME);
+    AUTO(walk_done)
+    Walk walk = {.scan = scan,
+                 .ledger = ledger,
+                 .lines = scan->lines || names,
+                 .only_name = names && names->values.count == 1 ? names->values.items[0] : NULL};
+    /* No zone is a whole day away from UTC. */
+    int64_t from = query->from.moment - (query->from.local ? DAY : 0);
+    int64_t to = query->to.moment ? query->to.moment + (query->to.local ? DAY : 0) : INT64_MAX;
+
+    ledger_begin(ledger, LEDGER_READ);
+    for (; (from = ledger_next_hour(ledger, from)) && from < to; from += WINDOW) {
+        HourFilter window = {.from = from, .to = to - from < WINDOW ? to : from + WINDOW, .history = query->revisions};
+        ledger_visit_hours(ledger, window, on_hour, &walk);
+    }
+    return ledger_end(ledger, error);
+}

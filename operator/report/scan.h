@@ -1,0 +1,44 @@
+/* Walks the part of the ledger that a query selects, in order of time and in flat memory. */
+#pragma once
+
+#include "base/timestamp.h"
+#include "ledger/lines.h"
+#include "report/query.h"
+
+/* A subtotal, or one line of it, with all that is known about it. Everything is borrowed. */
+typedef struct {
+    const Hour *hour;
+    const Terms *terms;
+    MeterType type;
+    Date date; /* of the hour, in its model's zone */
+    TimeText hour_text, day_text, month_text;
+    const Subtotal *subtotal;
+    DecimalText price_text;
+    const StoredLine *line; /* NULL for a whole subtotal */
+    cJSON *labels;          /* parsed on first use */
+} Fact;
+
+const char *fact_value(Fact *fact, const Column *column);
+const Totals *fact_totals(const Fact *fact);
+
+/* An hour that has ended and is not Billed. */
+typedef struct {
+    int64_t start;
+    Phase phase;
+} Gap;
+
+typedef ARRAY(Gap) Gaps;
+
+typedef struct {
+    const ReportQuery *query;
+    int64_t now;
+    bool lines; /* visit lines, where subtotals would do */
+    int (*on_fact)(void *context, Fact *fact, Error *error);
+    /* Optional. After the facts of each result, even one that has none; only the hour's part of `fact` is set. */
+    int (*on_result)(void *context, Fact *fact, Error *error);
+    void *context;
+    Gaps *gaps; /* optional; appended to */
+} Scan;
+
+/* In a transaction of its own, so it sees one moment of a ledger that is being written. */
+int report_scan(Ledger *ledger, const Scan *scan, Error *error);

@@ -1,0 +1,33 @@
+/* Writes rows of text as a table, CSV or JSON, in flat memory. Whatever a cell holds stays text. */
+#pragma once
+
+#include "base/array.h"
+#include "base/buffer.h"
+#include "base/error.h"
+
+typedef enum { SHEET_TABLE, SHEET_CSV, SHEET_JSON } SheetFormat;
+
+typedef struct {
+    const char *name;
+    bool figure; /* a decimal of our own making: lined up in a table, and never escaped */
+} Heading;
+
+typedef ARRAY(Heading) Headings;
+
+/* Where the text goes. */
+typedef struct {
+    int (*write)(void *context, const char *bytes, size_t length, Error *error);
+    void *context;
+} Sink;
+
+extern const Sink STANDARD_OUTPUT;
+
+typedef struct Sheet Sheet;
+
+/* The headings must outlive the sheet. */
+Sheet *sheet_new(SheetFormat format, const Headings *headings, Sink sink);
+/* A cell for each heading. */
+int sheet_add(Sheet *sheet, const char *const cells[], Error *error);
+/* Without this the output is cut off, as it should be after an error. */
+int sheet_finish(Sheet *sheet, Error *error);
+void sheet_freep(Sheet **sheet);

@@ -1,0 +1,183 @@
+/* Sums by the query's columns. Rows come by period, and then by the other columns. Each period's rows are written
+ * when it is over, so memory does not grow with the range. */
+#include <string.h>
+
+#include "base/map.h"
+#include "base/text.h"
+#include "report/views.h"
+
+/* Below any byte of text, so that keys sort as their cells do. */
+#define SEPARATOR '\x01'
+
+typedef struct {
+    Totals totals;
+    int64_t over_at; /* no hour from this one on can belong to it */
+    const char *key;
+    char cells[]; /* one after the other, each with its NUL */
+} Group;
+
+typedef struct {
+    const ReportQuery *query;
+    Column period; /* the finest of month, day and hour that is asked for; no title if none is */
+    bool quantities;
+    Headings headings;
+    Sheet *sheet;
+    Map groups, grand_totals;
+    int64_t first_over_at;
+    size_t rows;
+    Buffer key, cells;
+} View;
+
+static void view_done(View *view)
+{
+    sheet_freep(&view->sheet);
+    array_done(&view->headings);
+    map_done_values(&view->groups);
+    map_done_values(&view->grand_totals);
+    buffer_done(&view->key);
+    buffer_done(&view->cells);
+}
+
+static int compare_groups(const void *left, const void *right)
+{
+    return strcmp((*(Group *const *)left)->key, (*(Group *const *)right)->key);
+}
+
+static int write_group(View *view, const Group *group, Error *error)
+{
+    const char *row[QUERY_COLUMN_LIMIT + 4], *cell = group->cells;
+    size_t count = 0;
+    for (; count < view->query->by.count; cell += strlen(cell) + 1)
+        row[count++] = cell;
+    const char *unit = cell, *currency = cell + strlen(cell) + 1;
+    DecimalText quantity = decimal_format(group->totals.quantity), amount = decimal_format(group->totals.amount);
+    if (view->quantities) {
+        row[count++] = quantity.text;
+        row[count++] = unit;
+    }
+    row[count++] = amount.text;
+    row[count] = currency;
+
+    MapEntry *grand = map_entry(&view->grand_totals, currency);
+    grand->value = grand->value ? grand->value : xcalloc(1, sizeof(Decimal));
+    view->rows++;
+    return decimal_add(grand->value, group->totals.amount, error) < 0 ? -1 : sheet_add(view->sheet, row, error);
+}
+
+static int write_groups(View *view, int64_t hour, Error *error)
+{
+    AUTO(array_done) ARRAY(Group *) over = {0};
+    view->first_over_at = INT64_MAX;
+    MAP_FOREACH (entry, &view->groups) {
+        Group *group = entry->value;
+        if (group->over_at <= hour)
+            *ARRAY_PUSH(&over) = group;
+        else if (group->over_at < view->first_over_at)
+            view->first_over_at = group->over_at;
+    }
+    ARRAY_SORT(&over, compare_groups);
+    ARRAY_FOREACH (group, &over) {
+        if (write_group(view, *group, error) < 0)
+            return -1;
+        free(map_remove(&view->groups, (*group)->key));
+    }
+    return 0;
+}
+
+/* A day or month is over everywhere once it is over in the zone furthest west. */
+static int64_t period_over_at(const View *view, const Fact *fact)
+{
+    Date date = fact->date;
+    if (!view->period.title)
+        return INT64_MAX;
+    if (view->period.kind == COLUMN_HOUR)
+        return fact->hour->id.start + HOUR;
+    date = view->period.kind == COLUMN_DAY ? (Date){date.year, date.month, date.day + 1}
+                                           : (Date){date.year, date.month + 1, 1};
+    return date_in_utc(date) + 13 * HOUR;
+}
+
+static void add_cell(View *view, const char *text)
+{
+    buffer_append(&view->cells, text, strlen(text) + 1);
+    /* A separator within a cell is followed by a byte that starts no character, so no two rows share a key. */
+    for (const char *within; (within = strchr(text, SEPARATOR)); text = within + 1) {
+        buffer_append(&view->key, text, (size_t)(within + 1 - text));
+        buffer_add_char(&view->key, '\xFF');
+    }
+    buffer_add(&view->key, text);
+    buffer_add_char(&view->key, SEPARATOR);
+}
+
+static int on_fact(void *context, Fact *fact, Error *error)
+{
+    View *view = context;
+    if (fact->hour->id.start >= view->first_over_at && write_groups(view, fact->hour->id.start, error) < 0)
+        return -1;
+
+    buffer_truncate(&view->key, 0);
+    buffer_truncate(&view->cells, 0);
+    buffer_add(&view->key, view->period.title ? fact_value(fact, &view->period) : "");
+    ARRAY_FOREACH (column, &view->query->by)
+        add_cell(view, fact_value(fact, column));
+    add_cell(view, view->quantities ? fact->terms->unit : "");
+    add_cell(view, fact->terms->currency);
+
+    MapEntry *entry = map_entry(&view->groups, view->key.data);
+    Group *group = entry->value;
+    if (!group) {
+        group = entry->value = xcalloc(1, sizeof *group + view->cells.length);
+        memcpy(group->cells, view->cells.data, view->cells.length);
+        group->key = entry->key;
+        group->over_at = period_over_at(view, fact);
+        view->first_over_at = group->over_at < view->first_over_at ? group->over_at : view->first_over_at;
+    }
+    if (view->quantities)
+        return totals_add(&group->totals, fact_totals(fact), error);
+    return decimal_add(&group->totals.amount, fact_totals(fact)->amount, error);
+}
+
+/* For a person's eyes only: in CSV or JSON, a total would be summed with the rest. */
+static int write_grand_totals(View *view, Error *error)
+{
+    if (view->query->format != SHEET_TABLE || view->rows <= map_count(&view->grand_totals))
+        return 0;
+    size_t count = view->headings.count;
+    MAP_FOREACH (entry, &view->grand_totals) {
+        const char *row[QUERY_COLUMN_LIMIT + 4];
+        DecimalText amount = decimal_format(*(const Decimal *)entry->value);
+        for (size_t i = 0; i < count; i++)
+            row[i] = i + 1 == count ? entry->key : i + 2 == count ? amount.text : i ? "" : "TOTAL";
+        if (sheet_add(view->sheet, row, error) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int view_totals(Ledger *ledger, Scan scan, Sink sink, Error *error)
+{
+    const ReportQuery *query = scan.query;
+    AUTO(view_done)
+    View view = {
+        .query = query, .quantities = report_query_groups_by(query, COLUMN_METHOD), .first_over_at = INT64_MAX};
+    ARRAY_FOREACH (column, &query->by) {
+        *ARRAY_PUSH(&view.headings) = (Heading){column->title, column->kind == COLUMN_PRICE};
+        if (column->kind <= COLUMN_HOUR && (!view.period.title || column->kind > view.period.kind))
+            view.period = *column;
+    }
+    if (view.quantities) {
+        *ARRAY_PUSH(&view.headings) = (Heading){"quantity", true};
+        *ARRAY_PUSH(&view.headings) = (Heading){"unit", false};
+    }
+    *ARRAY_PUSH(&view.headings) = (Heading){"amount", true};
+    *ARRAY_PUSH(&view.headings) = (Heading){"currency", false};
+    view.sheet = sheet_new(query->format, &view.headings, sink);
+
+    scan.lines = report_query_groups_by(query, COLUMN_NAME);
+    scan.on_fact = on_fact;
+    scan.context = &view;
+    if (report_scan(ledger, &scan, error) < 0 || write_groups(&view, INT64_MAX, error) < 0 ||
+        write_grand_totals(&view, error) < 0)
+        return -1;
+    return sheet_finish(view.sheet, error);
+}

@@ -1,0 +1,8 @@
+/* The three shapes of a report. Each takes a scan with its query, time and gaps, and fills in the rest. */
+#pragma once
+
+#include "report/scan.h"
+
+int view_totals(Ledger *ledger, Scan scan, Sink sink, Error *error);
+int view_lines(Ledger *ledger, Scan scan, Sink sink, Error *error);
+int view_revisions(Ledger *ledger, Scan scan, Sink sink, Error *error);
