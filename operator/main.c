@@ -11,6 +11,7 @@ static const struct {
     {"run", "Run the operator", run_main},
     {"render", "Check BillingItems and CostModels, and print what they generate", render_main},
     {"report", "Print what was billed", report_main},
+    {"ledger", "Verify the ledger, or back it up", ledger_main},
 };
 
 static void print_usage(FILE *stream)

@@ -90,7 +90,7 @@ static int check_caches(BillingController *billing)
 static int open_ledger(Books *books, Error *error)
 {
     books->ledger = ledger_open(books->settings->ledger, LEDGER_WRITE, error);
-    return books->ledger ? ledger_check_storage(books->ledger, error) : -1;
+    return books->ledger ? ledger_check_storage(books->ledger, false, error) : -1;
 }
 
 static void take_snapshot(BillingController *billing)

@@ -24,6 +24,19 @@ Rows database_query(Database *database, const char *sql, const Value *arguments)
     return rows;
 }
 
+Rows database_stream(Database *database, const char *sql)
+{
+    Rows rows = {.database = database};
+    if (!database_failed(database))
+        rows.result = database->driver->stream(database->connection, sql, &(Value){0}, &database->error);
+    return rows;
+}
+
+bool rows_has_column(const Rows *rows)
+{
+    return rows->column < rows->database->driver->columns(rows->result);
+}
+
 bool rows_next(Rows *rows)
 {
     Database *database = rows->database;

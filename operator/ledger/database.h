@@ -30,8 +30,11 @@ typedef struct {
     void (*close)(void *connection);
     /* The text arguments are copied. */
     void *(*run)(void *connection, const char *sql, const Value *arguments, Error *error);
+    /* The same for a result of any size. No other statement may run until it is finished. */
+    void *(*stream)(void *connection, const char *sql, const Value *arguments, Error *error);
     /* 1 at a row, 0 at the end, or -1. */
     int (*next)(void *result, Error *error);
+    int (*columns)(void *result);
     const char *(*text)(void *result, int column);
     int64_t (*integer)(void *result, int column);
     void (*finish)(void *result);
@@ -41,8 +44,8 @@ typedef struct {
     /* A reader sees one snapshot. Writers take turns, so reading before writing is safe. */
     const char *begin[2];
     const char *table_exists; /* a row if the table ? does */
-    const char *check;        /* a row for each fault in the storage itself; may be NULL */
-    Pairs spellings;          /* words of the schema, and what this back end has in their place */
+    const char *check[2]; /* a row if the storage itself is damaged: a quick check and a thorough one; may be NULL */
+    Pairs spellings;      /* words of the schema, and what this back end has in their place */
 } Driver;
 
 typedef struct {
@@ -71,8 +74,11 @@ void database_execute(Database *database, const char *sql, const Value *argument
 /* The first column of the first row; 0 if there is none. */
 int64_t database_integer(Database *database, const char *sql, const Value *arguments);
 Rows database_query(Database *database, const char *sql, const Value *arguments);
+/* For a whole table, in flat memory. No other statement may run until rows_done(). */
+Rows database_stream(Database *database, const char *sql);
 
 bool rows_next(Rows *rows);
+bool rows_has_column(const Rows *rows);
 /* Each reads the row's next column. NULL is "" or 0. The text lasts until the next row. */
 const char *rows_text(Rows *rows);
 int64_t rows_integer(Rows *rows);

@@ -38,9 +38,9 @@ void ledger_closep(Ledger **pointer)
     free(ledger);
 }
 
-static void fail_on_damage(Database *database)
+static void fail_on_damage(Database *database, const char *check)
 {
-    AUTO(rows_done) Rows rows = database_query(database, database->driver->check, NULL);
+    AUTO(rows_done) Rows rows = database_query(database, check, NULL);
     Error damage;
     if (!rows_next(&rows))
         return;
@@ -48,12 +48,13 @@ static void fail_on_damage(Database *database)
     database_fail(database, &damage);
 }
 
-int ledger_check_storage(Ledger *ledger, Error *error)
+int ledger_check_storage(Ledger *ledger, bool thorough, Error *error)
 {
-    if (!ledger->database.driver->check)
+    const char *check = ledger->database.driver->check[thorough];
+    if (!check)
         return 0;
     ledger_begin(ledger, LEDGER_READ);
-    fail_on_damage(&ledger->database);
+    fail_on_damage(&ledger->database, check);
     return ledger_end(ledger, error);
 }
 

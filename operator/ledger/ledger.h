@@ -16,8 +16,9 @@ typedef enum { LEDGER_READ, LEDGER_WRITE } LedgerAccess;
 /* `location` is the path of an SQLite file. For writing, it is created or migrated as need be. */
 Ledger *ledger_open(const char *location, LedgerAccess access, Error *error);
 void ledger_closep(Ledger **ledger);
-/* Looks for damage in the storage itself. It reads all of it, outside any transaction. */
-int ledger_check_storage(Ledger *ledger, Error *error);
+/* Looks for damage in the storage itself. It reads all of it, in a transaction of its own; a thorough check also
+ * holds the indexes to the tables. */
+int ledger_check_storage(Ledger *ledger, bool thorough, Error *error);
 /* Has its file been deleted or swapped since it was opened? Writing to it would then lose what is written. */
 bool ledger_replaced(Ledger *ledger);
 

@@ -101,6 +101,11 @@ static int sqlite_next(void *statement, Error *error)
     return code == SQLITE_ROW ? 1 : code == SQLITE_DONE ? 0 : fail(sqlite3_db_handle(statement), error);
 }
 
+static int sqlite_columns(void *statement)
+{
+    return sqlite3_column_count(statement);
+}
+
 static const char *sqlite_text(void *statement, int column)
 {
     return (const char *)sqlite3_column_text(statement, column);
@@ -127,6 +132,8 @@ const Driver SQLITE_DRIVER = {
     .open = sqlite_open,
     .close = sqlite_close,
     .run = sqlite_run,
+    .stream = sqlite_run,
+    .columns = sqlite_columns,
     .next = sqlite_next,
     .text = sqlite_text,
     .integer = sqlite_integer,
@@ -134,5 +141,6 @@ const Driver SQLITE_DRIVER = {
     .replaced = sqlite_replaced,
     .begin = {[DATABASE_READ] = "BEGIN", [DATABASE_WRITE] = "BEGIN IMMEDIATE"},
     .table_exists = "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?",
-    .check = "SELECT * FROM pragma_quick_check(1) WHERE quick_check <> 'ok'",
+    .check = {"SELECT * FROM pragma_quick_check(1) WHERE quick_check <> 'ok'",
+              "SELECT * FROM pragma_integrity_check(1) WHERE integrity_check <> 'ok'"},
 };
