@@ -222,7 +222,8 @@ spec:
                         enum: [Hourly, Daily]
                       unit:
                         description: >-
-                          The name of what one price buys, such as GiB-hours. Absent or empty, the method names no unit.
+                          The name of what one price buys, such as GiB-hours. Absent or empty, it is unit-hours for a
+                          Gauge and units for an Increase.
                         type: object
                         properties:
                           en:

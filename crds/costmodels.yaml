@@ -99,17 +99,17 @@ spec:
                       message: must be an IANA time zone, such as Asia/Shanghai or UTC
                 billFrom:
                   description: >-
-                    The first hour to bill: a whole hour in RFC 3339, or a date in timeZone. It may lie in the past.
-                    Absent, billing starts with the next whole hour.
+                    The first hour to bill: a whole UTC hour in RFC 3339, or a date in timeZone. It may lie up to 5
+                    years before the model's creation. Absent, billing starts with the next whole hour.
                   type: string
                   maxLength: 40
                   x-kubernetes-validations:
                     - rule: >-
                         self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9]{2}:[0-9]{2}:00([.]0+)?(Z|[+-][0-9]{2}:[0-9]{2}))?$')
-                        && (timestamp(size(self) == 10 ? self + 'T00:00:00Z' : self).getMinutes() == 0
-                        || self.contains(':00:00'))
+                        && timestamp(size(self) == 10 ? self + 'T00:00:00Z' : self).getMinutes('UTC') == 0
                       message: >-
-                        must be a date (2026-12-01) or a whole hour (2026-12-01T08:00:00Z, 2026-12-01T16:00:00+08:00)
+                        must be a date (2026-12-01) or a whole hour in UTC, with any offset
+                        (2026-12-01T08:00:00Z, 2026-12-01T13:30:00+05:30)
                 clusters:
                   description: >-
                     The clusters to bill. A cluster belongs to one CostModel at a time. Absent or empty, it is the
@@ -172,7 +172,9 @@ spec:
                               maxLength: 4096
                               pattern: ^[^\x00\r\n]*$
                           queryParams:
-                            description: URL parameters for every query, such as dedup. Absent or empty, none are added.
+                            description: >-
+                              URL parameters for every query, such as dedup, but not query, start, end, step or time.
+                              Absent or empty, none are added.
                             type: object
                             maxProperties: 32
                             additionalProperties:
@@ -211,18 +213,17 @@ spec:
                         maxLength: 128
                       from:
                         description: >-
-                          The first hour of this price: a whole hour in RFC 3339, or a date in timeZone. Hours already
-                          opened keep their price until a correction. Absent, the entry holds before any other.
+                          The first hour of this price: a whole UTC hour in RFC 3339, or a date in timeZone. Hours
+                          already opened keep their price until a correction. Absent, the entry holds before any other.
                         type: string
                         maxLength: 40
                         x-kubernetes-validations:
                           - rule: >-
                               self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9]{2}:[0-9]{2}:00([.]0+)?(Z|[+-][0-9]{2}:[0-9]{2}))?$')
-                              && (timestamp(size(self) == 10 ? self + 'T00:00:00Z' : self).getMinutes() == 0
-                              || self.contains(':00:00'))
+                              && timestamp(size(self) == 10 ? self + 'T00:00:00Z' : self).getMinutes('UTC') == 0
                             message: >-
-                              must be a date (2026-12-01) or a whole hour (2026-12-01T08:00:00Z,
-                              2026-12-01T16:00:00+08:00)
+                              must be a date (2026-12-01) or a whole hour in UTC, with any offset
+                              (2026-12-01T08:00:00Z, 2026-12-01T13:30:00+05:30)
                       price:
                         description: >-
                           The price of one unit where no override matches. A number or a decimal string, not negative,
@@ -324,31 +325,29 @@ spec:
                         minLength: 1
                         maxLength: 128
                       from:
-                        description: 'The first hour to correct: a whole hour in RFC 3339, or a date in timeZone.'
+                        description: 'The first hour to correct: a whole UTC hour in RFC 3339, or a date in timeZone.'
                         type: string
                         maxLength: 40
                         x-kubernetes-validations:
                           - rule: >-
                               self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9]{2}:[0-9]{2}:00([.]0+)?(Z|[+-][0-9]{2}:[0-9]{2}))?$')
-                              && (timestamp(size(self) == 10 ? self + 'T00:00:00Z' : self).getMinutes() == 0
-                              || self.contains(':00:00'))
+                              && timestamp(size(self) == 10 ? self + 'T00:00:00Z' : self).getMinutes('UTC') == 0
                             message: >-
-                              must be a date (2026-12-01) or a whole hour (2026-12-01T08:00:00Z,
-                              2026-12-01T16:00:00+08:00)
+                              must be a date (2026-12-01) or a whole hour in UTC, with any offset
+                              (2026-12-01T08:00:00Z, 2026-12-01T13:30:00+05:30)
                       to:
                         description: >-
-                          The end of the range, which is not part of it: a whole hour in RFC 3339, or a date in
+                          The end of the range, which is not part of it: a whole UTC hour in RFC 3339, or a date in
                           timeZone.
                         type: string
                         maxLength: 40
                         x-kubernetes-validations:
                           - rule: >-
                               self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9]{2}:[0-9]{2}:00([.]0+)?(Z|[+-][0-9]{2}:[0-9]{2}))?$')
-                              && (timestamp(size(self) == 10 ? self + 'T00:00:00Z' : self).getMinutes() == 0
-                              || self.contains(':00:00'))
+                              && timestamp(size(self) == 10 ? self + 'T00:00:00Z' : self).getMinutes('UTC') == 0
                             message: >-
-                              must be a date (2026-12-01) or a whole hour (2026-12-01T08:00:00Z,
-                              2026-12-01T16:00:00+08:00)
+                              must be a date (2026-12-01) or a whole hour in UTC, with any offset
+                              (2026-12-01T08:00:00Z, 2026-12-01T13:30:00+05:30)
                       reason:
                         description: Why the hours change. It is kept with the revisions.
                         type: string
