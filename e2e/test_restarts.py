@@ -4,6 +4,7 @@ import pytest
 
 from lab import objects
 from lab.api import Ref
+from lab.bench import RESTART_DELAY
 from lab.objects import SLARK_NAMESPACE, billing_item, collection_ref, cost_model, item_ref, price
 from lab.slark import AGENT, POD_SPEC, SERVER
 
@@ -47,6 +48,14 @@ def test_the_first_start_restarts_nothing(lab, slark):
     lab.start_operator()
 
     expect_evictions(lab, slark, {})
+
+
+def test_a_change_just_after_the_first_start_is_not_lost(lab, slark):
+    lab.start_operator()
+
+    lab.api.apply(objects.handwritten_display("disks", "Disk", "diskUse"))
+
+    expect_evictions(lab, slark, {SERVER: 1})
 
 
 def test_a_burst_of_changes_gives_one_restart_and_edits_no_workload(lab, slark):
@@ -193,6 +202,7 @@ def test_a_pod_without_a_controller_is_left_alone(lab, slark, operator):
 def test_the_older_server_label_counts_only_where_no_pod_has_the_newer(lab, replicas, evicted):
     slark = lab.start_slark(replicas)
     lab.start_operator()
+    lab.cluster.audit.wait_quiet(RESTART_DELAY)
 
     lab.api.apply(objects.handwritten_display("disks", "Disk", "diskUse"))
 

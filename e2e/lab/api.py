@@ -73,8 +73,10 @@ class Api:
         self._tls = ssl.create_default_context(cafile=authority)
         self._token = token
 
-    def request(self, method: str, path: str, body: Object | None = None, media: str = "application/json") -> Reply:
-        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": media}
+    def request(
+        self, method: str, path: str, body: Object | None = None, headers: dict[str, str] | None = None
+    ) -> Reply:
+        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json", **(headers or {})}
         content = None if body is None else json.dumps(body, ensure_ascii=False).encode()
         return fetch(self.url + path, method, content, headers, self._tls)
 
@@ -89,16 +91,23 @@ class Api:
         reply = self.request("GET", f"{_collection_path(kind, namespace)}?{query}")
         return [] if reply.status == 404 else [{**item, "kind": kind} for item in reply.json()["items"]]
 
+    def metadata(self, kind: str) -> list[Object]:
+        """Of every object of the kind. Much cheaper than `find`."""
+        accept = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
+        reply = self.request("GET", _collection_path(kind, None), headers={"Accept": accept})
+        return [] if reply.status == 404 else [item["metadata"] for item in reply.json()["items"] or []]
+
     def try_apply(self, thing: Object) -> Reply:
         path = f"{Ref.of(thing).path}?fieldManager=lab&force=true&fieldValidation=Strict"
-        return self.request("PATCH", path, thing, "application/apply-patch+yaml")
+        return self.request("PATCH", path, thing, {"Content-Type": "application/apply-patch+yaml"})
 
     def apply(self, *things: Object) -> None:
         for thing in things:
             self.try_apply(thing).check()
 
     def try_patch(self, ref: Ref, changes: Object, subresource: str = "") -> Reply:
-        return self.request("PATCH", f"{ref.path}/{subresource}".rstrip("/"), changes, "application/merge-patch+json")
+        path = f"{ref.path}/{subresource}".rstrip("/")
+        return self.request("PATCH", path, changes, {"Content-Type": "application/merge-patch+json"})
 
     def patch(self, ref: Ref, changes: Object) -> None:
         self.try_patch(ref, changes).check()
@@ -108,9 +117,9 @@ class Api:
 
     def purge(self, ref: Ref) -> None:
         """Removes the object, if there is one, without waiting for whoever holds its finalizers."""
-        self.request("DELETE", ref.path, {"gracePeriodSeconds": 0})
+        reply = self.request("DELETE", ref.path, {"gracePeriodSeconds": 0})
         if ref.kind == "Namespace":
             if namespace := self.get(ref):
                 self.request("PUT", f"{ref.path}/finalize", {**namespace, "spec": {}})
-        elif ref.kind != "CustomResourceDefinition":
+        elif ref.kind != "CustomResourceDefinition" and '"finalizers"' in reply.text:
             self.try_patch(ref, {"metadata": {"finalizers": None}})

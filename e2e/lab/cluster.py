@@ -41,9 +41,8 @@ class Cluster(ExitStack):
             self._start_api_server(self._start_etcd())
             self.install_crds()
             self._start_controllers()
-            self._builtin: set[Ref] = set()
-            self._builtin = set(self._leftovers())
-            self.reset()
+            self._builtin = set(self._everything())
+            self._create_namespaces()
         except BaseException:
             self.close()
             raise
@@ -78,28 +77,30 @@ class Cluster(ExitStack):
             self._wait_served(crd["spec"])
 
     def reset(self) -> None:
-        """Removes all that a scenario left behind. No operator may be running."""
+        """Removes all that a scenario left behind. It needs `TEST_CONTROLLERS`, and no operator may be running."""
         wait_for("the last scenario's objects to go", self._purge_leftovers, lambda left: not left)
         if self._installed_crds() != self._crds_at_start:
             self.install_crds()
             # The garbage collector would take up to half a minute to find them again.
             self._controller_manager.kill()
             self._start_controllers()
-        self.api.apply(objects.namespace(objects.SLARK_NAMESPACE), objects.namespace(objects.OPERATOR_NAMESPACE))
+        self._create_namespaces()
         self.audit.clear()
 
-    def _leftovers(self) -> list[Ref]:
-        found = (Ref.of(thing) for kind in KINDS for thing in self.api.find(kind))
-        return [ref for ref in found if ref not in self._builtin]
+    def _create_namespaces(self) -> None:
+        self.api.apply(objects.namespace(objects.SLARK_NAMESPACE), objects.namespace(objects.OPERATOR_NAMESPACE))
+
+    def _everything(self) -> list[Ref]:
+        return [Ref(kind, m["name"], m.get("namespace")) for kind in KINDS for m in self.api.metadata(kind)]
 
     def _purge_leftovers(self) -> list[Ref]:
-        leftovers = self._leftovers()
+        leftovers = [ref for ref in self._everything() if ref not in self._builtin]
         for ref in leftovers:
             self.api.purge(ref)
         return leftovers
 
     def _installed_crds(self) -> set[str]:
-        return {crd["metadata"]["uid"] for crd in self.api.find("CustomResourceDefinition")}
+        return {crd["uid"] for crd in self.api.metadata("CustomResourceDefinition")}
 
     def _wait_served(self, spec: Object) -> None:
         path = f"/apis/{spec['group']}/{spec['versions'][0]['name']}/{spec['names']['plural']}"
