@@ -1,0 +1,149 @@
+#include <stdio.h>
+#include <unistd.h>
+
+#include "ledger/lines.h"
+#include "ledger/private.h"
+#include "meter/testing.h"
+
+/* More than one batch of names. */
+enum { RESOURCES = BATCH_VALUES + 40 };
+
+static const HourId ID = {AT(0), "east", "gpu-count"};
+static char directory[] = "/tmp/slark-ledger-XXXXXX";
+
+static int make_directory(void **state)
+{
+    (void)state;
+    return mkdtemp(directory) ? chdir(directory) : -1;
+}
+
+static int remove_directory(void **state)
+{
+    (void)state;
+    static const char *const names[] = {"kept", "undone", "newer"}, *const endings[] = {"", "-wal", "-shm"};
+    AUTO(arena_done) Arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        for (size_t j = 0; j < COUNT_OF(endings); j++)
+            (void)remove(arena_printf(&arena, "%s%s", names[i], endings[j]));
+    return rmdir(directory);
+}
+
+static Ledger *open_and_begin(const char *name, LedgerAccess access)
+{
+    Error error;
+    Ledger *ledger = ledger_open(name, access, &error);
+    assert_ok(ledger ? 0 : -1, &error);
+    ledger_begin(ledger, access);
+    return ledger;
+}
+
+static Hour open_hour(Ledger *ledger)
+{
+    Hour hour = {.id = ID, .meter = "east", .model = "m", .item = "gpu", .method = "Count", .message = ""};
+    ledger_open_hours(ledger, &(Hours){&hour, 1, 0});
+    return hour;
+}
+
+/* Each resource has used 0.5, at a price of 0.03. */
+static void bill_hour(Ledger *ledger, Usage *usage)
+{
+    *usage = (Usage){.type = METER_INCREASE, .step = HOUR, .coverage = {"c", true, false}};
+    for (int i = 0; i < RESOURCES; i++)
+        *ARRAY_PUSH(&usage->resources) = (Resource){
+            testing_decimal("0.5"), {"", i % 2 ? "视觉" : "o'lab", "{}"}, arena_printf(&usage->arena, "pod-%d", i), 1};
+    usage_sort(usage);
+    const Terms terms = {"USD", "UTC", "h", 1, 0, {.price = testing_decimal("0.03")}};
+    AUTO(charges_done) Charges charges = {0};
+    Error error;
+    assert_ok(price_usage(&terms, usage, &charges, &error), &error);
+
+    Hour hour = open_hour(ledger);
+    hour.phase = PHASE_BILLED;
+    hour.result = (Revision){.number = 1,
+                             .reason = "first",
+                             .phase = PHASE_BILLED,
+                             .coverage = usage->coverage,
+                             .note = "",
+                             .terms = ledger_store_document(ledger, terms_encode(&terms, &usage->arena)),
+                             .recipe = ledger_store_document(ledger, "{\"type\":\"Increase\",\"step\":3600}"),
+                             .currency = "USD",
+                             .resources = RESOURCES,
+                             .totals = charges.totals,
+                             .digest = charges.digest.text};
+    ledger_add_revision(ledger, &hour, &hour.result, usage, &charges);
+    ledger_save_hour(ledger, &hour);
+}
+
+TEST(a_billed_hour_is_read_back_after_reopening)
+{
+    AUTO(usage_done) Usage written = {0};
+    AUTO(usage_done) Usage read = {0};
+    AUTO(ledger_closep) Ledger *ledger = open_and_begin("kept", LEDGER_WRITE);
+    Error error;
+    bill_hour(ledger, &written);
+    assert_ok(ledger_end(ledger, &error), &error);
+    ledger_closep(&ledger);
+
+    ledger = open_and_begin("kept", LEDGER_READ);
+    Hour hour = {0};
+    assert_true(ledger_hour(ledger, ID, &written.arena, &hour));
+    assert_int_equal(hour.phase, PHASE_BILLED);
+    assert_decimal(hour.result.totals.quantity, "500");
+    assert_decimal(hour.result.totals.amount, "15");
+    assert_decimal(ledger_terms(ledger, hour.result.terms, &written.arena).tariff.price, "0.03");
+    ledger_usage(ledger, &hour.result, &read);
+    assert_ok(ledger_end(ledger, &error), &error);
+    assert_int_equal(read.resources.count, RESOURCES);
+    for (size_t i = 0; i < read.resources.count && i < written.resources.count; i++) {
+        assert_string_equal(read.resources.items[i].name, written.resources.items[i].name);
+        assert_int_equal(account_compare(&read.resources.items[i].account, &written.resources.items[i].account), 0);
+        assert_decimal(read.resources.items[i].sum, "0.5");
+    }
+}
+
+TEST(opening_an_hour_twice_undoes_the_whole_transaction)
+{
+    AUTO(usage_done) Usage usage = {0};
+    AUTO(ledger_closep) Ledger *ledger = open_and_begin("undone", LEDGER_WRITE);
+    Error error;
+    bill_hour(ledger, &usage);
+    assert_false(ledger_failed(ledger));
+    open_hour(ledger);
+    assert_fails(ledger_end(ledger, &error), &error, "ledger undone");
+
+    ledger_begin(ledger, LEDGER_READ);
+    assert_int_equal(ledger_next_hour(ledger, 0), 0);
+    assert_int_equal(database_integer(&ledger->database, "SELECT COUNT(*) FROM lines", NULL), 0);
+    assert_ok(ledger_end(ledger, &error), &error);
+}
+
+TEST(a_newer_schema_is_refused)
+{
+    AUTO(ledger_closep) Ledger *ledger = open_and_begin("newer", LEDGER_WRITE);
+    Error error;
+    database_execute(&ledger->database, "UPDATE ledger SET version = version + 1", NULL);
+    assert_ok(ledger_end(ledger, &error), &error);
+    for (LedgerAccess access = LEDGER_READ; access <= LEDGER_WRITE; access++) {
+        assert_null(ledger_open("newer", access, &error));
+        assert_contains(error.message, "upgrade slark-operator");
+    }
+}
+
+TEST(reading_creates_no_ledger)
+{
+    Error error;
+    assert_null(ledger_open("absent", LEDGER_READ, &error));
+    assert_contains(error.message, "ledger absent");
+    assert_int_equal(access("absent", F_OK), -1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_billed_hour_is_read_back_after_reopening),
+        cmocka_unit_test(opening_an_hour_twice_undoes_the_whole_transaction),
+        cmocka_unit_test(a_newer_schema_is_refused),
+        cmocka_unit_test(reading_creates_no_ledger),
+    };
+    return cmocka_run_group_tests(tests, make_directory, remove_directory);
+}

@@ -1,0 +1,137 @@
+#include "prom/promql.h"
+
+#include "base/arena.h"
+#include "base/testing.h"
+
+static Pair RECORDS[] = {{"r", "a + b"},
+                         {"chain", "2 * r"},
+                         {"self", "self + 1"},
+                         {"ping", "pong"},
+                         {"pong", "ping"},
+                         {"number", "1e3 * 2"},
+                         {"clock", "time() - scalar(sum(a))"},
+                         {"noted", "a # why"},
+                         {"selector", "{job='x'}"}};
+static const Pairs records = {.items = RECORDS, .count = COUNT_OF(RECORDS)};
+
+TEST(a_bare_record_is_written_out)
+{
+    static const char *const cases[][2] = {
+        {"r / r", "(a + b) / (a + b)"},
+        {"r{ }", "(a + b)"},
+        {"sum by (r) (r)", "sum by (r) ((a + b))"},
+        {"SUM(r) WITHOUT (r)", "SUM((a + b)) WITHOUT (r)"},
+        {"x > bool r unless r", "x > bool (a + b) unless (a + b)"},
+        {"x * on (r) group_left (r) r", "x * on (r) group_left (r) (a + b)"},
+        {"x * ignoring (r) group_right r", "x * ignoring (r) group_right () (a + b)"},
+        {"x{l='#}'} + r # r", "x{l='#}'} + (a + b) # r"},
+        {"f(`\\`, r)", "f(`\\`, (a + b))"},
+        {"max_over_time((r)[5m:1m])", "max_over_time(((a + b))[5m:1m])"},
+        {"chain", "(2 * (a + b))"},
+        {"self", "(self + 1)"},
+        {"ping", "((ping))"},
+        {"number", "vector(1e3 * 2)"},
+        {"clock", "vector(time() - scalar(sum(a)))"},
+        {"selector", "({job='x'})"},
+        {"noted + 1", "(a # why\n) + 1"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO(buffer_done) Buffer out = {0};
+        Error error;
+        assert_ok(promql_expand(cases[i][0], &records, &out, &error), &error);
+        assert_string_equal(buffer_text(&out), cases[i][1]);
+    }
+}
+
+TEST(any_other_use_of_its_name_is_left)
+{
+    static const char *const cases[] = {"r{l='v'}",
+                                        "rate(r[5m])",
+                                        "r{} [5m]",
+                                        "r offset 1h",
+                                        "r # c\n OFFSET 1h",
+                                        "r @ 100",
+                                        "f(\"\\\" r\", 'r', `r`)",
+                                        "x{r='r'}",
+                                        "{__name__='r'}",
+                                        "r(x)",
+                                        "rr + r:r + r_ + R",
+                                        "x # r",
+                                        ""};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO(buffer_done) Buffer out = {0};
+        Error error;
+        assert_ok(promql_expand(cases[i], &records, &out, &error), &error);
+        assert_string_equal(buffer_text(&out), cases[i]);
+    }
+}
+
+static int list_name(void *context, const PromqlMetric *metric, Error *error)
+{
+    (void)error;
+    buffer_separate(context, " ");
+    buffer_add(context, metric->name);
+    return 0;
+}
+
+TEST(keywords_and_numbers_are_not_metrics)
+{
+    AUTO(buffer_done) Buffer names = {0};
+    Error error;
+    const char *query = "topk by (l) (3, a:b offset 5m) and on (l) c > bool Inf or 0x1F * 1.5e3 atan2 NaN + count";
+    assert_ok(promql_metrics(query, list_name, &names, &error), &error);
+    assert_string_equal(buffer_text(&names), "a:b c count");
+}
+
+TEST(needs_follow_chains_and_end_at_cycles)
+{
+    AUTO(array_done) Pairs needed = {0};
+    AUTO(buffer_done) Buffer names = {0};
+    promql_needs("chain + chain + ping + self[5m]", &records, &needed);
+    pairs_sort(&needed);
+    ARRAY_FOREACH (record, &needed)
+        buffer_printf(&names, "%s ", record->name);
+    assert_string_equal(buffer_text(&names), "chain ping pong r ");
+}
+
+TEST(a_query_that_doubles_at_each_level_is_refused)
+{
+    AUTO(arena_done) Arena arena = {0};
+    AUTO(array_done) Pairs doubling = {0};
+    AUTO(buffer_done) Buffer out = {0};
+    Error error;
+    for (int i = 0; i < 60; i++)
+        *ARRAY_PUSH(&doubling) =
+            (Pair){arena_printf(&arena, "r%d", i), arena_printf(&arena, "r%d + r%d", i + 1, i + 1)};
+    assert_ok(promql_expand("r50", &doubling, &out, &error), &error);
+    assert_fails(promql_expand("r0", &doubling, &out, &error), &error, "256 KiB");
+    assert_int_equal(error.kind, ERROR_TOO_LARGE);
+}
+
+TEST(a_check_names_the_place)
+{
+    static const char *const cases[][2] = {
+        {" # nothing", "empty"},
+        {"sum(a", "( at line 1, column 4 is never closed"},
+        {"a +\n b)", ") at line 2, column 3 closes nothing"},
+        {"(a]", "] at line 1, column 3 closes nothing"},
+        {"a{l=\"v\\", "\" at line 1, column 5 is never closed"},
+    };
+    Error error;
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_fails(promql_check(cases[i][0], &error), &error, cases[i][1]);
+    assert_ok(promql_check("f(a{l=')'}[5m], `\n(`) # (", &error), &error);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_bare_record_is_written_out),
+        cmocka_unit_test(any_other_use_of_its_name_is_left),
+        cmocka_unit_test(keywords_and_numbers_are_not_metrics),
+        cmocka_unit_test(needs_follow_chains_and_end_at_cycles),
+        cmocka_unit_test(a_query_that_doubles_at_each_level_is_refused),
+        cmocka_unit_test(a_check_names_the_place),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
