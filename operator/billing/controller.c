@@ -133,6 +133,7 @@ static int plan(BillingController *billing, bool edited)
     billing->planned_hour = hour_of(books->now);
     billing->correct_at = clock_monotonic() + CORRECTION_QUIET;
     billing->halt_cleared = billing->unpublished = true;
+    work_disturb(&billing->work, edited, opening);
     work_refresh(&billing->work);
     return 0;
 }

@@ -16,6 +16,8 @@ typedef struct {
     const char *recipe_text;
     Recipe recipe;
     bool from_source;
+    bool outdated;  /* a spec has changed since it began, perhaps to mend what it is about to fail on */
+    bool abandoned; /* the ledger that it was prepared from has been closed */
 
     /* The thread's, until `finished`. */
     Usage usage;

@@ -163,6 +163,8 @@ Hour job_settle(const Books *books, Job *job, const Map *projects)
         return hour;
     if (error.kind || settle_usage(books, job, &hour, &error) < 0)
         settle_failure(books, job, &hour, &error);
+    if (job->outdated && hour.next_try != NEVER)
+        hour.next_try = books->now;
     ledger_save_hour(books->ledger, &hour);
     return hour;
 }

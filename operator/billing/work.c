@@ -14,6 +14,17 @@ void work_refresh(Work *work)
     work->next_due = 0;
 }
 
+void work_disturb(Work *work, bool edited, bool reopened)
+{
+    MAP_FOREACH (entry, &work->agenda.lanes) {
+        Job *job = ((Lane *)entry->value)->job;
+        if (!job)
+            continue;
+        job->outdated |= edited;
+        job->abandoned |= reopened;
+    }
+}
+
 static void expect(Work *work, const Hour *hour, const Books *books)
 {
     int64_t due = retry_due_at(hour, &books->settings->timing);
@@ -44,8 +55,10 @@ int work_collect(Work *work, const Books *books, const Map *projects, size_t *se
         if (!lane->job || !((Job *)lane->job)->finished)
             continue;
         AUTO(job_freep) Job *job = TAKE(lane->job);
-        if (job->error.kind == ERROR_CANCELLED)
+        if (job->abandoned || job->error.kind == ERROR_CANCELLED) {
+            work_refresh(work);
             continue;
+        }
         ledger_begin(books->ledger, LEDGER_WRITE);
         Hour hour = job_settle(books, job, projects);
         if (ledger_end(books->ledger, error) < 0)

@@ -16,6 +16,8 @@ typedef struct {
 
 /* The ledger has hours that the agenda may lack. */
 void work_refresh(Work *work);
+/* Tells the running jobs that a spec was edited, or that the ledger was opened anew and may be another. */
+void work_disturb(Work *work, bool edited, bool reopened);
 /* Settles the finished jobs, and adds their number to `settled`. */
 int work_collect(Work *work, const Books *books, const Map *projects, size_t *settled, Error *error);
 /* Starts as many jobs as may run. */
