@@ -8,17 +8,43 @@ int64_t listed_from(int64_t now)
     return hour_of(now) - LISTED_HOURS * HOUR;
 }
 
-bool books_same_cluster(const Books *books, const char *cluster, const char *stored)
+static void forget_aliases(Books *books)
 {
-    return text_equal(cluster, stored) ||
-           (text_equal(cluster, books->settings->cluster_name) && strings_contain(&books->former_names, stored));
+    array_done(&books->aliases);
+    arena_done(&books->arena);
+}
+
+void books_read_aliases(Books *books)
+{
+    forget_aliases(books);
+    books->aliases = ledger_aliases(books->ledger, books->settings->cluster_name, &books->arena);
+}
+
+void books_done(Books *books)
+{
+    forget_aliases(books);
+    ledger_closep(&books->ledger);
+}
+
+static bool went_by(const Books *books, AliasKind kind, const char *name, const char *stored, int64_t start)
+{
+    ARRAY_FOREACH (alias, &books->aliases)
+        if (alias->kind == kind && start < alias->end_hour && text_equal(alias->name, name) &&
+            text_equal(alias->former, stored))
+            return true;
+    return text_equal(name, stored);
+}
+
+bool books_same_cluster(const Books *books, const char *cluster, const Hour *hour)
+{
+    return went_by(books, ALIAS_CLUSTER, cluster, hour->id.cluster, hour->id.start);
 }
 
 bool stream_has(const Stream *stream, const Books *books, const Hour *hour)
 {
     const PricedMethod *priced = stream->priced;
-    return books_same_cluster(books, stream->cluster->name, hour->id.cluster) &&
-           (text_equal(hour->id.key, priced->method->key) ||
+    return books_same_cluster(books, stream->cluster->name, hour) &&
+           (went_by(books, ALIAS_KEY, priced->method->key, hour->id.key, hour->id.start) ||
             (text_equal(hour->item, priced->item) && text_equal(hour->method, priced->name)));
 }
 

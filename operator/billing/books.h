@@ -4,6 +4,7 @@
 #include "api/settings.h"
 #include "billing/plan.h"
 #include "ledger/hours.h"
+#include "ledger/meters.h"
 
 /* Statuses list this many hours, and those are retried without backoff. */
 enum { LISTED_HOURS = 24 };
@@ -12,14 +13,19 @@ typedef struct {
     Ledger *ledger;
     const Plan *plan;
     const Settings *settings;
-    Strings former_names; /* of the operator's own cluster */
     int64_t now;
+    Aliases aliases;
+    Arena arena; /* of the aliases */
 } Books;
 
 /* The start of the oldest hour that a status lists. */
 int64_t listed_from(int64_t now);
-/* Was an hour that is stored under `stored` billed on `cluster`, under this name or a former one? */
-bool books_same_cluster(const Books *books, const char *cluster, const char *stored);
+/* Within a transaction. */
+void books_read_aliases(Books *books);
+/* Closes the ledger too. */
+void books_done(Books *books);
+/* Is the hour of this cluster, under its present name or a former one? */
+bool books_same_cluster(const Books *books, const char *cluster, const Hour *hour);
 
 /* One method on one cluster, and the numbers of its stored recipe and latest terms. */
 typedef struct {
@@ -30,7 +36,7 @@ typedef struct {
     int64_t recipe, terms;
 } Stream;
 
-/* Is the hour this stream's? Its key says so, and so do its names, so that changing the key bills nothing again. */
+/* Is the hour this stream's? Its key, a former key or its names may say so: no rename bills an hour again. */
 bool stream_has(const Stream *stream, const Books *books, const Hour *hour);
 /* Gives the hour the stream's names and recipe, and the terms of `price`. */
 void stream_assign(Stream *stream, const Books *books, const Price *price, Hour *hour);

@@ -32,7 +32,6 @@ struct BillingController {
     /* The rest is the thread's own. */
     Snapshot snapshot;
     Books books;
-    Arena arena; /* lives as long as the snapshot */
     Work work;
     Showing showing;
     Halt halt;
@@ -93,20 +92,13 @@ static int open_ledger(Books *books, Error *error)
     return books->ledger ? ledger_check_storage(books->ledger, false, error) : -1;
 }
 
-static void take_snapshot(BillingController *billing)
-{
-    array_done(&billing->books.former_names);
-    arena_done(&billing->arena);
-    snapshot_take(&billing->snapshot, billing->environment);
-}
-
 /* Brings the ledger up to the specs and the clock. */
 static int plan(BillingController *billing, bool edited)
 {
     Books *books = &billing->books;
     KubeInformer *namespaces = billing->environment->namespaces;
     Error error;
-    take_snapshot(billing);
+    snapshot_take(&billing->snapshot, billing->environment);
     if (check_caches(billing) < 0)
         return -1;
     AUTO(kube_object_releasep) const KubeObject *system = kube_informer_get(namespaces, NULL, "kube-system");
@@ -117,11 +109,12 @@ static int plan(BillingController *billing, bool edited)
         return halt_on_ledger(billing, &error);
 
     ledger_begin(books->ledger, LEDGER_WRITE);
-    Halt halt = guard_check(books, &billing->snapshot.models, system->uid, &billing->arena);
+    Halt halt = guard_check(books, &billing->snapshot.models, system->uid);
+    books_read_aliases(books);
     ARRAY_FOREACH (planned, &books->plan->models)
         if (!halt.reason)
             hours_open(books, planned);
-    if (!halt.reason && (edited || opening))
+    if (!halt.reason && (edited || !billing->planned_hour))
         ledger_hasten(books->ledger, books->settings->cluster_name, books->now);
     if (ledger_end(books->ledger, &error) < 0)
         return halt_on_ledger(billing, &error);
@@ -179,6 +172,7 @@ static int publish(BillingController *billing, Error *error)
     /* However large the ledger, statuses take no more than a tenth of the time. */
     int64_t ended = clock_monotonic(), interval = books->settings->timing.retry_interval * 1000;
     billing->unpublished = false;
+    billing->pause = 0;
     billing->publish_at = ended + BUSY_PUBLISHING + 10 * (ended - began);
     billing->refresh_at =
         shows_other_meters(books->plan) ? ended + (interval < OTHERS_PUBLISHING ? interval : OTHERS_PUBLISHING) : 0;
@@ -204,7 +198,6 @@ static int work(BillingController *billing, Error *error)
     if (billing->halt.reason && billing->halt_cleared && proven) {
         log_info("billing goes on");
         billing->halt = (Halt){0};
-        billing->pause = 0;
     }
     return publish(billing, error);
 }
@@ -234,7 +227,7 @@ static void pause_billing(BillingController *billing)
     if (!billing->halt.reason)
         return;
     /* Afresh, because the figures that the objects show are kept, and the plan's snapshot may be an hour old. */
-    take_snapshot(billing);
+    snapshot_take(&billing->snapshot, billing->environment);
     showing_halt(&billing->showing, &billing->snapshot, &billing->halt, billing->books.now);
 }
 
@@ -300,9 +293,7 @@ void billing_controller_free(BillingController *billing)
     pthread_join(billing->thread, NULL);
     work_done(&billing->work);
     showing_done(&billing->showing);
-    ledger_closep(&billing->books.ledger);
-    array_done(&billing->books.former_names);
-    arena_done(&billing->arena);
+    books_done(&billing->books);
     snapshot_done(&billing->snapshot);
     projects_done(&billing->projects);
     waker_done(&billing->waker);

@@ -51,6 +51,9 @@ static void correct_hour(const Run *run, Stream *stream, const Price *price, Hou
     /* An hour with no result only needs its new terms. One that is still being retried goes on reading the source. */
     if (remeasure || hour->result.id) {
         hour->remeasure = remeasure || (hour->remeasure && hour->next_try != NEVER);
+        if (hour->correction)
+            ledger_note_correction(books->ledger, hour->correction,
+                                   "a later correction took over hours that it had not finished, and has their delta");
         hour->correction = run->id;
         hour->first_try = remeasure ? 0 : hour->first_try;
         hour->tries = 0;
@@ -100,7 +103,7 @@ static void correct_hours_at(Run *run, const Cluster *cluster, int64_t start)
         const Price *price = stream ? price_at(stream->model, stream->priced->item, stream->priced->name, start) : NULL;
         if (price)
             correct_hour(run, stream, price, hour);
-        else if (books_same_cluster(books, cluster->name, hour->id.cluster) && in_scope(run->correction, hour->item))
+        else if (books_same_cluster(books, cluster->name, hour) && in_scope(run->correction, hour->item))
             run->unpriced++;
     }
 }

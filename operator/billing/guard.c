@@ -78,24 +78,22 @@ static bool is_wanted(const Plan *plan, const char *cluster)
 
 /* Another name with our kube-system namespace is our own from before --cluster-name changed, unless a model still has
  * a cluster of that name. */
-static void adopt_former_names(Books *books, const MeterStates *meters, const MeterState *own)
+static void adopt_former_names(const Books *books, const MeterStates *meters, const MeterState *own)
 {
-    ARRAY_FOREACH (meter, meters) {
-        if (meter == own || !text_equal(meter->cluster_uid, own->cluster_uid) || is_wanted(books->plan, meter->name))
-            continue;
-        *ARRAY_PUSH(&books->former_names) = meter->name;
-        ledger_hand_over(books->ledger, meter->name, own->name);
-    }
+    ARRAY_FOREACH (meter, meters)
+        if (meter != own && text_equal(meter->cluster_uid, own->cluster_uid) && !is_wanted(books->plan, meter->name))
+            ledger_hand_over(books->ledger, meter->name, own->name);
 }
 
-Halt guard_check(Books *books, const KubeObjects *models, const char *cluster_uid, Arena *arena)
+Halt guard_check(const Books *books, const KubeObjects *models, const char *cluster_uid)
 {
+    AUTO(arena_done) Arena arena = {0};
     const char *name = books->settings->cluster_name;
-    AUTO(array_done) MeterStates meters = ledger_meters(books->ledger, arena);
+    AUTO(array_done) MeterStates meters = ledger_meters(books->ledger, &arena);
     MeterState *own = find_meter(&meters, name);
     if (!own) {
         own = ARRAY_PUSH(&meters);
-        *own = (MeterState){name, cluster_uid, arena_strdup(arena, digest_random().text), 0, ""};
+        *own = (MeterState){name, cluster_uid, arena_strdup(&arena, digest_random().text), 0, ""};
         ledger_save_meter(books->ledger, own);
     }
 
@@ -107,7 +105,7 @@ Halt guard_check(Books *books, const KubeObjects *models, const char *cluster_ui
         if (!is_accepted(models, token.text))
             return halt_for(own, ahead, mismatch, token.text);
         log_warning("the ledger is accepted as it is, through the annotation %s", ACCEPT_ANNOTATION);
-        *own = (MeterState){name, cluster_uid, arena_strdup(arena, digest_random().text), own->sequence,
+        *own = (MeterState){name, cluster_uid, arena_strdup(&arena, digest_random().text), own->sequence,
                             ahead ? json_string(mark, "id") : own->id};
         ledger_save_meter(books->ledger, own);
     }

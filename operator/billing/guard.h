@@ -12,9 +12,9 @@ typedef struct {
     char message[ERROR_MESSAGE_SIZE];
 } Halt;
 
-/* Within a write transaction. Registers the operator in the ledger, fills books->former_names with text in `arena`, and
- * carries out an acceptance if one of the models bears the token. */
-Halt guard_check(Books *books, const KubeObjects *models, const char *cluster_uid, Arena *arena);
+/* Within a write transaction. Registers the operator in the ledger, takes over from its former name, and carries out an
+ * acceptance if one of the models bears the token. */
+Halt guard_check(const Books *books, const KubeObjects *models, const char *cluster_uid);
 
 /* status.ledger: how far the ledger has got, for a later guard_check() to hold it to. */
 cJSON *guard_mark(const Books *books);

@@ -1,21 +1,12 @@
 #include "billing/job.h"
 
-#include "base/text.h"
 #include "billing/retry.h"
 #include "ledger/lines.h"
 #include "meter/source.h"
 
-static bool same_records(const Recipe *left, const Recipe *right)
-{
-    ARRAY_FOREACH (record, &left->records)
-        if (!text_equal(record->value, pairs_get(&right->records, record->name)))
-            return false;
-    return true;
-}
-
-/* An hour is measured with today's queries, so that mending one mends the hours that it failed. But its divisor is
- * fixed: once the method has another, its query may give another unit, and the hour keeps the recipe that it was opened
- * with. So it does when the method is gone. */
+/* An hour is measured with today's queries, so that mending one mends the hours that it failed. But its price is for
+ * its own unit: once the method has another, the hour keeps the recipe that it was opened with. So it does when the
+ * method is gone. */
 static void choose_recipe(const Books *books, Job *job)
 {
     const Hour *hour = &job->hour;
@@ -30,10 +21,10 @@ static void choose_recipe(const Books *books, Job *job)
     job->from_source = hour->remeasure;
     if (method) {
         Recipe current = recipe_of(method, &books->plan->records, &recipe.endpoint, &job->arena);
-        if (method->divisor == job->terms.divisor && current.type == recipe.type)
-            recipe = current;
-        else
-            job->from_source |= !same_records(&recipe, &current);
+        job->frozen = !terms_count_in(&job->terms, method->unit.en, method->divisor) || current.type != recipe.type;
+        /* The recorded series of a rule that has changed may be in the new unit. */
+        job->from_source |= job->frozen && !recipe_same_usage(&recipe, &current);
+        recipe = job->frozen ? recipe : current;
     }
     /* By way of its text, so that the job outlives the plan. */
     job->recipe_text = recipe_encode(&recipe, &job->arena);
@@ -68,8 +59,10 @@ static int measure(Job *job, Error *error)
     if (error->kind == ERROR_UNAVAILABLE || error->kind == ERROR_FAILED)
         return error_set(error, error->kind, "%.800s; check Prometheus at %s", error->message, source.name);
     if (error->kind == ERROR_INVALID || error->kind == ERROR_TOO_LARGE)
-        return error_set(error, error->kind, "%.800s; mend the BillingItem, and the hour is tried again at once",
-                         error->message);
+        return error_set(
+            error, error->kind, "%.800s; %s", error->message,
+            job->frozen ? "the method's unit has changed since, so only a correction gives this hour its new queries"
+                        : "mend the BillingItem, and the hour is tried again at once");
     return error_wrap(error, "%s", source.name);
 }
 

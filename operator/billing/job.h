@@ -15,6 +15,7 @@ typedef struct {
     bool reprice; /* it only prices the stored usage again, and has no thread */
     const char *recipe_text;
     Recipe recipe;
+    bool frozen; /* the method now has another unit, so this is the recipe that the hour was opened with */
     bool from_source;
     bool outdated;  /* a spec has changed since it began, perhaps to mend what it is about to fail on */
     bool abandoned; /* the ledger that it was prepared from has been closed */

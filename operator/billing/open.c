@@ -13,6 +13,9 @@ static Digest fingerprint(const ModelPlan *planned, const ModelState *state)
     buffer_printf(&text, "%" PRId64 "\n", starts_first_hour(state, planned->model));
     ARRAY_FOREACH (cluster, &planned->metered)
         buffer_printf(&text, "%s\n", cluster->name);
+    ARRAY_FOREACH (start, &state->starts)
+        buffer_printf(&text, "%s %s %" PRId64 "\n", start->cluster, *start->cluster ? start->identity : "",
+                      start->since);
     ARRAY_FOREACH (price, &planned->model->prices) {
         const Method *method = model_plan_priced(planned, price->item, price->method)->method;
         buffer_printf(&text, "%s %s %s %" PRId64 "\n", price->item, price->method, method ? method->key : "",
@@ -51,7 +54,7 @@ static void open_stream(const Opening *opening, const ModelState *state, Stream 
         const Price *price = starts_price(state, stream->model, stream->cluster->name, priced, start);
         if (!price)
             continue;
-        of_price->key = priced->method->key;
+        of_price->identity = priced->method->key;
         of_price->through = opening->to;
         if (*existence(opening, start, stream))
             continue;
@@ -77,7 +80,7 @@ static void open_range(const Books *books, const ModelPlan *planned, const Model
     array_done(&opening.streams);
 }
 
-void hours_open(const Books *books, const ModelPlan *planned)
+void hours_open(Books *books, const ModelPlan *planned)
 {
     const CostModel *model = planned->model;
     const char *meter = books->settings->cluster_name;
@@ -86,7 +89,12 @@ void hours_open(const Books *books, const ModelPlan *planned)
 
     AUTO(arena_done) Arena arena = {0};
     AUTO(model_state_done) ModelState stored = ledger_model(books->ledger, meter, model->name, &arena);
-    AUTO(model_state_done) ModelState state = starts_update(&stored, planned, books->now);
+    AUTO(array_done) Aliases renamed = {0};
+    AUTO(model_state_done) ModelState state = starts_update(&stored, planned, books->now, &renamed, &arena);
+    ARRAY_FOREACH (alias, &renamed)
+        ledger_add_alias(books->ledger, meter, alias);
+    if (renamed.count)
+        books_read_aliases(books);
     Digest digest = fingerprint(planned, &state);
     int64_t from = starts_first_hour(&state, model), to = hour_of(books->now) + HOUR;
     if (text_equal(stored.fingerprint, digest.text)) {

@@ -6,10 +6,24 @@
 #include "ledger/corrections.h"
 #include "ledger/lines.h"
 
-static void fill_projects(Usage *usage, const Map *projects)
+static bool note_project(void *billed, const StoredSubtotal *stored)
 {
-    ARRAY_FOREACH (resource, &usage->resources)
-        resource->account.project = text_or(map_get(projects, resource->account.namespace), "");
+    MapEntry *entry = map_entry(billed, stored->subtotal.account.namespace);
+    entry->value = entry->value ? entry->value : xstrdup(stored->subtotal.account.project);
+    return true;
+}
+
+/* Late data goes to the project that its namespace was billed to in that hour, wherever the namespace is by now. */
+static void fill_projects(const Books *books, Job *job, const Map *present)
+{
+    AUTO(map_done_values) Map billed = {0};
+    if (job->hour.result.id && !job->hour.correction)
+        ledger_visit_subtotals(books->ledger, job->hour.result.id, NULL, note_project, &billed);
+    ARRAY_FOREACH (resource, &job->usage.resources) {
+        const char *earlier = map_get(&billed, resource->account.namespace);
+        resource->account.project =
+            earlier ? arena_strdup(&job->arena, earlier) : text_or(map_get(present, resource->account.namespace), "");
+    }
 }
 
 static const char *explain(Job *job, const Coverage *coverage, const char *note, const char *more)
@@ -100,36 +114,42 @@ static int store_result(const Books *books, Job *job, Hour *hour, Error *error)
 }
 
 /* Why the fresh usage must not replace the stored result, or NULL. */
-static const char *loss_in(const Usage *fresh, const Revision *stored)
+static const char *loss_in(const Books *books, Job *job)
 {
-    if (!coverage_includes(&fresh->coverage, &stored->coverage))
+    const Revision *stored = &job->hour.result;
+    const Coverage *fresh = &job->usage.coverage;
+    if (!coverage_includes(fresh, &stored->coverage))
         return "Prometheus no longer has every minute that was billed";
-    if (fresh->coverage.unlabelled && !stored->coverage.unlabelled && stored->resources)
+    if (fresh->unlabelled && !stored->coverage.unlabelled && stored->resources)
         return "Prometheus no longer has the price labels";
-    return NULL;
+
+    /* Usage may go only because a correction says that the query was wrong. */
+    Recipe was = ledger_recipe(books->ledger, stored->recipe, &job->arena);
+    int64_t slack = was.records.count && coverage_busy(fresh) ? RECORDING_LAG : 0;
+    if (ledger_failed(books->ledger) || coverage_busy(fresh) + slack >= coverage_busy(&stored->coverage) ||
+        (job->hour.correction && !recipe_same_usage(&was, &job->recipe)))
+        return NULL;
+    return "the usage query no longer gives all the minutes that were billed";
 }
 
 /* Stored usage is in the unit of the query that measured it. */
 static const char *unit_change_in(const Books *books, Job *job)
 {
     const Hour *hour = &job->hour;
+    Terms before = ledger_terms(books->ledger, hour->result.terms, &job->arena);
     Recipe was = ledger_recipe(books->ledger, hour->result.recipe, &job->arena);
     Recipe is = ledger_recipe(books->ledger, hour->recipe, &job->arena);
-    Error error;
-    if (ledger_terms(books->ledger, hour->result.terms, &job->arena).divisor == job->terms.divisor ||
-        ledger_failed(books->ledger) || recipe_expand(&was, &job->arena, &was, &error) < 0 ||
-        recipe_expand(&is, &job->arena, &is, &error) < 0 || text_equal(was.usage.query, is.usage.query))
+    if (ledger_failed(books->ledger) || terms_count_in(&before, job->terms.unit, job->terms.divisor) ||
+        recipe_same_usage(&was, &is))
         return NULL;
-    return "its query has changed along with its divisor, so add a correction with remeasure: true";
+    return "its query has changed along with its unit, so add a correction with remeasure: true";
 }
 
 static int settle_usage(const Books *books, Job *job, Hour *hour, Error *error)
 {
     const Usage *usage = &job->usage;
     Phase phase = coverage_phase(&usage->coverage, tariff_needs_labels(&job->terms.tariff));
-    const char *refusal = job->reprice      ? unit_change_in(books, job)
-                          : hour->result.id ? loss_in(usage, &hour->result)
-                                            : NULL;
+    const char *refusal = job->reprice ? unit_change_in(books, job) : hour->result.id ? loss_in(books, job) : NULL;
     if (refusal) {
         give_up_correction(books, job, hour, refusal);
         keep_result(job, hour, arena_printf(&job->arena, "the stored result stays, as %s", refusal));
@@ -153,9 +173,8 @@ Hour job_settle(const Books *books, Job *job, const Map *projects)
     if (job->reprice) {
         ledger_usage(books->ledger, &hour.result, &job->usage);
     } else if (!job->error.kind) {
-        if (!*job->recipe.usage.mappers.project &&
-            books_same_cluster(books, books->settings->cluster_name, hour.id.cluster))
-            fill_projects(&job->usage, projects);
+        if (!*job->recipe.usage.mappers.project && books_same_cluster(books, books->settings->cluster_name, &hour))
+            fill_projects(books, job, projects);
         usage_sort(&job->usage);
     }
     Error error = job->error;

@@ -6,8 +6,10 @@
 
 /* The state that follows from the stored one and the spec, but for opened_through and the fingerprint. In a model that
  * is new to the ledger everything counts from the beginning; what is added later counts from the next hour that the
- * model opens. The result refers to the arguments. */
-ModelState starts_update(const ModelState *stored, const ModelPlan *planned, int64_t now);
+ * model opens. Appends the clusters and keys that have been renamed to `renamed`. The results refer to the arguments.
+ */
+ModelState starts_update(const ModelState *stored, const ModelPlan *planned, int64_t now, Aliases *renamed,
+                         Arena *arena);
 
 Start *starts_find(const Starts *starts, const char *cluster, const char *item, const char *method);
 /* billFrom, or else the first whole hour after the model was created. */

@@ -1,4 +1,4 @@
-#include <string.h>
+#include <inttypes.h>
 
 #include "base/text.h"
 #include "billing/starts.h"
@@ -42,7 +42,7 @@ static bool shows(const View *view, const Hour *hour)
     const Books *books = view->books;
     bool held = false;
     ARRAY_FOREACH (cluster, &view->planned->held_clusters)
-        held |= books_same_cluster(books, *cluster, hour->id.cluster);
+        held |= books_same_cluster(books, *cluster, hour);
     if (text_equal(hour->model, view->planned->model->name))
         return held || text_equal(hour->meter, books->settings->cluster_name);
     return held && hour->id.start >= view->first_hour && !plan_model(books->plan, hour->model);
@@ -168,10 +168,16 @@ static const char *judge_billing(const View *view, Buffer *message)
     }
     if (view->first_hour > view->books->now)
         buffer_printf(message, "billing begins at %s", timestamp_format(view->first_hour).text);
+    else if (summary->older_failures)
+        buffer_printf(message, "the listed hours are sound, but %" PRId64 " older measurements failed; the first: %s",
+                      summary->older_failures, buffer_text(&summary->older_failure));
     else if (summary->first_unmeasured && summary->first_unmeasured < listed_from(view->books->now))
         buffer_printf(message, "catching up from %s", timestamp_format(summary->first_unmeasured).text);
     else
         buffer_add(message, "no listed hour is Partial, NoData or Failed");
+    ARRAY_FOREACH (priced, &view->planned->priced)
+        if (!priced->method && !priced->disabled && message->length < ERROR_MESSAGE_SIZE)
+            buffer_printf(message, "; the amounts lack %s/%s until its price resolves", priced->item, priced->name);
     return NULL;
 }
 
@@ -181,14 +187,15 @@ static void describe_late_starts(const View *view, Buffer *message)
     int listed = 0;
     ARRAY_FOREACH (start, &view->state.starts) {
         const Price *before = price_at(view->planned->model, start->item, start->method, start->since - HOUR);
-        if (start->since <= view->first_hour || (!*start->cluster && (!before || before->from != UNDATED)) ||
+        bool reaches_back = !*start->cluster && !start->not_before && (!before || before->from != UNDATED);
+        if (start->since <= view->first_hour || start->since == SWITCHED_OFF || reaches_back ||
             ++listed > PROBLEMS_LISTED)
             continue;
         if (*start->cluster)
             buffer_printf(message, "; cluster %s", start->cluster);
         else
             buffer_printf(message, "; %s/%s", start->item, start->method);
-        buffer_printf(message, " was added later and is billed from %s", timestamp_format(start->since).text);
+        buffer_printf(message, " came later and is billed from %s", timestamp_format(start->since).text);
     }
     if (listed)
         buffer_add(message, " (a correction bills earlier hours)");

@@ -30,7 +30,10 @@ static void add_cluster(const Books *books, const ModelPlan *planned, const Corr
             add_message(outcome, arena_printf(&arena, "it waits for the operator of cluster %s", cluster));
         return;
     }
-    CorrectionProgress progress = ledger_correction_progress(books->ledger, id, &arena);
+    CorrectionProgress progress = ledger_correction_progress(books->ledger, id, correction, &arena);
+    if (*progress.ran_as)
+        add_message(outcome, arena_printf(&arena, "it ran as %s, and runs only once: give the edited one a new name",
+                                          progress.ran_as));
     Error error;
     if (decimal_add(&outcome->delta, progress.delta, &error) < 0)
         add_message(outcome, error.message);

@@ -20,6 +20,8 @@ void summary_free(Summary *summary)
 {
     for (size_t i = 0; summary && i < LISTED_HOURS; i++)
         buffer_done(&summary->hours[i].message);
+    if (summary)
+        buffer_done(&summary->older_failure);
     free(summary);
 }
 
@@ -85,6 +87,8 @@ void summary_add(Summary *summary, const Hour *hour, const char *source)
     summary->end = start + HOUR;
     if (!summary->first_unmeasured && (hour->phase == PHASE_PENDING || hour->phase == PHASE_FAILED))
         summary->first_unmeasured = start;
+    if (age > LISTED_HOURS && hour->phase == PHASE_FAILED && !summary->older_failures++)
+        buffer_printf(&summary->older_failure, "%s %s: %s", timestamp_format(start).text, source, hour->message);
     if (age >= 1 && age <= LISTED_HOURS)
         add_to_hour(summary, &summary->hours[age - 1], hour, source);
     for (size_t i = 0; summary->currency && i < LISTED_MONTHS; i++) {

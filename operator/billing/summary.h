@@ -30,7 +30,9 @@ typedef struct {
     int64_t now;
     int64_t first_unmeasured, end; /* the oldest Pending or Failed hour, and the end of the newest hour; or 0 */
     int64_t last_incomplete;
-    bool overflowed; /* a sum has left the range of a Decimal */
+    int64_t older_failures; /* Failed, and too old to be listed */
+    Buffer older_failure;   /* the message of the oldest of those */
+    bool overflowed;        /* a sum has left the range of a Decimal */
 } Summary;
 
 Summary *summary_new(const char *currency, const char *time_zone, int64_t now);

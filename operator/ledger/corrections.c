@@ -1,5 +1,7 @@
 #include "ledger/corrections.h"
 
+#include "base/text.h"
+#include "base/timestamp.h"
 #include "ledger/private.h"
 
 int64_t ledger_find_correction(Ledger *ledger, const char *cluster, const char *model, const Correction *correction)
@@ -11,12 +13,25 @@ int64_t ledger_find_correction(Ledger *ledger, const char *cluster, const char *
                                       INTEGER(correction->to)));
 }
 
+/* All that it was asked to do, in words. */
+static const char *scope_of(const Correction *correction, Arena *arena)
+{
+    AUTO(buffer_done) Buffer scope = {0};
+    buffer_printf(&scope, "%s to %s", timestamp_format(correction->from).text, timestamp_format(correction->to).text);
+    ARRAY_FOREACH (item, &correction->items)
+        buffer_printf(&scope, "%s%s", item == correction->items.items ? " for " : ", ", *item);
+    buffer_add(&scope, correction->remeasure ? ", measuring again" : "");
+    return arena_strdup(arena, scope.data);
+}
+
 int64_t ledger_add_correction(Ledger *ledger, const char *cluster, const char *model, const Correction *correction)
 {
+    AUTO(arena_done) Arena arena = {0};
     int64_t id = database_integer(&ledger->database, "SELECT MAX(id) FROM corrections", NULL) + 1;
-    database_execute(&ledger->database, "INSERT INTO corrections VALUES (?, ?, ?, ?, ?, ?, ?, '', '')",
+    database_execute(&ledger->database, "INSERT INTO corrections VALUES (?, ?, ?, ?, ?, ?, ?, ?, '', '')",
                      ARGUMENTS(INTEGER(id), TEXT(cluster), TEXT(model), TEXT(correction->name),
-                               INTEGER(correction->from), INTEGER(correction->to), TEXT(correction->reason)));
+                               INTEGER(correction->from), INTEGER(correction->to), TEXT(scope_of(correction, &arena)),
+                               TEXT(correction->reason)));
     return id;
 }
 
@@ -51,16 +66,18 @@ static Decimal sum_deltas(Database *database, const Value *id)
     return sum;
 }
 
-CorrectionProgress ledger_correction_progress(Ledger *ledger, int64_t id, Arena *arena)
+CorrectionProgress ledger_correction_progress(Ledger *ledger, int64_t id, const Correction *correction, Arena *arena)
 {
-    static const char sql[] = "SELECT note, failure,"
+    static const char sql[] = "SELECT scope, note, failure,"
                               " (SELECT COUNT(*) FROM hours WHERE next_try > 0 AND correction = c.id),"
                               " (SELECT MAX(message) FROM hours WHERE next_try > 0 AND correction = c.id AND tries > 0)"
                               " FROM corrections c WHERE id = ?";
     const Value *arguments = ARGUMENTS(INTEGER(id));
-    CorrectionProgress progress = {sum_deltas(&ledger->database, arguments), 0, "", "", ""};
+    CorrectionProgress progress = {sum_deltas(&ledger->database, arguments), 0, "", "", "", ""};
     AUTO(rows_done) Rows rows = database_query(&ledger->database, sql, arguments);
     if (rows_next(&rows)) {
+        const char *scope = rows_text(&rows);
+        progress.ran_as = text_equal(scope, scope_of(correction, arena)) ? "" : arena_strdup(arena, scope);
         progress.note = arena_strdup(arena, rows_text(&rows));
         progress.failure = arena_strdup(arena, rows_text(&rows));
         progress.hours_left = rows_integer(&rows);

@@ -10,6 +10,7 @@ typedef struct {
     const char *trouble; /* why one of the hours that are left failed its last try, or "" */
     const char *failure; /* why one was given up, or "" */
     const char *note;
+    const char *ran_as; /* what it was asked to do, if it has been edited since; or "" */
 } CorrectionProgress;
 
 /* The correction's number, or 0 if it has not been started. It is known by its name, together with its model's name or
@@ -22,4 +23,4 @@ void ledger_fail_correction(Ledger *ledger, int64_t id, const char *failure);
 
 /* "correction NAME: REASON", as its revisions give it. */
 const char *ledger_correction_reason(Ledger *ledger, int64_t id, Arena *arena);
-CorrectionProgress ledger_correction_progress(Ledger *ledger, int64_t id, Arena *arena);
+CorrectionProgress ledger_correction_progress(Ledger *ledger, int64_t id, const Correction *correction, Arena *arena);

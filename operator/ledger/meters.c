@@ -1,5 +1,6 @@
 #include "ledger/meters.h"
 
+#include "base/text.h"
 #include "ledger/private.h"
 
 static const char *copy_text(Rows *rows, Arena *arena)
@@ -45,12 +46,45 @@ void ledger_hand_over(Ledger *ledger, const char *from, const char *to)
                          ARGUMENTS(TEXT(to)));
         database_execute(database, arena_printf(&arena, "UPDATE %s SET meter = ? WHERE meter = ?", tables[i]), both);
     }
-    database_execute(database, "UPDATE corrections SET cluster = ? WHERE cluster = ?", both);
+    database_execute(database, "UPDATE aliases SET meter = ? WHERE meter = ?", both);
+    ledger_add_alias(ledger, to, &(Alias){ALIAS_CLUSTER, to, from, INT64_MAX});
+}
+
+static const char *const ALIAS_KINDS[] = {[ALIAS_CLUSTER] = "cluster", [ALIAS_KEY] = "key"};
+
+Aliases ledger_aliases(Ledger *ledger, const char *meter, Arena *arena)
+{
+    static const char sql[] = "SELECT kind, name, former, end_hour FROM aliases WHERE meter = ?";
+    Aliases aliases = {0};
+    AUTO(rows_done) Rows rows = database_query(&ledger->database, sql, ARGUMENTS(TEXT(meter)));
+    while (rows_next(&rows)) {
+        Alias *alias = ARRAY_PUSH(&aliases);
+        alias->kind = text_equal(rows_text(&rows), ALIAS_KINDS[ALIAS_KEY]) ? ALIAS_KEY : ALIAS_CLUSTER;
+        alias->name = copy_text(&rows, arena);
+        alias->former = copy_text(&rows, arena);
+        alias->end_hour = rows_integer(&rows);
+    }
+    return aliases;
+}
+
+void ledger_add_alias(Ledger *ledger, const char *meter, const Alias *alias)
+{
+    Database *database = &ledger->database;
+    const Value kind = TEXT(ALIAS_KINDS[alias->kind]), name = TEXT(alias->name), former = TEXT(alias->former);
+    database_execute(database,
+                     "INSERT INTO aliases SELECT DISTINCT meter, kind, CAST(? AS TEXT), former, end_hour FROM aliases"
+                     " WHERE meter = ? AND kind = ? AND name = ? AND former <> ?",
+                     ARGUMENTS(name, TEXT(meter), kind, former, name));
+    database_execute(database, "INSERT INTO aliases VALUES (?, ?, ?, ?, ?)",
+                     ARGUMENTS(TEXT(meter), kind, name, former, INTEGER(alias->end_hour)));
+    /* What has been corrected stays corrected. */
+    if (alias->kind == ALIAS_CLUSTER)
+        database_execute(database, "UPDATE corrections SET cluster = ? WHERE cluster = ?", ARGUMENTS(name, former));
 }
 
 static Starts read_starts(Database *database, const Value *model, Arena *arena)
 {
-    static const char sql[] = "SELECT cluster, item, method, item_key, since, through FROM starts"
+    static const char sql[] = "SELECT cluster, item, method, identity, since, not_before, through FROM starts"
                               " WHERE meter = ? AND model = ? ORDER BY cluster, item, method";
     Starts starts = {0};
     AUTO(rows_done) Rows rows = database_query(database, sql, model);
@@ -59,8 +93,9 @@ static Starts read_starts(Database *database, const Value *model, Arena *arena)
         start->cluster = copy_text(&rows, arena);
         start->item = copy_text(&rows, arena);
         start->method = copy_text(&rows, arena);
-        start->key = copy_text(&rows, arena);
+        start->identity = copy_text(&rows, arena);
         start->since = rows_integer(&rows);
+        start->not_before = rows_integer(&rows);
         start->through = rows_integer(&rows);
     }
     return starts;
@@ -93,9 +128,9 @@ void ledger_save_model(Ledger *ledger, const char *meter, const char *name, cons
                                INTEGER(state->opened_through), TEXT(state->fingerprint)));
     AUTO(batch_done) Batch batch = {.database = database, .table = "starts"};
     ARRAY_FOREACH (start, &state->starts)
-        batch_add(&batch,
-                  ARGUMENTS(TEXT(meter), TEXT(name), TEXT(start->cluster), TEXT(start->item), TEXT(start->method),
-                            TEXT(start->key), INTEGER(start->since), INTEGER(start->through)));
+        batch_add(&batch, ARGUMENTS(TEXT(meter), TEXT(name), TEXT(start->cluster), TEXT(start->item),
+                                    TEXT(start->method), TEXT(start->identity), INTEGER(start->since),
+                                    INTEGER(start->not_before), INTEGER(start->through)));
 }
 
 void model_state_done(ModelState *state)
@@ -121,4 +156,10 @@ void ledger_save_project(Ledger *ledger, const char *meter, const char *namespac
                      "INSERT INTO namespaces VALUES (?, ?, ?)"
                      " ON CONFLICT (meter, name) DO UPDATE SET project = excluded.project",
                      ARGUMENTS(TEXT(meter), TEXT(namespace), TEXT(project)));
+}
+
+int64_t ledger_opened_through(Ledger *ledger, const char *meter)
+{
+    return database_integer(&ledger->database, "SELECT MAX(opened_through) FROM models WHERE meter = ?",
+                            ARGUMENTS(TEXT(meter)));
 }

@@ -15,12 +15,17 @@ typedef struct {
 
 typedef ARRAY(MeterState) MeterStates;
 
+#define SWITCHED_OFF INT64_MAX
+
 /* Since when a CostModel has had a cluster (with item and method "") or a price (with cluster ""). */
 typedef struct {
     const char *cluster, *item, *method;
-    const char *key; /* under which the price last opened an hour; "" if it never has */
-    int64_t since;   /* UNDATED if from the model's beginning */
-    int64_t through; /* the first hour that it has not opened */
+    /* What stays when it is renamed: a digest of the cluster's endpoint, or the key under which the price last opened
+     * an hour. "" if it has none. */
+    const char *identity;
+    int64_t since;      /* UNDATED if from the model's beginning; SWITCHED_OFF while its method is disabled */
+    int64_t not_before; /* which binds even a price with an earlier `from` */
+    int64_t through;    /* the first hour that it has not opened */
 } Start;
 
 typedef ARRAY(Start) Starts;
@@ -32,11 +37,26 @@ typedef struct {
     Starts starts;
 } ModelState;
 
+typedef enum { ALIAS_CLUSTER, ALIAS_KEY } AliasKind;
+
+/* In the hours before `end_hour`, the cluster or key `name` went by `former`. */
+typedef struct {
+    AliasKind kind;
+    const char *name, *former;
+    int64_t end_hour;
+} Alias;
+
+typedef ARRAY(Alias) Aliases;
+
 /* Text is put in the arena; arrays are the caller's to array_done(). */
 MeterStates ledger_meters(Ledger *ledger, Arena *arena);
 void ledger_save_meter(Ledger *ledger, const MeterState *meter);
 /* For a cluster that has changed its name: the new meter goes on where the old one stopped. */
 void ledger_hand_over(Ledger *ledger, const char *from, const char *to);
+
+Aliases ledger_aliases(Ledger *ledger, const char *meter, Arena *arena);
+/* The name also inherits the former one's own aliases. */
+void ledger_add_alias(Ledger *ledger, const char *meter, const Alias *alias);
 
 ModelState ledger_model(Ledger *ledger, const char *meter, const char *name, Arena *arena);
 void ledger_save_model(Ledger *ledger, const char *meter, const char *name, const ModelState *state);
@@ -45,3 +65,6 @@ void model_state_done(ModelState *state);
 /* The project of every namespace that has had one, deleted or not. The values are malloc'ed. */
 Map ledger_projects(Ledger *ledger, const char *meter);
 void ledger_save_project(Ledger *ledger, const char *meter, const char *namespace, const char *project);
+
+/* The end of the latest hour that the meter has opened for any model. */
+int64_t ledger_opened_through(Ledger *ledger, const char *meter);

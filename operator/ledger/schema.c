@@ -5,9 +5,9 @@
 
 #include "base/text.h"
 
-const char *const SCHEMA_TABLES[] = {"meters",      "models", "starts",    "namespaces", "documents",
-                                     "corrections", "hours",  "revisions", "accounts",   "names",
-                                     "subtotals",   "lines",  NULL};
+const char *const SCHEMA_TABLES[] = {"meters",    "models",      "starts", "aliases",   "namespaces",
+                                     "documents", "corrections", "hours",  "revisions", "accounts",
+                                     "names",     "subtotals",   "lines",  NULL};
 
 /* Times are seconds since the epoch, figures are decimal text, and a reference to nothing is 0. */
 static const char *const VERSION_1[] = {
@@ -22,8 +22,13 @@ static const char *const VERSION_1[] = {
     /* How far a meter has opened a CostModel's hours, and since when it has known each cluster and price. */
     "CREATE TABLE models (meter TEXT, name TEXT, uid TEXT NOT NULL, first_seen INTEGER NOT NULL,"
     " opened_through INTEGER NOT NULL, fingerprint TEXT NOT NULL, PRIMARY KEY (meter, name))",
-    "CREATE TABLE starts (meter TEXT, model TEXT, cluster TEXT, item TEXT, method TEXT, item_key TEXT NOT NULL,"
-    " since INTEGER NOT NULL, through INTEGER NOT NULL, PRIMARY KEY (meter, model, cluster, item, method))",
+    "CREATE TABLE starts (meter TEXT, model TEXT, cluster TEXT, item TEXT, method TEXT, identity TEXT NOT NULL,"
+    " since INTEGER NOT NULL, not_before INTEGER NOT NULL, through INTEGER NOT NULL,"
+    " PRIMARY KEY (meter, model, cluster, item, method))",
+
+    /* What a cluster or a method's key was called in the hours before `end_hour`. */
+    "CREATE TABLE aliases (meter TEXT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL, former TEXT NOT NULL,"
+    " end_hour INTEGER NOT NULL)",
 
     "CREATE TABLE namespaces (meter TEXT, name TEXT, project TEXT NOT NULL, PRIMARY KEY (meter, name))",
 
@@ -31,8 +36,8 @@ static const char *const VERSION_1[] = {
     "CREATE TABLE documents (id INTEGER PRIMARY KEY, digest TEXT NOT NULL UNIQUE, body TEXT NOT NULL)",
 
     "CREATE TABLE corrections (id INTEGER PRIMARY KEY, cluster TEXT NOT NULL, model TEXT NOT NULL, name TEXT NOT NULL,"
-    " first_hour INTEGER NOT NULL, end_hour INTEGER NOT NULL, reason TEXT NOT NULL, note TEXT NOT NULL,"
-    " failure TEXT NOT NULL)",
+    " first_hour INTEGER NOT NULL, end_hour INTEGER NOT NULL, scope TEXT NOT NULL, reason TEXT NOT NULL,"
+    " note TEXT NOT NULL, failure TEXT NOT NULL)",
 
     /* The unit of work. Its key is why no hour can be billed twice. `terms` and `recipe` are for its next result, and
      * `revision` is its present one. `next_try` is 0 once it is final. */

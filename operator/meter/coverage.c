@@ -29,22 +29,34 @@ Phase phase_combine(Phase left, Phase right)
     return left == PHASE_PENDING || right == PHASE_PENDING ? PHASE_PENDING : PHASE_PARTIAL;
 }
 
-size_t coverage_count(const Coverage *coverage, char step)
+static const char BUSY[] = {STEP_USAGE, STEP_BOTH, '\0'}, COVERED[] = {STEP_IDLE, STEP_BOTH, '\0'};
+
+static int64_t seconds_of(const Coverage *coverage, const char *kinds)
 {
-    size_t count = 0;
-    for (const char *at = coverage->steps; *at; at++)
-        count += *at == step;
-    return count;
+    int64_t count = 0, steps = 0;
+    for (; coverage->steps[steps]; steps++)
+        count += strchr(kinds, coverage->steps[steps]) != NULL;
+    return steps ? count * HOUR / steps : 0;
+}
+
+int64_t coverage_busy(const Coverage *coverage)
+{
+    return seconds_of(coverage, BUSY);
+}
+
+int64_t coverage_covered(const Coverage *coverage)
+{
+    return seconds_of(coverage, COVERED);
 }
 
 static bool is_empty(const Coverage *coverage)
 {
-    return coverage_count(coverage, STEP_NOTHING) == strlen(coverage->steps);
+    return !coverage_busy(coverage) && !coverage_covered(coverage);
 }
 
 static bool has_gaps(const Coverage *coverage)
 {
-    return coverage->checked && coverage_count(coverage, STEP_COVERED) < strlen(coverage->steps);
+    return coverage->checked && coverage_covered(coverage) < HOUR;
 }
 
 Phase coverage_phase(const Coverage *coverage, bool needs_labels)
@@ -61,12 +73,12 @@ static void add_clock_time(int64_t moment, Buffer *message)
 
 static void add_gaps(const Coverage *coverage, int64_t hour, Buffer *message)
 {
-    const char *steps = coverage->steps, covered[] = {STEP_COVERED, '\0'};
+    const char *steps = coverage->steps;
     int64_t step = HOUR / (int64_t)strlen(steps);
     int gaps = 0;
-    for (size_t at = strspn(steps, covered); steps[at]; at += strspn(steps + at, covered)) {
+    for (size_t at = strspn(steps, COVERED); steps[at]; at += strspn(steps + at, COVERED)) {
         size_t first = at;
-        at += strcspn(steps + at, covered);
+        at += strcspn(steps + at, COVERED);
         if (++gaps > GAPS_NAMED)
             continue;
         buffer_add(message, gaps > 1 ? ", " : "");
@@ -98,7 +110,8 @@ void coverage_explain(const Coverage *coverage, bool needs_labels, int64_t hour,
     }
     if (coverage->unlabelled && needs_labels) {
         buffer_separate(message, "; ");
-        buffer_add(message, "the labels query gave nothing, so no label override applied: check labels.query");
+        buffer_add(message, "the labels query gave nothing for these resources, so no label override applied: "
+                            "check labels.query and its mappers");
     }
 }
 
@@ -107,7 +120,7 @@ bool coverage_includes(const Coverage *fresh, const Coverage *stored)
     size_t fresh_steps = strlen(fresh->steps), stored_steps = strlen(stored->steps);
     for (size_t second = 0; stored_steps && second < HOUR; second++) {
         char was = stored->steps[second * stored_steps / HOUR], is = fresh->steps[second * fresh_steps / HOUR];
-        if (was == STEP_COVERED && is == STEP_USAGE && fresh->checked)
+        if (strchr(COVERED, was) && is == STEP_USAGE && fresh->checked)
             return false;
         if (was != STEP_NOTHING && is == STEP_NOTHING)
             return false;

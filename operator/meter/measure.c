@@ -1,13 +1,8 @@
 #include "meter/measure.h"
 
-#include <string.h>
-
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "meter/tally.h"
-
-/* A rule sees a change up to an evaluation or two after the exporter's own series shows it. */
-enum { RECORDING_LAG = 2 * MINUTE };
 
 static int on_usage(void *tally, const PromSeries *series, Error *error)
 {
@@ -56,18 +51,16 @@ static int measure(const Prom *prom, const Measurement *measurement, const Recip
  * read the exporter, or another rule. */
 static bool spans_the_hour(const Usage *usage)
 {
-    return usage->busy_steps == strlen(usage->coverage.steps) && !usage->unlabelled_steps &&
+    return coverage_busy(&usage->coverage) == HOUR && !usage->unlabelled_steps &&
            coverage_phase(&usage->coverage, false) == PHASE_BILLED;
 }
 
 /* The exporter's series are the better witness, unless they are dropped or expire sooner than the recorded ones. */
-static bool source_is_missing(const Usage *recorded, const Usage *source)
+static bool source_is_missing(const Coverage *recorded, const Coverage *source)
 {
-    size_t lag = source->busy_steps ? (size_t)(RECORDING_LAG / source->step) : 0;
-    if (recorded->busy_steps > source->busy_steps + lag)
-        return true;
-    return recorded->busy_steps >= source->busy_steps &&
-           coverage_count(&recorded->coverage, STEP_COVERED) > coverage_count(&source->coverage, STEP_COVERED);
+    int64_t excess = coverage_busy(recorded) - coverage_busy(source);
+    return excess > (coverage_busy(source) ? RECORDING_LAG : 0) ||
+           (excess >= 0 && coverage_covered(recorded) > coverage_covered(source));
 }
 
 int meter_measure(const Prom *prom, const Measurement *measurement, Usage *usage, Error *error)
@@ -87,7 +80,7 @@ int meter_measure(const Prom *prom, const Measurement *measurement, Usage *usage
         if (recipe_expand(recipe, &arena, &expanded, error) < 0 ||
             measure(prom, measurement, &expanded, &source, error) < 0)
             return error_wrap(error, "with the rules written out");
-        if (measurement->from_source || !source_is_missing(&recorded, &source))
+        if (measurement->from_source || !source_is_missing(&recorded.coverage, &source.coverage))
             chosen = &source;
     }
     *usage = *chosen;

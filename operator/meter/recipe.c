@@ -41,6 +41,16 @@ int recipe_expand(const Recipe *recipe, Arena *arena, Recipe *expanded, Error *e
     return 0;
 }
 
+bool recipe_same_usage(const Recipe *left, const Recipe *right)
+{
+    AUTO(buffer_done) Buffer left_query = {0};
+    AUTO(buffer_done) Buffer right_query = {0};
+    Error error;
+    return promql_expand(left->usage.query, &left->records, &left_query, &error) == 0 &&
+           promql_expand(right->usage.query, &right->records, &right_query, &error) == 0 &&
+           text_equal(left_query.data, right_query.data);
+}
+
 static cJSON *query_encode(const MappedQuery *query)
 {
     cJSON *json = cJSON_CreateObject();

@@ -19,6 +19,9 @@ Recipe recipe_of(const Method *method, const Pairs *records, const Endpoint *end
 /* The same recipe with each record's expression in place of its name. */
 int recipe_expand(const Recipe *recipe, Arena *arena, Recipe *expanded, Error *error);
 
+/* Do they ask the exporter for the same usage, once their records are written out? */
+bool recipe_same_usage(const Recipe *left, const Recipe *right);
+
 /* The stored form. Equal recipes give equal text. */
 const char *recipe_encode(const Recipe *recipe, Arena *arena);
 int recipe_decode(const char *text, Arena *arena, Recipe *recipe, Error *error);

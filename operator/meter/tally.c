@@ -38,7 +38,7 @@ struct Tally {
     Map texts;  /* interned namespaces and projects, whose values lie in the usage's arena */
     LabelSets label_sets;
     Usage usage;
-    size_t entries, points_left_out;
+    size_t entries, points_left_out, labelled;
     Map other_clusters;
     unsigned char *saw;      /* for each step */
     Decimal *fresh, *stored; /* scratch, a point for each step */
@@ -197,7 +197,7 @@ static int read_points(Tally *tally, const PromSeries *series, Error *error)
         tally->points_left_out += !point_present(value);
         size_t step = step_of(tally, point);
         tally->fresh[step] = value;
-        tally->saw[step] |= SAW_USAGE;
+        tally->saw[step] |= point_present(value) ? SAW_USAGE : 0;
     }
     return 0;
 }
@@ -273,6 +273,7 @@ static int add_resource(Tally *tally, const MapEntry *keyed, const Entry *entry,
     }
     if (resource.points)
         *ARRAY_PUSH(&tally->usage.resources) = resource;
+    tally->labelled += resource.points && labels;
     return 0;
 }
 
@@ -280,16 +281,15 @@ static void describe_steps(Tally *tally)
 {
     Usage *usage = &tally->usage;
     char *steps = arena_alloc(&usage->arena, tally->steps + 1, 1);
-    bool labels_expected = *tally->recipe->labels.query, labelled = false;
+    bool labels_expected = *tally->recipe->labels.query;
     for (size_t i = 0; i < tally->steps; i++) {
         unsigned char saw = tally->saw[i];
-        steps[i] = (char)(saw & SAW_COVERAGE ? STEP_COVERED : saw & SAW_USAGE ? STEP_USAGE : STEP_NOTHING);
-        usage->busy_steps += (saw & SAW_USAGE) != 0;
+        steps[i] = (char)(saw & SAW_COVERAGE ? (saw & SAW_USAGE ? STEP_BOTH : STEP_IDLE)
+                                             : (saw & SAW_USAGE ? STEP_USAGE : STEP_NOTHING));
         usage->unlabelled_steps += labels_expected && (saw & SAW_USAGE) && !(saw & SAW_LABELS);
-        labelled |= saw & SAW_LABELS;
     }
     usage->coverage = (Coverage){steps, .checked = *tally->recipe->coverage,
-                                 .unlabelled = labels_expected && usage->resources.count && !labelled};
+                                 .unlabelled = labels_expected && usage->resources.count && !tally->labelled};
 }
 
 static void write_note(Tally *tally)
@@ -306,6 +306,12 @@ static void write_note(Tally *tally)
     }
     if (tally->points_left_out)
         buffer_printf(&note, "%zu NaN, infinite or negative points were left out", tally->points_left_out);
+    size_t resources = tally->usage.resources.count;
+    if (tally->labelled && tally->labelled < resources) {
+        buffer_separate(&note, "; ");
+        buffer_printf(&note, "the labels query gave nothing for %zu of %zu resources", resources - tally->labelled,
+                      resources);
+    }
     char text[ERROR_MESSAGE_SIZE];
     text_copy(text, sizeof text, note.data);
     tally->usage.note = arena_strdup(&tally->usage.arena, text);

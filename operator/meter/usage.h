@@ -28,8 +28,7 @@ typedef struct {
     Coverage coverage;
     const char *note; /* what else a reader should know, or "" */
 
-    /* Evidence on whether recorded series spanned the hour. It is not stored. */
-    size_t busy_steps, unlabelled_steps; /* with usage; with usage but nothing from the labels query */
+    size_t unlabelled_steps; /* with usage, but nothing from the labels query; not stored */
 } Usage;
 
 int account_compare(const Account *left, const Account *right);

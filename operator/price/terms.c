@@ -49,3 +49,8 @@ int terms_decode(const char *text, Arena *arena, Terms *terms, Error *error)
     *terms = result;
     return 0;
 }
+
+bool terms_count_in(const Terms *terms, const char *unit, int64_t divisor)
+{
+    return terms->divisor == divisor && text_equal(terms->unit, unit);
+}

@@ -18,3 +18,5 @@ const Price *price_at(const CostModel *model, const char *item, const char *meth
 /* The stored form. Equal terms give equal text. */
 const char *terms_encode(const Terms *terms, Arena *arena);
 int terms_decode(const char *text, Arena *arena, Terms *terms, Error *error);
+/* Are quantities under these terms in this unit, with this divisor? */
+bool terms_count_in(const Terms *terms, const char *unit, int64_t divisor);

@@ -5,5 +5,3 @@
 
 /* Appends the hours that the report's figures may lack to `gaps`. */
 int report_write(Ledger *ledger, const ReportQuery *query, Sink sink, int64_t now, Gaps *gaps, Error *error);
-/* Appends one sentence on the gaps, of which there must be some. */
-void gaps_describe(const Gaps *gaps, Buffer *out);

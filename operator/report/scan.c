@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "base/zone.h"
+#include "ledger/meters.h"
 
 /* Hours are fetched a window at a time, because PostgreSQL hands over a whole result at once. */
 enum { WINDOW = 7 * DAY };
@@ -139,18 +140,6 @@ static bool in_range(const ReportQuery *query, const Fact *fact)
            (!query->to.moment || (query->to.local ? day : start) < query->to.moment);
 }
 
-static void note_gap(const Scan *scan, const Hour *hour)
-{
-    Gaps *gaps = scan->gaps;
-    if (!gaps || hour->phase == PHASE_BILLED || hour->id.start + HOUR > scan->now)
-        return;
-    Gap *last = gaps->count ? &gaps->items[gaps->count - 1] : NULL;
-    if (last && last->start == hour->id.start)
-        last->phase = phase_combine(last->phase, hour->phase);
-    else
-        *ARRAY_PUSH(gaps) = (Gap){hour->id.start, hour->phase};
-}
-
 static void on_hour(void *context, const Hour *hour)
 {
     Walk *walk = context;
@@ -165,11 +154,24 @@ static void on_hour(void *context, const Hour *hour)
                         .month_text = date_format_month(date)};
     if (!in_range(walk->scan->query, &walk->fact) || !passes(walk, COLUMN_MONTH, COLUMN_METHOD))
         return;
-    note_gap(walk->scan, hour);
+    if (walk->scan->gaps && hour->phase != PHASE_BILLED && hour->id.start + HOUR <= walk->scan->now)
+        gaps_add(walk->scan->gaps, hour);
     if (!hour->result.id)
         return;
     ledger_visit_subtotals(walk->ledger, hour->result.id, walk->only_name, on_subtotal, walk);
     report(walk, walk->scan->on_result);
+}
+
+/* An operator that is down leaves its last hour Pending, and the hours since then in no table. */
+static void add_unopened(void *context, const Hour *last)
+{
+    Walk *walk = context;
+    if (last->phase != PHASE_PENDING || last->id.start + HOUR != ledger_opened_through(walk->ledger, last->meter))
+        return;
+    Hour unopened = *last;
+    unopened.message = "its operator has not opened this hour: check that it is running";
+    for (unopened.id.start += HOUR; unopened.id.start + HOUR <= walk->scan->now; unopened.id.start += HOUR)
+        on_hour(walk, &unopened);
 }
 
 int report_scan(Ledger *ledger, const Scan *scan, Error *error)
@@ -190,5 +192,8 @@ int report_scan(Ledger *ledger, const Scan *scan, Error *error)
         HourFilter window = {.from = from, .to = to - from < WINDOW ? to : from + WINDOW, .history = query->revisions};
         ledger_visit_hours(ledger, window, on_hour, &walk);
     }
+    if (scan->gaps)
+        ledger_visit_hours(ledger, (HourFilter){.to = query->to.moment ? to : 0, .unfinished = true}, add_unopened,
+                           &walk);
     return ledger_end(ledger, error);
 }

@@ -3,6 +3,7 @@
 
 #include "base/timestamp.h"
 #include "ledger/lines.h"
+#include "report/gaps.h"
 #include "report/query.h"
 
 /* A subtotal, or one line of it, with all that is known about it. Everything is borrowed. */
@@ -20,14 +21,6 @@ typedef struct {
 
 const char *fact_value(Fact *fact, const Column *column);
 const Totals *fact_totals(const Fact *fact);
-
-/* An hour that has ended and is not Billed. */
-typedef struct {
-    int64_t start;
-    Phase phase;
-} Gap;
-
-typedef ARRAY(Gap) Gaps;
 
 typedef struct {
     const ReportQuery *query;

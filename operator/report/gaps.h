@@ -1,0 +1,20 @@
+/* The hours that a report's figures may lack: those that have ended and are not Billed. */
+#pragma once
+
+#include "ledger/hours.h"
+
+typedef struct {
+    int64_t start;
+    Phase phase;
+} Gap;
+
+/* The zero value is empty. */
+typedef struct {
+    ARRAY(Gap) hours; /* in order of time, each once */
+    Buffer cause;     /* the message of the first that has one */
+} Gaps;
+
+void gaps_add(Gaps *gaps, const Hour *hour);
+/* Appends one sentence on the gaps, of which there must be some. */
+void gaps_describe(const Gaps *gaps, Buffer *out);
+void gaps_done(Gaps *gaps);
