@@ -1,6 +1,8 @@
 /* What every controller is given: the settings, the API server, and the caches that several of them read. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "api/costmodel.h"
 #include "api/settings.h"
 #include "kube/events.h"
@@ -15,6 +17,8 @@ typedef struct {
     KubeInformer *items;      /* each object's value is a BillingItem */
     KubeInformer *models;     /* each object's value is a CostModel; NULL without the billing role */
     KubeInformer *namespaces; /* metadata only */
+    /* Set once restarts know the config that slark has. A change made before that could pass for part of it. */
+    atomic_bool baseline_taken;
 } Environment;
 
 /* Starts the caches. Controllers come and go between this and environment_done(), and are freed only after

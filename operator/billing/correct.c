@@ -19,13 +19,21 @@ static bool prices_item(const ModelPlan *planned, const char *item)
     return false;
 }
 
-const char *correction_obstacle(const ModelPlan *planned, const Correction *correction, int64_t now, Arena *arena)
+const char *correction_mistake(const ModelPlan *planned, const Correction *correction, Arena *arena)
 {
     if (correction->problem.message)
         return correction->problem.message;
     ARRAY_FOREACH (item, &correction->items)
         if (!prices_item(planned, *item))
             return arena_printf(arena, "its items name %s, which this model has no price for", *item);
+    return NULL;
+}
+
+const char *correction_obstacle(const ModelPlan *planned, const Correction *correction, int64_t now, Arena *arena)
+{
+    const char *mistake = correction_mistake(planned, correction, arena);
+    if (mistake)
+        return mistake;
     ARRAY_FOREACH (priced, &planned->priced)
         if (!priced->method && !priced->disabled && in_scope(correction, priced->item))
             return arena_printf(arena, "it waits for the price of %s/%s to resolve: mend that, or list other items",

@@ -24,6 +24,6 @@ void retry_schedule(Hour *hour, bool failed, const Timing *timing, int64_t now)
     }
     int64_t delay = timing->retry_interval;
     for (int64_t i = 1; i < hour->tries && delay < LONGEST_BACKOFF; i++)
-        delay *= 2;
+        delay = delay * 2 < LONGEST_BACKOFF ? delay * 2 : LONGEST_BACKOFF;
     hour->next_try = now + delay < deadline ? now + delay : deadline;
 }

@@ -24,7 +24,7 @@ static void add_cluster(const Books *books, const ModelPlan *planned, const Corr
     int64_t id = ledger_find_correction(books->ledger, cluster, planned->model->name, correction);
     if (!id) {
         outcome->pending = true;
-        outcome->failed |= correction->problem.message != NULL;
+        outcome->failed |= correction_mistake(planned, correction, &arena) != NULL;
         add_message(outcome, correction_obstacle(planned, correction, books->now, &arena));
         if (!plan_cluster(books->plan, cluster))
             add_message(outcome, arena_printf(&arena, "it waits for the operator of cluster %s", cluster));

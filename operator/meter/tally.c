@@ -306,7 +306,14 @@ static void write_note(Tally *tally)
     }
     if (tally->points_left_out)
         buffer_printf(&note, "%zu NaN, infinite or negative points were left out", tally->points_left_out);
-    size_t resources = tally->usage.resources.count;
+    size_t resources = tally->usage.resources.count, unattributed = 0;
+    ARRAY_FOREACH (resource, &tally->usage.resources)
+        unattributed += text_equal(resource->account.namespace, UNATTRIBUTED);
+    if (unattributed) {
+        buffer_separate(&note, "; ");
+        buffer_printf(&note, "%zu of %zu resources have no label \"%s\" and are billed to " UNATTRIBUTED, unattributed,
+                      resources, tally->recipe->usage.mappers.namespace);
+    }
     if (tally->labelled && tally->labelled < resources) {
         buffer_separate(&note, "; ");
         buffer_printf(&note, "the labels query gave nothing for %zu of %zu resources", resources - tally->labelled,

@@ -101,6 +101,8 @@ int sheet_finish(Sheet *sheet, Error *error)
 {
     if (sheet->format == SHEET_TABLE)
         table_print(&sheet->table, &sheet->out);
+    if (sheet->format == SHEET_TABLE && !sheet->rows)
+        buffer_add(&sheet->out, "(no charge matches; names are case-sensitive)\n");
     if (sheet->format == SHEET_JSON)
         buffer_add(&sheet->out, sheet->rows ? "\n]\n" : "]\n");
     return flush(sheet, error);

@@ -76,10 +76,11 @@ static void print_cell(const Table *table, size_t column, const char *text, Buff
 /* As kubectl has them, but a label's name keeps its case. */
 static const char *title_of(const Heading *heading, Arena *arena)
 {
-    char *title = arena_strdup(arena, heading->name);
-    for (char *at = title; *at && *at != ':'; at++)
-        *at = (char)toupper((unsigned char)*at);
-    return title;
+    AUTO(buffer_done) Buffer title = {0};
+    const char *at = heading->name;
+    for (; *at && *at != ':'; at++)
+        buffer_printf(&title, "%s%c", isupper((unsigned char)*at) ? "-" : "", toupper((unsigned char)*at));
+    return arena_printf(arena, "%s%s", buffer_text(&title), at);
 }
 
 void table_print(Table *table, Buffer *out)

@@ -116,6 +116,8 @@ static int64_t run_pass(void *context, const char *key, Error *error)
         if (progress->again > 0 && (again == 0 || progress->again < again))
             again = progress->again;
     }
+    if (known)
+        environment->baseline_taken = true;
     if (known && !stop_requested() && publish(controller, &round, &items, error) < 0)
         return -1;
     if (!failed || again == 0)
@@ -133,6 +135,7 @@ RestartController *restart_controller_start(Environment *environment)
     for (ObjectKind kind = OBJECT_COLLECTION; kind <= OBJECT_DISPLAY; kind++)
         if (roles_cover(&environment->settings->roles, kind))
             controller->components[controller->count++] = component_new(environment, kind);
+    environment->baseline_taken = controller->count == 0;
     loop_start(&controller->loop, environment,
                &(LoopOptions){.name = "restart",
                               .pass = run_pass,

@@ -14,6 +14,10 @@ static void answer_readiness(const Environment *environment, WebResponse *respon
         response->status = 503;
         buffer_printf(&response->body, "%s have not been listed yet\n", kube_informer_resource(caches[i])->plural);
     }
+    if (!response->body.length && !environment->baseline_taken) {
+        response->status = 503;
+        buffer_add(&response->body, "slark's config has not been read yet\n");
+    }
     buffer_add(&response->body, response->body.length ? "" : "ok\n");
 }
 

@@ -201,15 +201,20 @@ static int expand_metric(void *context, const PromqlMetric *metric, Error *error
     return 0;
 }
 
-static int expand(Expansion *expansion, Error *error)
+static int check_limits(const Expansion *expansion, Error *error)
 {
     if (expansion->out->length > PROMQL_EXPANSION_LIMIT || expansion->depth > PROMQL_DEPTH_LIMIT)
         return error_set(error, ERROR_TOO_LARGE, "with its records written out, the query is over %d KiB or %d levels",
                          PROMQL_EXPANSION_LIMIT / 1024, PROMQL_DEPTH_LIMIT);
-    if (promql_metrics(expansion->text, expand_metric, expansion, error) < 0)
+    return 0;
+}
+
+static int expand(Expansion *expansion, Error *error)
+{
+    if (check_limits(expansion, error) < 0 || promql_metrics(expansion->text, expand_metric, expansion, error) < 0)
         return -1;
     buffer_add(expansion->out, expansion->text + expansion->copied);
-    return 0;
+    return check_limits(expansion, error);
 }
 
 int promql_expand(const char *query, const Pairs *records, Buffer *out, Error *error)
