@@ -35,7 +35,7 @@ TEST(tries_go_on_until_the_time_is_up)
 
 TEST(an_old_hour_backs_off_by_doubling)
 {
-    static const int64_t minutes[] = {5, 10, 20, 40, 80, 160, 320};
+    static const int64_t minutes[] = {5, 10, 20, 40, 80, 160, 320, 360, 360};
     Hour hour = {.id.start = AT(0), .phase = PHASE_FAILED, .next_try = AT(500)};
     for (size_t i = 0; i < COUNT_OF(minutes); i++) {
         int64_t now = hour.next_try;

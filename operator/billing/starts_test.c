@@ -9,7 +9,9 @@ static int first_billed(const ModelState *stored, const char *spec, const char *
 {
     AUTO(world_done) World world = world_of(testing_model("m", spec), NULL);
     const ModelPlan *planned = world.plan.models.items;
-    AUTO(model_state_done) ModelState state = starts_update(stored, planned, AT(20));
+    AUTO(arena_done) Arena arena = {0};
+    AUTO(array_done) Aliases renamed = {0};
+    AUTO(model_state_done) ModelState state = starts_update(stored, planned, AT(20), &renamed, &arena);
     for (int hour = 0; hour < 24; hour++)
         if (starts_price(&state, planned->model, "east", model_plan_priced(planned, "gpu", method), AT(hour)))
             return hour;
@@ -40,8 +42,8 @@ TEST(an_edit_bills_from_the_documented_hour)
         {"east", "Typo", "", PRICE(B), 15},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Start starts[] = {{cases[i].cluster, "", "", "", UNDATED, 0},
-                          {"", "gpu", cases[i].method, cases[i].key, UNDATED, AT(15)}};
+        Start starts[] = {{cases[i].cluster, "", "", "", .since = UNDATED},
+                          {"", "gpu", cases[i].method, cases[i].key, .through = AT(15)}};
         const ModelState stored = {
             .uid = "u", .first_seen = AT(10), .opened_through = AT(21), .starts = {starts, 2, 0}};
         AUTO(buffer_done) Buffer spec = {0};

@@ -65,7 +65,8 @@ int kube_config_load(const KubeClientOptions *options, KubeConfig *config, Error
     const char *path = arena_printf(&config->arena, "%s/.kube/config", text_or(getenv("HOME"), ""));
     if (access(path, F_OK) < 0)
         return error_set(error, ERROR_NOT_FOUND,
-                         "no cluster to connect to: this is not a pod, KUBECONFIG is not set and there is no %s", path);
+                         "no cluster to connect to: this is not a pod, no kubeconfig was given and there is no %s",
+                         path);
     return load_file(path, config, error);
 }
 
