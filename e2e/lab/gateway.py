@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
+from lab.clock import HOUR
 from lab.pki import KeyPair
 from lab.process import LOOPBACK
 
@@ -40,6 +41,12 @@ class Request:
     @property
     def is_watch(self) -> bool:
         return dict(self.parameters).get("watch") in ("true", "1")
+
+    @property
+    def is_measurement(self) -> bool:
+        """A range query that ends with an hour, as those for billing do and those for diagnosis do not."""
+        asked = dict(self.parameters)
+        return self.path.endswith("/query_range") and asked["start"] != asked["end"] and int(asked["end"]) % HOUR == 0
 
 
 Action = Callable[["Exchange"], None]
