@@ -3,6 +3,7 @@
 #
 #   servers  etcd, prometheus and promtool, unpacked from Debian's packages; kube-apiserver, kube-controller-manager
 #            and kubectl from conda-forge or, without micromamba, mamba or conda, from Kubernetes' own release
+#   victoria victoria-metrics, unpacked from Debian's package
 #   ruff     from conda-forge
 #
 # KUBERNETES_RELEASE_URL names a mirror of the release.
@@ -16,7 +17,7 @@ tools=$(cd "$(dirname "$0")/.." && pwd)/.tools
 PATH=$tools/bin:$PATH
 
 usage() {
-    echo "usage: $0 NAME...    (names: servers ruff)" >&2
+    echo "usage: $0 NAME...    (names: servers victoria ruff)" >&2
     exit 2
 }
 
@@ -130,6 +131,7 @@ trap 'rm -rf "$scratch"' EXIT
 for name; do
     case $name in
     servers) install_servers ;;
+    victoria) from_debian victoria-metrics victoria-metrics ;;
     ruff) install_ruff ;;
     *) usage ;;
     esac
