@@ -26,20 +26,20 @@ spec:
         - name: Metrics
           type: string
           jsonPath: .status.conditions[?(@.type=="MetricsFound")].status
-        - name: Reason
-          type: string
-          jsonPath: .status.conditions[?(@.type=="Ready")].reason
         - name: Rules
           type: string
           jsonPath: .status.conditions[?(@.type=="RulesLoaded")].status
-          priority: 1
+        - name: Reason
+          description: Of the first condition that is False.
+          type: string
+          jsonPath: .status.conditions[?(@.status=="False")].reason
         - name: Reloaded
           type: string
           jsonPath: .status.conditions[?(@.type=="SlarkReloaded")].status
           priority: 1
         - name: Message
           type: string
-          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          jsonPath: .status.conditions[?(@.status=="False")].message
           priority: 1
         - name: Age
           type: date

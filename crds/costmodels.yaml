@@ -23,6 +23,10 @@ spec:
         - name: Ready
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Reason
+          description: Of the first condition that is False.
+          type: string
+          jsonPath: .status.conditions[?(@.status=="False")].reason
         - name: Last-Hour
           type: string
           jsonPath: .status.hours[0].phase
@@ -44,7 +48,7 @@ spec:
           priority: 1
         - name: Message
           type: string
-          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          jsonPath: .status.conditions[?(@.status=="False")].message
           priority: 1
         - name: Age
           type: date

@@ -1,141 +1,167 @@
 #include "diagnose/controller.h"
 
 #include "base/clock.h"
-#include "base/text.h"
+#include "base/thread.h"
 #include "billing/snapshot.h"
-#include "diagnose/presence.h"
+#include "diagnose/status.h"
 #include "kube/queue.h"
 #include "kube/status.h"
-#include "meter/source.h"
 
 /* Seconds. */
-enum { PROBE_TIMEOUT = 15, WHILE_MISSING = 10, WHILE_FOUND = 60 };
+enum { QUERY_TIMEOUT = 20, WHILE_BROKEN = 10, WHILE_WELL = 60 };
+/* An item that stays broken is looked at less often after this many looks, as it may stay so for months. */
+enum { EAGER_LOOKS = 30 };
+
+#define ROUND "round"
+
+typedef struct {
+    uint64_t edit;   /* the number of the last edit that concerned the item */
+    bool edited;     /* no round has taken it since */
+    int64_t due;     /* of the next routine look; 0 while none is planned */
+    int eager_looks; /* since it was last edited or well */
+} Schedule;
+
+/* Edits have a thread of their own, so that they never wait for a routine round. */
+typedef struct {
+    DiagnoseController *controller;
+    bool for_edits;
+    KubeQueue *queue;
+    Probes probes;
+} Lane;
 
 struct DiagnoseController {
     Environment *environment;
-    KubeQueue *queue;
     KubeStatusWriter *writer;
+    Lane edits, routine;
+
+    pthread_mutex_t mutex; /* for the rest */
+    Map schedules;         /* by item */
+    uint64_t last_edit;
 };
 
-typedef struct {
-    Presence presence;
-    bool priced;
-    Error trouble;
-} Finding;
-
-static void look_at(const Environment *environment, const Plan *plan, const Method *method, const Cluster *cluster,
-                    Finding *finding)
+/* Puts the names of the lane's items that are due into `names`, and returns the number of the last edit. */
+static uint64_t take_due(const Lane *lane, Map *names)
 {
-    AUTO(arena_done) Arena arena = {0};
-    AUTO(source_done) Source source = {0};
-    Recipe recipe = recipe_of(method, &plan->records, &cluster->prometheus, &arena);
-    Presence presence = METRICS_MISSING;
-    Error error = {0};
-    if (source_open(&source, environment->settings, environment->client, &cluster->prometheus, &error) == 0) {
-        source.prom.timeout = PROBE_TIMEOUT;
-        if (presence_probe(&source.prom, &recipe, clock_now(), &presence, &error) < 0)
-            presence = METRICS_MISSING;
-        else if (presence == METRICS_MISSING)
-            error_fill(&error, ERROR_NOT_FOUND, "the usage query gives nothing: check that the exporter is scraped");
-    }
-    if (presence == METRICS_MISSING && finding->presence != METRICS_MISSING) {
-        finding->trouble = error;
-        error_prefix(&finding->trouble, "cluster %s", cluster->name);
-    }
-    finding->presence = presence > finding->presence ? presence : finding->presence;
-}
-
-/* On every cluster where the method is priced, or else on the operator's own. */
-static Finding examine(const Environment *environment, const Plan *plan, const BillingItem *item, const Method *method)
-{
-    Finding finding = {0};
-    ARRAY_FOREACH (planned, &plan->models) {
-        ARRAY_FOREACH (cluster, &planned->metered) {
-            if (!model_plan_priced(planned, item->name, method->name))
-                continue;
-            finding.priced = true;
-            look_at(environment, plan, method, cluster, &finding);
-        }
-    }
-    if (!finding.priced)
-        look_at(environment, plan, method, &(Cluster){.name = plan->cluster_name}, &finding);
-    return finding;
-}
-
-/* Returns whether MetricsFound holds. */
-static bool diagnose(const Environment *environment, const Plan *plan, const KubeObject *object, cJSON *status)
-{
-    const BillingItem *item = object->value;
-    cJSON *methods = json_set(status, "methods", cJSON_CreateArray());
-    AUTO(buffer_done) Buffer missing = {0};
-    bool any_found = false, priced_missing = false;
-    ARRAY_FOREACH (method, &item->methods) {
-        if (!method->enabled)
+    DiagnoseController *controller = lane->controller;
+    LOCKED(&controller->mutex);
+    MAP_FOREACH (entry, &controller->schedules) {
+        Schedule *schedule = entry->value;
+        if (lane->for_edits ? !schedule->edited : !schedule->due || schedule->due > clock_monotonic())
             continue;
-        Finding finding = examine(environment, plan, item, method);
-        cJSON *entry = json_push_object(methods);
-        json_set_string(entry, "name", method->name);
-        json_set_string(entry, "metrics", presence_name(finding.presence));
-        any_found |= finding.presence != METRICS_MISSING;
-        if (finding.presence != METRICS_MISSING)
-            continue;
-        priced_missing |= finding.priced;
-        json_set_string(entry, "message", finding.trouble.message);
-        buffer_separate(&missing, "; ");
-        buffer_printf(&missing, "%s: %.900s", method->name, finding.trouble.message);
+        schedule->edited = false;
+        schedule->due = 0;
+        map_entry(names, entry->key);
     }
-    bool found = !priced_missing && (any_found || !missing.length);
-    KubeCondition condition = {"MetricsFound", found ? "True" : "False", found ? "Found" : "Missing",
-                               found ? "Prometheus has the metrics" : missing.data};
-    kube_condition_set(status, object, condition, clock_now());
-    return found;
+    return controller->last_edit;
 }
 
-static int64_t reconcile(void *context, const char *name, Error *error)
+/* Takes `status`. A result from before the item's last edit is dropped, since another is on its way. */
+static void finish(DiagnoseController *controller, const char *name, uint64_t as_of, const KubeObject *object,
+                   cJSON *status, bool broken)
 {
-    (void)error;
-    const DiagnoseController *controller = context;
-    const Environment *environment = controller->environment;
-    AUTO(snapshot_done) Snapshot snapshot = {0};
-    snapshot_take(&snapshot, environment);
-    const KubeObject *object = kube_objects_find(&snapshot.items, NULL, name);
-    if (!object || object->deleting)
-        return 0;
-
-    cJSON *status = cJSON_CreateObject();
-    bool found = true;
-    if (((const BillingItem *)object->value)->problem.message)
-        kube_condition_set(status, object, (KubeCondition){"MetricsFound", "Unknown", "InvalidSpec", "see Ready"},
-                           clock_now());
-    else
-        found = diagnose(environment, &snapshot.plan, object, status);
+    LOCKED(&controller->mutex);
+    Schedule *schedule = map_get(&controller->schedules, name);
+    if (!schedule || schedule->edit > as_of || stop_requested()) {
+        cJSON_Delete(status);
+        return;
+    }
+    if (!object) {
+        free(map_remove(&controller->schedules, name));
+        return;
+    }
     kube_status_writer_submit(controller->writer, object, status);
 
-    int64_t again = found ? WHILE_FOUND : WHILE_MISSING, retry = environment->settings->timing.retry_interval;
-    return 1000 * (retry < again ? retry : again);
+    bool eager = broken && schedule->eager_looks < EAGER_LOOKS;
+    schedule->eager_looks = broken ? schedule->eager_looks + eager : 0;
+    int64_t seconds = eager ? WHILE_BROKEN : WHILE_WELL;
+    int64_t retry = controller->environment->settings->timing.retry_interval;
+    int64_t period = 1000 * (retry < seconds ? retry : seconds), now = clock_monotonic();
+    /* On a common beat, so that items share their rounds. */
+    schedule->due = now - now % period + period;
+    kube_queue_add_after(controller->routine.queue, ROUND, schedule->due - now);
+}
+
+/* Milliseconds until the next routine look, or 0 if none is planned. */
+static int64_t until_next(DiagnoseController *controller)
+{
+    LOCKED(&controller->mutex);
+    int64_t first = 0, now = clock_monotonic();
+    MAP_FOREACH (entry, &controller->schedules) {
+        int64_t due = ((const Schedule *)entry->value)->due;
+        if (due && (!first || due < first))
+            first = due;
+    }
+    return !first ? 0 : first > now ? first - now : 1;
+}
+
+static int64_t run_round(void *context, const char *key, Error *error)
+{
+    (void)key, (void)error;
+    Lane *lane = context;
+    DiagnoseController *controller = lane->controller;
+    AUTO(map_done) Map names = {0};
+    uint64_t as_of = take_due(lane, &names);
+    AUTO(snapshot_done) Snapshot snapshot = {0};
+    if (map_count(&names))
+        snapshot_take(&snapshot, controller->environment);
+    MAP_FOREACH (name, &names) {
+        if (stop_requested())
+            break;
+        const KubeObject *object = kube_objects_find(&snapshot.items, NULL, name->key);
+        object = object && !object->deleting ? object : NULL;
+        cJSON *status = object ? cJSON_CreateObject() : NULL;
+        bool broken = object && diagnose_status(&lane->probes, &snapshot.plan, object, status);
+        finish(controller, name->key, as_of, object, status, broken);
+    }
+    probes_end_round(&lane->probes);
+    return lane->for_edits ? 0 : until_next(controller);
+}
+
+static void note_edit(DiagnoseController *controller, const char *item)
+{
+    LOCKED(&controller->mutex);
+    MapEntry *entry = map_entry(&controller->schedules, item);
+    if (!entry->value)
+        entry->value = xcalloc(1, sizeof(Schedule));
+    *(Schedule *)entry->value = (Schedule){.edit = ++controller->last_edit, .edited = true};
+    kube_queue_add(controller->edits.queue, ROUND);
 }
 
 static void on_item(void *context, const KubeObject *before, const KubeObject *after)
 {
-    const DiagnoseController *controller = context;
     if (after && spec_changed(before, after))
-        kube_queue_add(controller->queue, after->name);
+        note_edit(context, after->name);
 }
 
-static void add_priced_items(const DiagnoseController *controller, const KubeObject *object)
+static void note_priced_items(DiagnoseController *controller, const KubeObject *object)
 {
     const CostModel *model = object ? object->value : NULL;
     if (model && !model->problem.message)
         ARRAY_FOREACH (price, &model->prices)
-            kube_queue_add(controller->queue, price->item);
+            note_edit(controller, price->item);
 }
 
 static void on_model(void *context, const KubeObject *before, const KubeObject *after)
 {
     if (!spec_changed(before, after))
         return;
-    add_priced_items(context, before);
-    add_priced_items(context, after);
+    note_priced_items(context, before);
+    note_priced_items(context, after);
+}
+
+static void lane_start(Lane *lane, DiagnoseController *controller, const char *name, bool for_edits)
+{
+    const Environment *environment = controller->environment;
+    *lane =
+        (Lane){controller, for_edits,
+               .probes = {.settings = environment->settings, .client = environment->client, .timeout = QUERY_TIMEOUT}};
+    lane->queue = kube_queue_new(&(KubeQueueOptions){.name = name, .reconcile = run_round, .context = lane});
+}
+
+static void lane_done(Lane *lane)
+{
+    kube_queue_free(lane->queue);
+    probes_done(&lane->probes);
 }
 
 DiagnoseController *diagnose_controller_start(Environment *environment)
@@ -143,18 +169,18 @@ DiagnoseController *diagnose_controller_start(Environment *environment)
     if (!environment->settings->roles.billing)
         return NULL;
     DiagnoseController *controller = xcalloc(1, sizeof *controller);
-    controller->environment = environment;
+    *controller = (DiagnoseController){.environment = environment, .mutex = PTHREAD_MUTEX_INITIALIZER};
     controller->writer = kube_status_writer_new(&(KubeStatusWriterOptions){.client = environment->client,
                                                                            .informer = environment->items,
                                                                            .manager = "slark-diagnose",
                                                                            .on_error = log_queue_error});
-    controller->queue =
-        kube_queue_new(&(KubeQueueOptions){.name = "diagnose", .reconcile = reconcile, .context = controller});
+    lane_start(&controller->routine, controller, "diagnose", false);
+    lane_start(&controller->edits, controller, "diagnose-edits", true);
     kube_informer_listen(environment->items, on_item, controller);
     kube_informer_listen(environment->models, on_model, controller);
     AUTO(kube_objects_done) KubeObjects items = kube_informer_list(environment->items);
     ARRAY_FOREACH (item, &items)
-        kube_queue_add(controller->queue, (*item)->name);
+        note_edit(controller, (*item)->name);
     return controller;
 }
 
@@ -162,7 +188,9 @@ void diagnose_controller_free(DiagnoseController *controller)
 {
     if (!controller)
         return;
-    kube_queue_free(controller->queue);
+    lane_done(&controller->edits); /* first, because it adds to the other's queue */
+    lane_done(&controller->routine);
     kube_status_writer_free(controller->writer);
+    map_done_values(&controller->schedules);
     free(controller);
 }

@@ -1,5 +1,5 @@
-/* Asks Prometheus, at once after an edit and now and then after that, whether each BillingItem's metrics are there, and
- * writes methods[].metrics and the condition MetricsFound. */
+/* Asks Prometheus, at once after an edit and now and then after that, about each BillingItem's metrics and rules, and
+ * writes methods[].metrics and the conditions MetricsFound and RulesLoaded. */
 #pragma once
 
 #include "api/environment.h"

@@ -1,0 +1,61 @@
+/* Questions to Prometheus about the present moment. Within a round each is asked once, however many items need it, and
+ * a server that does not answer is waited for once. */
+#pragma once
+
+#include "base/map.h"
+#include "meter/source.h"
+
+typedef struct {
+    ARRAY(Pairs) rows;   /* the labels of each series */
+    const char *failure; /* NULL if it was answered */
+    bool malformed;      /* the server refused the query's text */
+} Answer;
+
+/* A recording rule, as /api/v1/rules lists it. */
+typedef struct {
+    const char *group, *record, *health, *error;
+} LoadedRule;
+
+typedef struct {
+    ARRAY(LoadedRule) rules;
+    const char *failure; /* NULL if the server listed them */
+} RuleList;
+
+typedef struct {
+    Arena arena; /* for answers, and for what is made of them */
+    Source source;
+    Prom prom;
+    int64_t now;
+    const char *down; /* why nothing can be asked, or NULL */
+    Map answers;
+    RuleList *rules;
+} Probe;
+
+/* Start with the first three members. For one thread. */
+typedef struct {
+    const Settings *settings;
+    KubeClient *client;
+    int64_t timeout; /* seconds for one query, if --prometheus-timeout is not shorter */
+    Map round;       /* of Probe */
+    Map connections; /* of HttpClient; they outlast a round */
+} Probes;
+
+/* Never fails: see `down`. The probe refers to the endpoint, and lives until the round ends. */
+Probe *probes_get(Probes *probes, const Endpoint *endpoint);
+void probes_end_round(Probes *probes);
+void probes_done(Probes *probes);
+
+const Answer *probe_ask(Probe *probe, const char *query);
+/* Groups the series of a user's query in Prometheus. Each row has the `columns`: a name of the caller's, paired with
+ * the series label to copy into it. A column whose name starts with PROBE_HAS tells only whether the label is there. A
+ * scalar gives one empty row, and a parse error the positions in the user's own text. */
+const Answer *probe_group(Probe *probe, const char *query, const Pairs *columns);
+#define PROBE_HAS "slark_has_"
+/* Does the query give any series? */
+bool probe_finds(Probe *probe, const char *query);
+const RuleList *probe_rules(Probe *probe);
+
+#define COLUMNS(...) (&(Pairs){.items = (Pair[]){__VA_ARGS__}, .count = sizeof((Pair[]){__VA_ARGS__}) / sizeof(Pair)})
+
+/* An error's text less the parts that differ from one try to the next. */
+const char *steady_text(const char *text, Arena *arena);

@@ -1,0 +1,23 @@
+/* The series selectors of a query, taken apart. Pure. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/array.h"
+
+typedef struct {
+    const char *label; /* unquoted */
+    const char *text;  /* resource=~"a|b" */
+    bool names_values; /* it asks for certain values, rather than ruling some out */
+} Matcher;
+
+typedef struct {
+    const char *metric;
+    ARRAY(Matcher) matchers;
+} Selector;
+
+typedef ARRAY(Selector) Selectors;
+
+/* Those that start with a metric's name, in order. All of the result lies in the arena. */
+Selectors selectors_of(const char *query, Arena *arena);
+/* The selector with only its first `count` matchers. */
+const char *selector_text(const Selector *selector, size_t count, Arena *arena);
