@@ -10,6 +10,7 @@ static const struct {
 } COMMANDS[] = {
     {"run", "Run the operator", run_main},
     {"render", "Check BillingItems and CostModels, and print what they generate", render_main},
+    {"import", "Turn hand-written rules and slark ConfigMaps into BillingItems", import_main},
     {"report", "Print what was billed", report_main},
     {"ledger", "Verify the ledger, or back it up", ledger_main},
 };
