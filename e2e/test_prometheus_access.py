@@ -324,3 +324,14 @@ def test_a_query_that_is_too_large_for_one_step_fails_in_prometheuss_words(lab, 
     start(lab, hour, frugal_prometheus(lab, 10))
 
     expect_failed(lab, hour, "too many samples")
+
+
+def test_a_login_page_is_blamed_on_the_server_and_not_on_the_item(lab, hour):
+    gateway = front(lab)
+    gateway.inject(fail(200, "<html>Sign in</html>"))
+
+    start(lab, hour, gateway.url)
+
+    message = lab.wait_hour(hour, "Failed")["message"]
+    assert gateway.url in message
+    assert "BillingItem" not in message

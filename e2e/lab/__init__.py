@@ -15,6 +15,10 @@
 | `objects`    | BillingItems, CostModels and slark configs in few words              |
 | `hami`       | a few teams' daily jobs, as HAMi's scheduler would export them       |
 | `oracle`     | the arithmetic of a bill, done independently of the operator         |
+| `history`    | hours of usage, and an operator whose clock stands at their end      |
+| `ledger`     | reading, dumping and loading a ledger's file                         |
+| `gateway`    | a proxy that injects faults; `stub` is a server that only has faults |
+| `victoria`   | VictoriaMetrics, in place of Prometheus                              |
 | `process`    | children that die with their parent                                  |
 | `web`        | one HTTP request                                                     |
 | `wait`       | waiting on conditions                                                |
