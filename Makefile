@@ -6,7 +6,7 @@ CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
 JOBS ?= $(shell nproc)
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-LIBRARIES := libcurl libwebsockets libcjson yaml-0.1 libcrypto sqlite3 gmp
+LIBRARIES := libcurl libwebsockets libcjson yaml-0.1 libcrypto sqlite3 libpq gmp
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
 COMPILE = $(CC) $(shell cat compile_flags.txt) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed,-z,relro,-z,now

@@ -26,6 +26,12 @@ static int verify(Ledger *ledger, const char *operand, Error *error)
     return 0;
 }
 
+static int copy(Ledger *ledger, const char *location, Error *error)
+{
+    AUTO(ledger_closep) Ledger *target = ledger_open(location, LEDGER_WRITE, error);
+    return target ? ledger_copy(ledger, target, error) : -1;
+}
+
 static const struct {
     const char *name, *operand, *description, *example;
     int (*run)(Ledger *ledger, const char *operand, Error *error);
@@ -34,6 +40,8 @@ static const struct {
      "ledger verify --ledger ledger.db", verify},
     {"backup", "FILE", "Writes a consistent copy to a new SQLite file, or to standard output for -.",
      "ledger backup --ledger ledger.db ledger-2026-12-01.db", ledger_backup},
+    {"copy", "TARGET", "Copies it into an empty ledger of either kind.",
+     "ledger copy --ledger ledger.db postgresql://slark@db.example/slark", copy},
 };
 
 static int run_action(size_t action, int argc, char **argv)

@@ -14,7 +14,8 @@ static Flags keep(Flags flags, Arena *arena)
 
 Flag ledger_flag(const char **location)
 {
-    return (Flag){"ledger", "FILE", "The ledger, an SQLite file", DEFAULT_LEDGER, .required = true, .text = location};
+    return (Flag){"ledger",       "LOCATION",       "An SQLite file, or a postgresql:// URL",
+                  DEFAULT_LEDGER, .required = true, .text = location};
 }
 
 Flags placement_flags(SettingsInput *input)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "base/thread.h"
 
 bool database_failed(const Database *database)
 {
@@ -92,6 +93,9 @@ void database_begin(Database *database, DatabaseAccess access)
 
 int database_end(Database *database, Error *error)
 {
+    /* A leader that has lost its Lease is stopping, and must write nothing more. */
+    if (stop_requested())
+        database_fail(database, &(Error){.kind = ERROR_CANCELLED, .message = "stopping"});
     database_execute(database, "COMMIT", NULL);
     if (!database_failed(database))
         return 0;

@@ -26,6 +26,8 @@ typedef enum { DATABASE_READ, DATABASE_WRITE } DatabaseAccess;
 
 /* What a back end provides. A failing function fills `error`, which does not name the database. */
 typedef struct {
+    /* Appends what messages call the location: never a password. */
+    int (*describe)(const char *location, Buffer *out, Error *error);
     void *(*open)(const char *location, DatabaseAccess access, Error *error);
     void (*close)(void *connection);
     /* The text arguments are copied. */
@@ -60,7 +62,7 @@ typedef struct {
     int column; /* the next to be read */
 } Rows;
 
-extern const Driver SQLITE_DRIVER;
+extern const Driver SQLITE_DRIVER, POSTGRESQL_DRIVER;
 
 void database_begin(Database *database, DatabaseAccess access);
 /* Commits, or rolls back and gives the first error. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/crypto.h"
+#include "base/text.h"
 #include "ledger/private.h"
 #include "ledger/schema.h"
 
@@ -15,11 +16,13 @@ Ledger *ledger_open(const char *location, LedgerAccess access, Error *error)
 {
     AUTO(ledger_closep) Ledger *ledger = xcalloc(1, sizeof *ledger);
     Database *database = &ledger->database;
-    ledger->name = xstrdup(location);
-    database->driver = &SQLITE_DRIVER;
+    bool postgresql = text_after(location, "postgresql://") || text_after(location, "postgres://");
+    database->driver = postgresql ? &POSTGRESQL_DRIVER : &SQLITE_DRIVER;
+    if (database->driver->describe(location, &ledger->name, error) < 0)
+        return NULL;
     database->connection = database->driver->open(location, database_access(access), error);
     if (!database->connection) {
-        error_prefix(error, "ledger %s", ledger->name);
+        error_prefix(error, "ledger %s", ledger->name.data);
         return NULL;
     }
     ledger_begin(ledger, access);
@@ -34,7 +37,7 @@ void ledger_closep(Ledger **pointer)
         return;
     if (ledger->database.connection)
         ledger->database.driver->close(ledger->database.connection);
-    free(ledger->name);
+    buffer_done(&ledger->name);
     free(ledger);
 }
 
@@ -70,7 +73,7 @@ void ledger_begin(Ledger *ledger, LedgerAccess access)
 
 int ledger_end(Ledger *ledger, Error *error)
 {
-    return database_end(&ledger->database, error) < 0 ? error_wrap(error, "ledger %s", ledger->name) : 0;
+    return database_end(&ledger->database, error) < 0 ? error_wrap(error, "ledger %s", ledger->name.data) : 0;
 }
 
 void ledger_abort(Ledger *ledger, const Error *error)

@@ -13,13 +13,14 @@ typedef struct Ledger Ledger;
 
 typedef enum { LEDGER_READ, LEDGER_WRITE } LedgerAccess;
 
-/* `location` is the path of an SQLite file. For writing, it is created or migrated as need be. */
+/* `location` is the path of an SQLite file or a postgresql:// URL. For writing, the ledger is created or migrated as
+ * need be. ERROR_NOT_FOUND means that the location itself is wrong. */
 Ledger *ledger_open(const char *location, LedgerAccess access, Error *error);
 void ledger_closep(Ledger **ledger);
 /* Looks for damage in the storage itself. It reads all of it, in a transaction of its own; a thorough check also
  * holds the indexes to the tables. */
 int ledger_check_storage(Ledger *ledger, bool thorough, Error *error);
-/* Has its file been deleted or swapped since it was opened? Writing to it would then lose what is written. */
+/* Has its file been deleted or swapped, or its server gone, since it was opened? Then it must be opened again. */
 bool ledger_replaced(Ledger *ledger);
 
 void ledger_begin(Ledger *ledger, LedgerAccess access);

@@ -5,5 +5,5 @@
 
 struct Ledger {
     Database database;
-    char *name; /* its location, without any password */
+    Buffer name; /* its location, without any password */
 };

@@ -57,6 +57,15 @@ static int configure_writing(sqlite3 *connection)
     return code;
 }
 
+static int sqlite_describe(const char *path, Buffer *out, Error *error)
+{
+    /* Neither may be repeated, or become the name of a file. */
+    if (strstr(path, "://") || strstr(path, "password="))
+        return error_set(error, ERROR_NOT_FOUND, "the ledger must be the path of a file, or a postgresql:// URL");
+    buffer_add(out, path);
+    return 0;
+}
+
 static void *sqlite_open(const char *path, DatabaseAccess access, Error *error)
 {
     /* With "./" in front, a name such as :memory: or file:x is only a name. */
@@ -129,6 +138,7 @@ static bool sqlite_replaced(void *connection)
 }
 
 const Driver SQLITE_DRIVER = {
+    .describe = sqlite_describe,
     .open = sqlite_open,
     .close = sqlite_close,
     .run = sqlite_run,
