@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "api/version.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/flags.h"
@@ -12,7 +13,7 @@ static const struct {
     {"render", "Check BillingItems and CostModels, and print what they generate", render_main},
     {"import", "Turn hand-written rules and slark ConfigMaps into BillingItems", import_main},
     {"report", "Print what was billed", report_main},
-    {"ledger", "Verify the ledger, or back it up", ledger_main},
+    {"ledger", "Verify, back up or copy the ledger", ledger_main},
 };
 
 static void print_usage(FILE *stream)
@@ -21,7 +22,8 @@ static void print_usage(FILE *stream)
                 stream);
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
         (void)fprintf(stream, "  %-9s%s\n", COMMANDS[i].name, COMMANDS[i].summary);
-    (void)fputs("\n'" PROGRAM " COMMAND --help' gives a command's flags and an example.\n", stream);
+    (void)fputs("\n'" PROGRAM " COMMAND --help' gives a command's flags and an example, and --version the version.\n",
+                stream);
 }
 
 int main(int argc, char **argv)
@@ -30,6 +32,9 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
         if (text_equal(name, COMMANDS[i].name))
             return COMMANDS[i].main(argc - 1, argv + 1);
+
+    if (text_equal(name, "--version") || text_equal(name, "version"))
+        return puts(PROGRAM " " VERSION) < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 
     bool asked = text_equal(name, "--help") || text_equal(name, "-h") || text_equal(name, "help");
     if (!asked && *name)

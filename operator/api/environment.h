@@ -19,6 +19,7 @@ typedef struct {
     KubeInformer *namespaces; /* metadata only */
     /* Set once restarts know the config that slark has. A change made before that could pass for part of it. */
     atomic_bool baseline_taken;
+    atomic_bool standing_by; /* another process holds the Lease */
 } Environment;
 
 /* Starts the caches. Controllers come and go between this and environment_done(), and are freed only after

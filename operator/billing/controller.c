@@ -207,7 +207,7 @@ static int step(BillingController *billing, bool edited)
     Books *books = &billing->books;
     Error error;
     if (books->ledger && ledger_replaced(books->ledger)) {
-        log_warning("the ledger has been deleted or replaced; opening it again");
+        log_warning("the ledger has gone or been replaced; opening it again");
         ledger_closep(&books->ledger);
     }
     if ((edited || !books->ledger || hour_of(books->now) != billing->planned_hour) && plan(billing, edited) < 0)

@@ -1,5 +1,6 @@
 #include "billing/showing.h"
 
+#include "billing/gauges.h"
 #include "billing/status.h"
 
 typedef struct {
@@ -36,11 +37,15 @@ int showing_update(const Showing *showing, const Snapshot *snapshot, const Books
     }
     int result = ledger_end(books->ledger, error);
     ARRAY_FOREACH (update, &updates) {
+        if (result == 0 && update->writer == showing->models)
+            gauges_set(update->object->name, update->status);
         if (result == 0)
             kube_status_writer_submit(update->writer, update->object, update->status);
         else
             cJSON_Delete(update->status);
     }
+    if (result == 0)
+        gauges_sweep();
     return result;
 }
 
@@ -48,8 +53,11 @@ void showing_halt(const Showing *showing, const Snapshot *snapshot, const Halt *
 {
     ARRAY_FOREACH (planned, &snapshot->plan.models) {
         const KubeObject *object = kube_objects_find(&snapshot->models, NULL, planned->model->name);
-        kube_status_writer_submit(showing->models, object, model_status_halted(planned, object, halt, now));
+        cJSON *status = model_status_halted(planned, object, halt, now);
+        gauges_set(object->name, status);
+        kube_status_writer_submit(showing->models, object, status);
     }
+    gauges_sweep();
 }
 
 void showing_done(Showing *showing)

@@ -5,14 +5,20 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "api/version.h"
+#include "base/crypto.h"
 #include "base/log.h"
+#include "base/metrics.h"
 #include "base/thread.h"
 #include "billing/controller.h"
+#include "daemon/leader.h"
 #include "diagnose/controller.h"
 #include "ledger/ledger.h"
 #include "render/controller.h"
 #include "restart/controller.h"
 #include "web/routes.h"
+
+static Metric BUILD = {"build_info", METRIC_GAUGE, "Always 1.", .labels = {"version"}};
 
 static void on_signal(int number)
 {
@@ -34,7 +40,7 @@ static void prepare_process(void)
     sigaction(SIGXFSZ, &ignore, NULL); /* a ledger at its quota is an error to show, not a reason to die */
 }
 
-/* So that reports work as soon as the operator is ready. A folder that does not exist is a mistake in the flag; any
+/* So that reports work as soon as the operator is ready. A location that cannot exist is a mistake in the flag; any
  * other trouble may pass, and billing shows it in a status meanwhile. */
 static int create_ledger(const Settings *settings, Error *error)
 {
@@ -75,13 +81,21 @@ int daemon_run(const DaemonOptions *options, Error *error)
 
     char host[64] = "";
     gethostname(host, sizeof host - 1);
-    log_info("starting for cluster %s, listening on %s", settings->cluster_name, options->listen.text);
+    AUTO(buffer_done) Buffer identity = {0};
+    buffer_printf(&identity, "%s_%.8s", host, digest_random().text);
+    metric_set(&BUILD, LABELS(VERSION), 1);
+    log_info("version " VERSION " starting for cluster %s, listening on %s", settings->cluster_name,
+             options->listen.text);
     if (settings->roles.billing && !*settings->prometheus.url)
         log_warning("without --prometheus-url, only clusters that have a prometheus of their own can be billed");
-    environment_start(&environment, settings, client, host);
+
+    environment_start(&environment, settings, client, identity.data);
     web_server_start(server);
-    run_controllers(&environment);
+    AUTO(leader_done) Leader leader = {.environment = &environment};
+    if (leader_await(&leader, identity.data, options->leader_elect))
+        run_controllers(&environment);
+    int result = leader_resign(&leader, error);
     web_server_freep(&server);
     environment_done(&environment);
-    return 0;
+    return result;
 }

@@ -9,7 +9,8 @@ typedef struct {
     const Settings *settings;
     const KubeClientOptions *kube;
     Address listen;
+    bool leader_elect;
 } DaemonOptions;
 
-/* Returns after SIGTERM or SIGINT, or at once if it cannot start. */
+/* Returns after SIGTERM or SIGINT, or fails if it cannot start or loses its Lease. */
 int daemon_run(const DaemonOptions *options, Error *error);

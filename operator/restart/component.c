@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/metrics.h"
 #include "base/text.h"
 #include "restart/pods.h"
 
@@ -9,6 +10,9 @@ enum {
     REFUSED_RETRY_MILLISECONDS = 3000, /* nothing that is watched tells when a disruption budget has room again */
     PATIENCE_MILLISECONDS = 5 * 60 * 1000,
 };
+
+static Metric RESTARTS = {"restarts_total", METRIC_COUNTER, "Pods of slark that were evicted.",
+                          .labels = {"component"}};
 
 /* What one pass has gathered. */
 typedef struct {
@@ -28,6 +32,7 @@ Component component_new(Environment *environment, ObjectKind kind)
 {
     const Placement *placement = &environment->settings->placement;
     bool agent = kind == OBJECT_COLLECTION;
+    metric_add(&RESTARTS, LABELS(agent ? "agent" : "server"), 0);
     return (Component){
         .environment = environment,
         .kind = kind,
@@ -147,6 +152,7 @@ static int evict(Component *component, const Pod *pod, Progress *progress, Error
     if (kube_evict(component->environment->client, ref, pod->uid, error) == 0) {
         const char *note = component->kind == OBJECT_COLLECTION ? "evicted to load the changed collection config"
                                                                 : "evicted to load the changed display config";
+        metric_add(&RESTARTS, LABELS(component->kind == OBJECT_COLLECTION ? "agent" : "server"), 1);
         log_info("pod %s/%s %s", ref.namespace, ref.name, note);
         record_on_pod(component, pod, (KubeEvent){.action = "Restart", .reason = "ConfigChanged", .note = note});
         component->evicted_at = clock_monotonic();

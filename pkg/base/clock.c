@@ -21,5 +21,5 @@ int64_t clock_now_microseconds(void)
 
 int64_t clock_monotonic(void)
 {
-    return microseconds(CLOCK_MONOTONIC) / 1000;
+    return microseconds(CLOCK_BOOTTIME) / 1000;
 }

@@ -7,7 +7,10 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+
 static atomic_bool stopping;
+static _Atomic int64_t stop_deadline;
 static Waker stop_flag;
 static pthread_once_t stop_flag_once = PTHREAD_ONCE_INIT;
 
@@ -76,14 +79,23 @@ void stop_request(void)
     waker_wake(&(Waker){stop_descriptor()});
 }
 
+void stop_at(int64_t deadline)
+{
+    if (!stop_requested())
+        stop_deadline = deadline;
+}
+
 bool stop_requested(void)
 {
+    int64_t deadline = stop_deadline;
+    if (!stopping && deadline && clock_monotonic() >= deadline)
+        stop_request();
     return stopping;
 }
 
 bool stop_wait(int64_t milliseconds)
 {
-    return wait_readable(stop_descriptor(), milliseconds) || stopping;
+    return wait_readable(stop_descriptor(), milliseconds) || stop_requested();
 }
 
 pthread_mutex_t *thread_lock(pthread_mutex_t *mutex)

@@ -26,6 +26,8 @@ pthread_t thread_start(const char *name, void *(*run)(void *), void *argument);
 /* Asks the whole process to stop; safe in a signal handler. It cannot be taken back. Every blocking call in pkg/ gives
  * up soon afterwards, with ERROR_CANCELLED. */
 void stop_request(void);
+/* Requests a stop for this moment of clock_monotonic(), unless another call moves it before then. */
+void stop_at(int64_t deadline);
 bool stop_requested(void);
 /* Sleeps (for ever, if negative) and returns false, or returns true as soon as a stop is requested. */
 bool stop_wait(int64_t milliseconds);

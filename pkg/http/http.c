@@ -169,13 +169,14 @@ static int prepare(Transfer *transfer, Error *error)
 /* The multi interface, only so that the wait can include the stop flag. */
 static int perform(CURLM *multi, Transfer *transfer, Error *error)
 {
+    bool stoppable = !transfer->request->despite_stop;
     for (int running = 1; running;) {
-        if (stop_requested())
+        if (stoppable && stop_requested())
             return error_set(error, ERROR_CANCELLED, "stopping");
         struct curl_waitfd stop = {.fd = stop_descriptor(), .events = CURL_WAIT_POLLIN};
         CURLMcode code = curl_multi_perform(multi, &running);
         if (code == CURLM_OK && running)
-            code = curl_multi_poll(multi, &stop, 1, LONGEST_POLL_MS, NULL);
+            code = curl_multi_poll(multi, &stop, stoppable, LONGEST_POLL_MS, NULL);
         if (code != CURLM_OK)
             return error_set(error, ERROR_FAILED, "%s", curl_multi_strerror(code));
     }

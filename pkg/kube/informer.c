@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/crypto.h"
+#include "base/metrics.h"
 #include "base/text.h"
 #include "base/thread.h"
 #include "kube/backoff.h"
@@ -16,6 +17,11 @@ enum { WATCH_SECONDS = 60, WATCH_SPREAD_SECONDS = 15, PROBE_SECONDS = 2, SHORTES
 /* Asking a server that is down, or for a resource that it lacks, costs it nothing. */
 static const KubeBackoff EAGER = {.first = 200, .longest = 4000, .jitter = 0.5};
 static const KubeBackoff POLITE = {.first = 500, .longest = 30000, .jitter = 0.5};
+
+static Metric EVENTS = {"watch_events_total", METRIC_COUNTER, "Changes that watches delivered.",
+                        .labels = {"resource"}};
+static Metric FAILURES = {"watch_failures_total", METRIC_COUNTER, "Lists and watches that failed.",
+                          .labels = {"resource"}};
 
 typedef struct {
     KubeListener *listener;
@@ -123,6 +129,7 @@ static void on_change(void *context, cJSON *taken, bool deleted)
                        : kube_cache_remove(&informer->cache, json_string(json, "metadata.namespace"),
                                            json_string(json, "metadata.name"));
     }
+    metric_add(&EVENTS, LABELS(informer->resource.plural), 1);
     kube_cache_tell(before, after, notify, informer);
 }
 
@@ -193,6 +200,7 @@ static int64_t fail(Reflector *reflector, const Error *error)
 
     bool routine = error->http_status == 410 && reflector->failures == 1;
     if (!routine) {
+        metric_add(&FAILURES, LABELS(informer->resource.plural), 1);
         bool starting = informer->state == KUBE_INFORMER_STARTING;
         publish(informer, starting ? KUBE_INFORMER_FAILING : informer->state, error, NULL);
         if (informer->options.on_error)
@@ -221,6 +229,8 @@ static void *run(void *informer)
 
 void kube_informer_start(KubeInformer *informer)
 {
+    metric_add(&EVENTS, LABELS(informer->resource.plural), 0);
+    metric_add(&FAILURES, LABELS(informer->resource.plural), 0);
     if (!informer->running)
         informer->thread = thread_start(informer->resource.plural, run, informer);
     informer->running = true;

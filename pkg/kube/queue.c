@@ -3,8 +3,15 @@
 #include <stdatomic.h>
 
 #include "base/clock.h"
+#include "base/metrics.h"
 #include "base/thread.h"
 #include "kube/agenda.h"
+
+static Metric RECONCILES = {"reconciles_total", METRIC_COUNTER, "Keys that were worked on.",
+                            .labels = {"queue", "result"}};
+static Metric DURATIONS = {"reconcile_duration_seconds", METRIC_SECONDS, "Time spent on one key.", .labels = {"queue"}};
+static Metric DEPTH = {"queue_depth", METRIC_GAUGE, "Keys that wait, or are to be looked at later.",
+                       .labels = {"queue"}};
 
 struct KubeQueue {
     KubeQueueOptions options;
@@ -19,13 +26,17 @@ struct KubeQueue {
 static const char *take(KubeQueue *queue, int64_t *wait)
 {
     LOCKED(&queue->mutex);
+    metric_set(&DEPTH, LABELS(queue->name), (double)map_count(&queue->agenda.items));
     return kube_agenda_take(&queue->agenda, clock_monotonic(), wait);
 }
 
 static void work(KubeQueue *queue, const char *key)
 {
     Error error = {0};
+    int64_t began = clock_monotonic();
     int64_t result = queue->options.reconcile(queue->options.context, key, &error);
+    metric_add(&RECONCILES, LABELS(queue->name, result < 0 ? "error" : "success"), 1);
+    metric_add(&DURATIONS, LABELS(queue->name), (double)(clock_monotonic() - began) / 1000);
     if (result < 0 && error.kind != ERROR_CANCELLED && queue->options.on_error)
         queue->options.on_error(queue->name, key, &error);
     LOCKED(&queue->mutex);

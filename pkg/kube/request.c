@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/metrics.h"
 #include "base/text.h"
 #include "base/thread.h"
 #include "http/url.h"
@@ -12,6 +13,9 @@
 /* Seconds. A longer Retry-After is left to the caller, who may have better things to do than sleep. */
 enum { DEFAULT_TIMEOUT = 30, LONGEST_PAUSE = 10 };
 enum { MOST_PAUSES = 4 };
+
+static Metric REQUESTS = {"api_requests_total", METRIC_COUNTER, "Requests to the API server.",
+                          .labels = {"method", "code"}};
 
 struct KubeClient {
     KubeConfig config;
@@ -156,10 +160,14 @@ static int send_as(KubeClient *client, const KubeIdentity *identity, const KubeR
         .tls = {cluster->ca, identity->certificate, identity->key, cluster->server_name, cluster->insecure},
         .proxy = cluster->proxy,
         .timeout = request->timeout ? request->timeout : client->timeout,
+        .despite_stop = request->despite_stop,
         .on_data = request->on_data,
         .context = request->context,
     };
-    return kube_pool_send(&client->pool, &http, response, error);
+    int result = kube_pool_send(&client->pool, &http, response, error);
+    const char *code = result < 0 ? "none" : arena_printf(&arena, "%d", response->status);
+    metric_add(&REQUESTS, LABELS(text_or(request->method, "GET"), code), 1);
+    return result;
 }
 
 static int send_once(KubeClient *client, const KubeRequest *request, HttpResponse *response, Error *error)

@@ -14,9 +14,10 @@ typedef struct {
     Pair query[6];                     /* those without a value are left out */
     const char *accept, *content_type; /* default: JSON */
     const cJSON *body;
-    int64_t timeout; /* seconds; default: the client's */
-    bool impatient;  /* a reply that asks for patience is returned at once */
-    /* If set, gets the body of a 2xx reply as it arrives. */
+    int64_t timeout;   /* seconds; default: the client's */
+    bool impatient;    /* a reply that asks for patience is returned at once */
+    bool despite_stop; /* as in HttpRequest */
+                       /* If set, gets the body of a 2xx reply as it arrives. */
     int (*on_data)(void *context, const char *bytes, size_t length, Error *error);
     void *context;
 } KubeRequest;

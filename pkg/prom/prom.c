@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/clock.h"
+#include "base/metrics.h"
 #include "base/text.h"
 #include "http/url.h"
 #include "json/split.h"
@@ -22,6 +24,9 @@ static const Pair EXACTNESS[] = {
 /* How the servers say that a smaller range might work. */
 static const char *const TOO_LARGE[] = {"too many",  "too large", "exceed",  "limit",
                                         "more than", "timed out", "timeout", "not enough memory"};
+
+static Metric QUERIES = {"prometheus_query_duration_seconds", METRIC_SECONDS, "Time to ask a query and read its reply.",
+                         .labels = {"result"}};
 
 typedef struct {
     JsonSplitter splitter;
@@ -128,7 +133,7 @@ static cJSON *exchange(const Prom *prom, const char *url, const char *form, Repl
     }
     AUTO(json_freep) cJSON *envelope = json_splitter_finish(&reply->splitter, error);
     if (!envelope)
-        error_prefix(error, "the reply is cut off or is not Prometheus's");
+        error_fill(error, ERROR_FAILED, "the reply is cut off or is not Prometheus's: %s", error->message);
     return envelope && check_envelope(envelope, reply->splitter.path, error) == 0 ? TAKE(envelope) : NULL;
 }
 
@@ -181,7 +186,9 @@ static int query_piece(const Prom *prom, RangeReader *reader, Error *error)
             add_parameter(&form, EXACTNESS[i].name, EXACTNESS[i].value);
 
     AUTO(reply_done) Reply reply = {.splitter = {.path = "data.result", .on_element = on_series, .context = reader}};
+    int64_t began = clock_monotonic();
     AUTO(json_freep) cJSON *envelope = exchange(prom, url.data, form.data, &reply, error);
+    metric_add(&QUERIES, LABELS(envelope ? "success" : "error"), (double)(clock_monotonic() - began) / 1000);
     if (envelope && !text_equal(json_string(envelope, "data.resultType"), "matrix"))
         return error_set(error, ERROR_FAILED, "the reply to a range query is not a matrix");
     return envelope ? 0 : -1;
