@@ -84,8 +84,9 @@ spec:
           )) * $(quotaUnitBytes)
 
       # A quota of any resource shows that the exporter runs, so an hour without a memory quota costs 0.
+      # The cluster stays, so that a wrong --cluster-name gives NoData.
       - record: hami_memory:quota:coverage
-        expr: count(cpaas_project_resourcequota)
+        expr: count by (cluster) (cpaas_project_resourcequota)
   methods:
     - name: MemoryAllocation
       displayName: {en: Allocated vMemory, zh: 显存分配量}
