@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from lab.clock import HOUR, MINUTE, hours_ago, now, rfc3339
-from lab.objects import billing_item, cost_model, item_ref, price
+from lab.objects import MODEL, billing_item, cost_model, item_ref, method, price
 from lab.samples import card
 
 
@@ -33,7 +33,7 @@ def test_a_cost_model_shows_its_last_hour_and_the_amount_of_the_month(lab):
 def test_a_billing_item_shows_readiness_and_whether_its_metrics_are_found(lab):
     minute = now() // MINUTE * MINUTE
     lab.prometheus.load(card("a").between(minute - 10 * MINUTE, minute + 5 * MINUTE))
-    lab.start_operator()
+    lab.start_operator(slark="false")
     lab.api.apply(billing_item("cards"), billing_item("absent"), billing_item("invalid", records={"a": "$(b)"}))
     lab.wait_condition(item_ref("cards"), "MetricsFound")
     lab.wait_condition(item_ref("absent"), "MetricsFound", False)
@@ -45,6 +45,22 @@ def test_a_billing_item_shows_readiness_and_whether_its_metrics_are_found(lab):
     assert (rows["cards"]["READY"], rows["cards"]["METRICS"]) == ("True", "True")
     assert (rows["absent"]["READY"], rows["absent"]["METRICS"]) == ("True", "False")
     assert rows["invalid"]["READY"] == "False"
+    assert [rows[name]["REASON"] for name in ("cards", "absent", "invalid")] == ["", "NotScraped", "InvalidSpec"]
+
+
+def test_unloaded_rules_and_a_model_that_is_not_ready_show_their_reasons(lab):
+    lab.start_operator(slark="false")
+    records = {"cards": 'label_replace(vector(1), "resource", "a", "", "")'}
+    lab.api.apply(billing_item("cards", method("cards", mappers={"name": "resource"}), records=records))
+    lab.api.apply(cost_model(None, price("crads", 1)))
+    lab.wait_condition(item_ref("cards"), "MetricsFound")
+    lab.wait_condition(item_ref("cards"), "RulesLoaded", False)
+    lab.wait_condition(MODEL, "Ready", False)
+
+    row = table(lab, "billingitems")["cards"]
+
+    assert (row["RULES"], row["REASON"]) == ("False", "RulesNotLoaded")
+    assert table(lab, "costmodels")["gpu"]["REASON"] == "UnresolvedPrice"
 
 
 def test_the_category_billing_lists_both_kinds(lab):

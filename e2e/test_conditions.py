@@ -1,0 +1,118 @@
+"""MetricsFound and RulesLoaded: each cause is named within seconds, and nothing is written at rest."""
+
+import pytest
+
+from lab.bench import QUIET
+from lab.clock import MINUTE, now
+from lab.gateway import Gateway, fail, hang
+from lab.objects import billing_item, cost_model, item_ref, method, price, rule_ref
+from lab.samples import Series, card
+
+ITEM = item_ref("cards")
+
+
+def load_now(lab, *series):
+    minute = now() // MINUTE * MINUTE
+    lab.prometheus.load(*(one.between(minute - 2 * MINUTE, minute + 5 * MINUTE) for one in series))
+
+
+def item_on(name, query, records=None, coverage=None, **mappers):
+    use = method(name, mappers={"name": "resource", **mappers}, meter={"coverage": coverage} if coverage else None)
+    use["usage"]["query"] = query
+    return billing_item(name, use, records=records)
+
+
+def recording(expr):
+    item = item_on("cards", "recorded", {"recorded": expr})
+    item["spec"]["rules"]["interval"] = "1s"
+    return item
+
+
+def test_each_cause_of_missing_metrics_is_named_and_then_nothing_is_written(lab):
+    load_now(lab, card("a", cluster="east"), Series("quota", resource="limits.gpu"))
+    cases = [
+        (item_on("unscraped", "r", {"r": "cards * on (resource) card_info"}), "NotScraped", "no series of card_info."),
+        (item_on("key", 'quota{resource=~"requests.gpu"}'), "NoMatch", 'label resource has "limits.gpu"'),
+        (item_on("cluster", "cards", cluster="cluster"), "WrongCluster", 'label cluster has "east"'),
+        (item_on("namespace", "cards", namespace="ns"), "MissingLabel", "they have: cluster, namespace, resource"),
+        (item_on("nameless", "sum by (namespace) (cards)"), "MissingLabel", 'lack the label "resource"'),
+        (item_on("syntax", "cards + * 2"), "QueryFailed", "1:9: parse error"),
+        (item_on("record", "1 * bad", {"bad": "cards + * 2"}), "QueryFailed", "the expr of bad fails"),
+        (item_on("scalar", "42"), "MissingLabel", "they have none"),
+        (item_on("filtered", "cards > 5"), "EmptyResult", "gives nothing"),
+    ]
+    lab.start_operator(retry_interval="1s", slark="false")
+    lab.apply_ready(*(item for item, _, _ in cases))
+
+    for item, reason, words in cases:
+        found = lab.wait_condition(item_ref(item["metadata"]["name"]), "MetricsFound", False, reason)
+        assert words in found["message"]
+    lab.cluster.audit.wait_quiet(QUIET)
+
+
+def test_idle_methods_and_an_unpriced_quota_are_no_fault(lab):
+    load_now(lab, card("a"), Series("quota", resource="limits.gpu"))
+    key = method("key", "Key", meter={"coverage": "quota"})
+    key["usage"]["query"] = 'quota{resource="gpu"}'
+    quota = method("cpaas_project_resourcequota", "Quota", kind="Project")
+    lab.start_operator()
+    lab.api.apply(billing_item("cards", method("cards"), method("spare", "Spare", meter={"coverage": "1"}), key, quota))
+    lab.wait_condition(ITEM, "MetricsFound")
+
+    methods = {entry["name"]: entry for entry in lab.status(ITEM)["methods"]}
+
+    assert (methods["Spare"]["metrics"], methods["Spare"].get("message")) == ("Idle", None)
+    assert methods["Key"]["metrics"] == "Idle"
+    assert '"limits.gpu"' in methods["Key"]["message"]
+    assert methods["Quota"]["message"].startswith("not in use")
+
+
+def test_a_rule_that_is_unloaded_doubled_or_failing_is_named(lab):
+    load_now(lab, card("a"), card("b"))
+    lab.start_operator(retry_interval="1s")
+    lab.apply_ready(recording("cards"))
+    assert "release=" in lab.wait_condition(ITEM, "RulesLoaded", False, "RulesNotLoaded")["message"]
+    lab.wait_condition(ITEM, "MetricsFound")
+
+    rival = {"spec": {"groups": [{"name": "by-hand", "rules": [{"record": "recorded", "expr": "other"}]}]}}
+    lab.prometheus.use_rules([lab.api.get(rule_ref("cards")), rival])
+    assert "by-hand" in lab.wait_condition(ITEM, "RulesLoaded", False, "DuplicateRecord")["message"]
+
+    lab.apply_ready(recording("cards * on (namespace) cards"))
+    lab.prometheus.use_rules([lab.api.get(rule_ref("cards"))])
+    assert "duplicate series" in lab.wait_condition(ITEM, "RulesLoaded", False, "RuleFailing")["message"]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [fail(404, "a secret page"), fail(200, {"status": "success", "data": {"groups": []}})],
+    ids=["absent", "empty"],
+)
+def test_recorded_series_stand_in_for_a_list_of_rules(lab, reply):
+    gateway = lab.enter_context(Gateway(lab.prometheus.url))
+    gateway.inject(reply, lambda request: request.path.endswith("/rules"))
+    lab.start_operator(prometheus_url=gateway.url, retry_interval="1s")
+    lab.apply_ready(recording("cards"))
+    lab.wait_condition(ITEM, "MetricsFound", False)
+    assert "secret" not in str(lab.status(ITEM))
+
+    load_now(lab, Series("recorded", resource="a"))
+
+    lab.wait_condition(ITEM, "RulesLoaded", reason="Recorded")
+
+
+def test_a_hanging_prometheus_is_waited_for_once_and_holds_up_no_other(lab):
+    load_now(lab, card("a"))
+    gateway = lab.enter_context(Gateway(lab.prometheus.url))
+    gateway.inject(hang)
+    names = [f"far{number}" for number in range(30)]
+    lab.api.apply(*map(billing_item, names))
+    far = {"name": "far", "prometheus": {"url": gateway.url}}
+    lab.api.apply(cost_model(None, *(price(name, 1) for name in names), clusters=[far]))
+    lab.start_operator(slark="false")
+
+    lab.api.apply(billing_item("cards"))
+
+    lab.wait_condition(ITEM, "MetricsFound")
+    assert "cluster far" in lab.wait_condition(item_ref("far29"), "MetricsFound", False, "Unreachable")["message"]
+    assert len(gateway.requests) < len(names)

@@ -1,0 +1,94 @@
+"""`doctor`, on the catalog's HAMi item and on small ones."""
+
+from lab import hami, objects
+from lab.api import Ref
+from lab.clock import MINUTE, now
+from lab.objects import billing_item, cost_model, item_ref, method, price, rule_ref
+from lab.operator import command, flag_words
+from lab.samples import Series, card
+
+
+def doctor(lab, *arguments, status=0):
+    """Each line of its output, with single spaces."""
+    flags = {**lab.default_flags(), "settle_delay": None, "restart_delay": None, "kubeconfig": lab.cluster.kubeconfig}
+    done = command("doctor", *flag_words(flags), *arguments, status=status)
+    return [" ".join(line.split()) for line in (done.stdout + done.stderr).splitlines()]
+
+
+def line(lines, start):
+    (found,) = (text for text in lines if text.startswith(start))
+    return found
+
+
+def around_now():
+    minute = now() // MINUTE * MINUTE
+    return minute - 2 * MINUTE, minute + 5 * MINUTE
+
+
+def test_it_walks_the_hami_item_from_unloaded_rules_to_the_console(lab):
+    start, end = around_now()
+    jobs = [hami.Job("default", pod, hami.A100, 8, start, 7) for pod in ("alive", "ghost")]
+    quota = Series("cpaas_project_resourcequota", project="p", type="project-hard", resource="limits.nvidia.com/gpumem")
+    lab.prometheus.load(*hami.exported(jobs, start, end), quota.between(start, end))
+    pod = Ref("Pod", "alive", "default").new(spec={"containers": [{"name": "main", "image": "none"}]})
+    lab.api.apply(pod)
+    lab.callback(lab.api.purge, Ref.of(pod))
+    (item,) = objects.load(objects.HAMI_CATALOG)
+    item["spec"]["rules"]["interval"] = "1s"
+    overrides = [
+        {"labels": {"modelName": [hami.A100.model]}, "price": "0.12"},
+        {"labels": {"modelName": ["A100"]}, "price": "0.125"},
+    ]
+    prices = price("hami", "0.05", "MemoryAllocation", overrides=overrides), price("hami", 1, "ProjectQuota")
+    operator = lab.start_operator(retry_interval="1s")
+    lab.apply_ready(item, cost_model(None, *prices))
+    assert "ruleSelector" in line(doctor(lab, status=1), "BROKEN rules")
+
+    lab.prometheus.use_rules([lab.api.get(rule_ref("hami"))])
+    lab.wait_condition(item_ref("hami"), "RulesLoaded")
+    operator.stop()
+    lines = doctor(lab, "hami")
+
+    assert line(lines, "ok rules")
+    assert "charged: default/ghost." in line(lines, "warning pods")
+    assert f'(A100) matches nothing; modelName was "{hami.A100.model}"' in line(lines, "warning overrides")
+    assert '"limits.nvidia.com/gpumem"' in line(lines, "warning usage ProjectQuota")
+    assert "0.125 has more" in line(lines, "warning console")
+    assert {"default: 0.05", f"modelName in ({hami.A100.model}): 0.12"} <= set(lines)
+
+
+def test_without_an_operator_it_finds_a_device_billed_twice_and_writes_nothing(lab):
+    units = {"cards": "card-hours", "memory": "GiB-hours", "cores": "percent-hours"}
+    held = (Series(name, resource="GPU-a/job", UUID="GPU-a", namespace="team") for name in units)
+    lab.prometheus.load(*(series.between(*around_now()) for series in held))
+    lab.api.apply(*(billing_item(name, method(name, unit={"en": unit})) for name, unit in units.items()))
+    lab.api.apply(cost_model(None, *(price(name, 1) for name in units)))
+    lab.cluster.audit.clear()
+
+    lines = doctor(lab, "--kubeconfig", str(lab.default_flags()["kubeconfig"]), "memory")
+
+    assert "item cards also bills GPU-a" in line(lines, "warning devices")
+    assert "does not exist" in line(lines, "warning objects")
+    assert "BillingItem cards" not in lines
+    assert lab.cluster.audit.requests()
+    assert lab.cluster.audit.writes() == []
+
+
+def test_a_broken_link_fails_it_but_only_for_the_items_asked_about(lab):
+    lab.prometheus.load(card("a").between(*around_now()))
+    lab.api.apply(billing_item("cards"), billing_item("absent"), billing_item("invalid", records={"a": "$(b)"}))
+
+    lines = doctor(lab, status=1)
+
+    assert "no series of absent" in line(lines, "BROKEN usage")
+    assert "spec.rules" in line(lines, "BROKEN spec")
+    assert line(doctor(lab, "cards"), "0 broken")
+    assert "absent, cards, invalid" in doctor(lab, "crads", status=1)[0]
+
+
+def test_a_model_of_another_cluster_is_a_broken_link(lab):
+    lab.prometheus.load(card("a").between(*around_now()))
+    lab.api.apply(billing_item("cards"), cost_model(None, price("cards", 1), clusters=[{"name": "east"}]))
+
+    assert 'is "local", and the model has "east"' in line(doctor(lab, status=1), "BROKEN clusters")
+    assert line(doctor(lab, "--cluster-name", "east"), "ok clusters")

@@ -1,0 +1,10 @@
+/* Walks each item from its exporter to slark's console, and says of each link whether it holds. */
+#pragma once
+
+#include <stdio.h>
+
+#include "api/settings.h"
+#include "kube/client.h"
+
+/* Prints as it goes. `only` is an item's name, or NULL for all. Returns the number of broken links, or -1. */
+int doctor_run(const Settings *settings, KubeClient *client, const char *only, FILE *out, Error *error);

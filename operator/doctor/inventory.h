@@ -1,0 +1,26 @@
+/* What the doctor reads from the API server: once, with no watch and no write. */
+#pragma once
+
+#include "api/costmodel.h"
+#include "api/settings.h"
+#include "base/map.h"
+#include "kube/client.h"
+
+/* Start with the first two members. */
+typedef struct {
+    const Settings *settings;
+    KubeClient *client;
+    Arena arena;
+    BillingItems items;
+    CostModels models;
+    Map complaints; /* "item/Type" to the message of a condition that is False for the present spec */
+    Map projects;   /* each namespace to its project, or "" */
+    Map pods;       /* "namespace/name" */
+    const char *namespaces_failure, *pods_failure; /* why that list is not known, or NULL */
+} Inventory;
+
+/* Fails only if the items or models cannot be listed. Call inventory_done() either way. */
+int inventory_take(Inventory *inventory, Error *error);
+/* The message of the item's condition if that is False, or NULL. */
+const char *inventory_complaint(const Inventory *inventory, const char *item, const char *condition);
+void inventory_done(Inventory *inventory);
