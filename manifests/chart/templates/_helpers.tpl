@@ -1,0 +1,88 @@
+{{- define "slark.labels" -}}
+app.kubernetes.io/name: slark-operator
+app.kubernetes.io/instance: {{ .Release.Name }}
+{{- end }}
+
+{{- define "slark.metadata" -}}
+name: {{ .Release.Name }}
+namespace: {{ .Release.Namespace }}
+labels:
+  {{- include "slark.labels" . | nindent 2 }}
+{{- end }}
+
+{{/* Annotations for what must outlive an uninstall by Helm, Argo CD or Flux. */}}
+{{- define "slark.keep" -}}
+helm.sh/resource-policy: keep
+argocd.argoproj.io/sync-options: Delete=false,Prune=false
+kustomize.toolkit.fluxcd.io/prune: disabled
+{{- end }}
+
+{{/* Not empty if the ledger is a file on a volume. */}}
+{{- define "slark.sqlite" -}}
+{{- if and (has "billing" .Values.roles) (not .Values.ledger.postgresql.secret) }}true{{ end }}
+{{- end }}
+
+{{/* A Role and its binding, from (list ROOT PURPOSE NAMESPACE RULES). Each also allows Events in its namespace. */}}
+{{- define "slark.grant" }}
+{{- $root := index . 0 }}
+{{- $name := printf "%s-%s" $root.Release.Name (index . 1) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ $name }}
+  namespace: {{ index . 2 }}
+  labels:
+    {{- include "slark.labels" $root | nindent 4 }}
+rules:
+  {{- range index . 3 }}
+  {{- include (print "slark.rule." .) $root | nindent 2 }}
+  {{- end }}
+  - apiGroups: [events.k8s.io]
+    resources: [events]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: {{ $name }}
+  namespace: {{ index . 2 }}
+  labels:
+    {{- include "slark.labels" $root | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ $root.Release.Name }}, namespace: {{ $root.Release.Namespace }}}
+{{- end }}
+
+{{- define "slark.rule.configmaps" -}}
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [get, list, watch, create, patch, update, delete]
+{{- end }}
+
+{{- define "slark.rule.prometheusrules" -}}
+- apiGroups: [monitoring.coreos.com]
+  resources: [prometheusrules]
+  verbs: [get, list, watch, create, patch, update, delete]
+{{- end }}
+
+{{- define "slark.rule.pods" -}}
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [list, watch]
+- apiGroups: [""]
+  resources: [pods/eviction]
+  verbs: [create]
+{{- end }}
+
+{{- define "slark.rule.secrets" -}}
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [get]
+{{- end }}
+
+{{- define "slark.rule.leases" -}}
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [get, create, update]
+{{- end }}

@@ -1,0 +1,66 @@
+{{- $agent := has "agent" .Values.roles }}
+{{- $server := has "server" .Values.roles -}}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "slark.metadata" . | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ .Release.Name }}
+  labels:
+    {{- include "slark.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [cost.slark.io]
+    resources: [billingitems, costmodels]
+    verbs: [get, list, watch]
+  - apiGroups: [cost.slark.io]
+    resources: [billingitems/status, costmodels/status, bills/status]
+    verbs: [patch]
+  - apiGroups: [cost.slark.io]
+    resources: [bills]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [list, watch]
+  # To learn who asks for a report, and what they may see.
+  - apiGroups: [authentication.k8s.io]
+    resources: [tokenreviews]
+    verbs: [create]
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ .Release.Name }}
+  labels:
+    {{- include "slark.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ .Release.Name }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ .Release.Name }}, namespace: {{ .Release.Namespace }}}
+---
+# Whoever may view a namespace may read its Bills. CostModels hold every tenant's terms, so they are left out.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ .Release.Name }}-view-bills
+  labels:
+    {{- include "slark.labels" . | nindent 4 }}
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [cost.slark.io]
+    resources: [bills]
+    verbs: [get, list, watch]
+{{- include "slark.grant" (list . "own" .Release.Namespace (list "configmaps" "secrets" "leases")) }}
+{{- /* Events about cluster-scoped objects go to the default namespace. */}}
+{{- include "slark.grant" (list . "events" "default" list) }}
+{{- if $agent }}
+{{- include "slark.grant" (list . "rules" .Values.rules.namespace (list "prometheusrules")) }}
+{{- end }}
+{{- if and .Values.slark.enabled (or $agent $server) }}
+{{- include "slark.grant" (list . "collection" .Values.slark.collectionNamespace (list "configmaps" "pods")) }}
+{{- include "slark.grant" (list . "display" .Values.slark.displayNamespace (list "configmaps")) }}
+{{- end }}

@@ -1,0 +1,9 @@
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "slark.metadata" . | nindent 2 }}
+spec:
+  selector:
+    {{- include "slark.labels" . | nindent 4 }}
+  ports:
+    - {name: http, port: 8080, targetPort: http}

@@ -1,0 +1,78 @@
+image:
+  # `make image` builds it. Push it to your registry and name it here.
+  repository: slark-operator
+  tag: "" # default: the chart's appVersion
+  pullPolicy: IfNotPresent
+  pullSecrets: [] # names
+
+# What CostModels and the ledger call this cluster.
+clusterName: local
+# The account gets only the permissions that these roles need.
+roles: [agent, server, billing]
+
+prometheus:
+  # All that comes before /api/v1. Without it, only clusters that have a prometheus in a CostModel are billed.
+  url: ""
+  headers: {}
+  # The names of Secrets in the release's namespace. They are mounted, so they can rotate.
+  tokenSecret: "" # key: token
+  basicAuthSecret: "" # keys: username, password
+  caSecret: "" # key: ca.crt
+  clientCertificateSecret: "" # keys: tls.crt, tls.key
+
+# The PrometheusRules that BillingItems generate.
+rules:
+  namespace: kube-system
+  labels: {} # what Prometheus selects rules by; default: {prometheus: kube-prometheus}
+
+slark:
+  enabled: true
+  collectionNamespace: cpaas-system
+  displayNamespace: kube-public
+
+ledger:
+  # An SQLite file on a volume, which outlives the release. A network file system will not do.
+  volume:
+    size: 10Gi
+    storageClassName: "" # default: the cluster's
+    existingClaim: ""
+  # With the name of a Secret that holds a postgresql:// URL, there is no volume.
+  postgresql:
+    secret: ""
+    key: url
+
+# More than one needs PostgreSQL. One leads, and the others stand by.
+replicas: 1
+
+# More flags of `slark-operator run`, such as --log-format=json.
+extraArgs: []
+
+# The CRDs are upgraded with the release and outlive it. Turn this off where something else manages them.
+crds:
+  install: true
+
+# Both need prometheus-operator's CRDs, and the labels that your Prometheus selects them by.
+serviceMonitor:
+  enabled: false
+  labels: {}
+alerts:
+  enabled: false
+  labels: {}
+
+resources:
+  requests: {cpu: 50m, memory: 128Mi}
+  limits: {memory: 1Gi}
+
+# Set the three ids to null where the platform assigns them, as OpenShift does.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  fsGroup: 65532
+  fsGroupChangePolicy: OnRootMismatch
+  seccompProfile: {type: RuntimeDefault}
+
+podAnnotations: {}
+nodeSelector: {}
+tolerations: []
+priorityClassName: ""

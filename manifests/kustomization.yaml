@@ -1,0 +1,7 @@
+# Installs the operator beside slark. To uninstall: kubectl delete -f manifests/operator.yaml
+# `kubectl delete -k` would also delete what is in kept/, and the ledger and every CostModel with it.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - kept
+  - operator.yaml
