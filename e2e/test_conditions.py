@@ -32,6 +32,7 @@ def test_each_cause_of_missing_metrics_is_named_and_then_nothing_is_written(lab)
     load_now(lab, card("a", cluster="east"), Series("quota", resource="limits.gpu"))
     cases = [
         (item_on("unscraped", "r", {"r": "cards * on (resource) card_info"}), "NotScraped", "no series of card_info."),
+        (item_on("family", '{__name__=~"DCGM_.+", pod!=""}'), "NotScraped", 'no series of {__name__=~"DCGM_.+"}.'),
         (item_on("key", 'quota{resource=~"requests.gpu"}'), "NoMatch", 'label resource has "limits.gpu"'),
         (item_on("cluster", "cards", cluster="cluster"), "WrongCluster", 'label cluster has "east"'),
         (item_on("namespace", "cards", namespace="ns"), "MissingLabel", "they have: cluster, namespace, resource"),

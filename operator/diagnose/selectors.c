@@ -47,33 +47,63 @@ static const char *scan_matcher(const char *start, Arena *arena, Matcher *matche
 }
 
 typedef struct {
-    const char *query;
+    const char *query, *read; /* `read` is where the text that is yet to be looked at begins */
     Arena *arena;
     Selectors *found;
 } Reader;
 
+/* Reads the matchers that follow, if any do. Without a `metric`, a matcher of __name__ stands for it. */
+static void read_selector(Reader *reader, const char *metric)
+{
+    AUTO(array_done) ARRAY(Matcher) matchers = {0};
+    const char *at = skip_blanks(reader->read);
+    Matcher matcher;
+    for (char before = '{'; *at == before; before = ',') {
+        reader->read = at + 1;
+        at = scan_matcher(skip_blanks(at + 1), reader->arena, &matcher);
+        if (!at)
+            break;
+        reader->read = at = skip_blanks(at);
+        if (!metric && strcmp(matcher.label, "__name__") == 0)
+            metric = arena_printf(reader->arena, "{%s}", matcher.text);
+        else
+            *ARRAY_PUSH(&matchers) = matcher;
+    }
+    if (!metric)
+        return;
+    Selector *selector = ARRAY_PUSH(reader->found);
+    selector->metric = metric;
+    MOVE_TO_ARENA(&selector->matchers, &matchers, reader->arena);
+}
+
+/* promql_metrics() passes over the selectors that start with a brace. */
+static void read_braces_before(Reader *reader, const char *end)
+{
+    while ((reader->read = skip_blanks(reader->read)) < end) {
+        const char *after_string = skip_string(reader->read);
+        if (*reader->read == '{')
+            read_selector(reader, NULL);
+        else
+            reader->read = after_string ? after_string : reader->read + 1;
+    }
+}
+
 static int on_metric(void *context, const PromqlMetric *metric, Error *error)
 {
     (void)error;
-    const Reader *reader = context;
-    AUTO(array_done) ARRAY(Matcher) matchers = {0};
-    const char *at = skip_blanks(reader->query + metric->end);
-    Matcher matcher;
-    for (char before = '{'; *at == before && (at = scan_matcher(skip_blanks(at + 1), reader->arena, &matcher));
-         before = ',') {
-        *ARRAY_PUSH(&matchers) = matcher;
-        at = skip_blanks(at);
-    }
-    Selector *selector = ARRAY_PUSH(reader->found);
-    selector->metric = arena_strdup(reader->arena, metric->name);
-    MOVE_TO_ARENA(&selector->matchers, &matchers, reader->arena);
+    Reader *reader = context;
+    read_braces_before(reader, reader->query + metric->start);
+    reader->read = reader->query + metric->end;
+    read_selector(reader, arena_strdup(reader->arena, metric->name));
     return 0;
 }
 
 Selectors selectors_of(const char *query, Arena *arena)
 {
     AUTO(array_done) Selectors found = {0};
-    promql_metrics(query, on_metric, &(Reader){query, arena, &found}, NULL);
+    Reader reader = {query, query, arena, &found};
+    promql_metrics(query, on_metric, &reader, NULL);
+    read_braces_before(&reader, query + strlen(query));
     Selectors selectors = {0};
     MOVE_TO_ARENA(&selectors, &found, arena);
     return selectors;
@@ -86,5 +116,8 @@ const char *selector_text(const Selector *selector, size_t count, Arena *arena)
         buffer_separate(&matchers, ", ");
         buffer_add(&matchers, selector->matchers.items[i].text);
     }
-    return count ? arena_printf(arena, "%s{%s}", selector->metric, matchers.data) : selector->metric;
+    const char *metric = selector->metric;
+    if (count && *metric == '{')
+        return arena_printf(arena, "%.*s, %s}", (int)strlen(metric) - 1, metric, matchers.data);
+    return count ? arena_printf(arena, "%s{%s}", metric, matchers.data) : metric;
 }

@@ -11,13 +11,13 @@ typedef struct {
 } Matcher;
 
 typedef struct {
-    const char *metric;
+    const char *metric; /* a name, or {__name__=~"a|b"} */
     ARRAY(Matcher) matchers;
 } Selector;
 
 typedef ARRAY(Selector) Selectors;
 
-/* Those that start with a metric's name, in order. All of the result lies in the arena. */
+/* Those that name a metric, in order. All of the result lies in the arena. */
 Selectors selectors_of(const char *query, Arena *arena);
 /* The selector with only its first `count` matchers. */
 const char *selector_text(const Selector *selector, size_t count, Arena *arena);

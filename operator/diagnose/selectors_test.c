@@ -12,6 +12,8 @@ TEST(selectors_are_taken_apart_however_they_are_written)
         {"x { # why\n a =~ \"},\\\"\" , b=\"\" }", "x{a =~ \"},\\\"\", b=\"\"} a+ b;"},
         {"x{\"a.b\"=`\\`}", "x{\"a.b\"=`\\`} a.b+;"},
         {"x{a=", "x;"},
+        {"f({a='1', __name__=~'x|y'}, '{') or z or {__name__='w'} or {a='2'}",
+         "{__name__=~'x|y', a='1'} a+;z;{__name__='w'};"},
         {"vector(1)", ""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
