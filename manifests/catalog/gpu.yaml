@@ -1,6 +1,6 @@
-# Card-hours of whole or time-sliced NVIDIA GPUs, instance-hours of MIG, and project quota. A pod pays while it holds the
-# device, busy or not. It needs dcgm-exporter (port 9400) with its Kubernetes labels, and --kubernetes-virtual-gpus for
-# time-slicing. Price labels: modelName, and profile for MIG.
+# Card-hours of whole or time-sliced NVIDIA GPUs, instance-hours of MIG, and project quota. A pod pays while it holds
+# the device, busy or not. It needs dcgm-exporter (port 9400) with its Kubernetes labels, and --kubernetes-virtual-gpus
+# for time-slicing. Price labels: modelName, and profile for MIG.
 apiVersion: cost.slark.io/v1alpha1
 kind: BillingItem
 metadata:

@@ -1,5 +1,5 @@
 # Card-hours that HAMi 2.9 or later has allocated: the larger of a pod's share of a card's cores and of its memory.
-# So a pod that reserves no cores still pays. It needs the metrics of HAMi's scheduler (port 9395). Price label: modelName.
+# So a pod that reserves no cores still pays. It needs HAMi's scheduler (port 9395). Price label: modelName.
 apiVersion: cost.slark.io/v1alpha1
 kind: BillingItem
 metadata:
@@ -53,7 +53,8 @@ spec:
       - record: hami:slice:memory_bytes
         expr: |
           label_replace(
-            label_join(hami:pod_device:memory_bytes, "virtual_device_id", "/", "device_uuid", "namespace", "workload_pod"),
+            label_join(hami:pod_device:memory_bytes,
+              "virtual_device_id", "/", "device_uuid", "namespace", "workload_pod"),
             "card", "$1", "device_uuid", "([^[]+).*")
 
       # The scheduler's ratio runs from 0 to 100. It is read as hami.yaml reads memory: containers are summed for each
@@ -85,7 +86,8 @@ spec:
       - record: hami_card:cores:share
         expr: |
           label_replace(
-            label_join(hami:pod_device:core_percent, "virtual_device_id", "/", "device_uuid", "namespace", "workload_pod"),
+            label_join(hami:pod_device:core_percent,
+              "virtual_device_id", "/", "device_uuid", "namespace", "workload_pod"),
             "card", "$1", "device_uuid", "([^[]+).*") / 100
 
       # Without the label part, `or` would drop the memory share. HAMi 2.9's init containers can add up to over a card.

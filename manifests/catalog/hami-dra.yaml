@@ -1,4 +1,4 @@
-# Memory and cores that HAMi-DRA has allocated, under its old metric names, its new ones or both. Price label: modelName.
+# Memory and cores that HAMi-DRA has allocated, under old metric names, new ones or both. Price label: modelName.
 # It needs the metrics of HAMi-DRA's monitor (port 8080). A percent-hour is one percent of a card for an hour.
 apiVersion: cost.slark.io/v1alpha1
 kind: BillingItem
@@ -48,7 +48,8 @@ spec:
           label_join(
             max by (namespace, workload_pod, device_uuid, label_modelName) (
               label_replace(label_replace(label_replace(label_replace(
-                label_join(vGPUDeviceMemoryAllocated{podnamespace!="kube-system"}, "device_uuid", "/", "nodeid", "devicename"),
+                label_join(vGPUDeviceMemoryAllocated{podnamespace!="kube-system"},
+                  "device_uuid", "/", "nodeid", "devicename"),
                 "device_uuid", "$1", "deviceuuid", "(.+)"),
                 "workload_pod", "$1", "podname", "(.+)"),
                 "namespace", "$1", "podnamespace", "(.+)"),
@@ -130,7 +131,8 @@ spec:
           label_join(
             max by (namespace, workload_pod, device_uuid, label_modelName) (
               label_replace(label_replace(label_replace(label_replace(
-                label_join(vGPUDeviceCoreAllocated{podnamespace!="kube-system"}, "device_uuid", "/", "nodeid", "devicename"),
+                label_join(vGPUDeviceCoreAllocated{podnamespace!="kube-system"},
+                  "device_uuid", "/", "nodeid", "devicename"),
                 "device_uuid", "$1", "deviceuuid", "(.+)"),
                 "workload_pod", "$1", "podname", "(.+)"),
                 "namespace", "$1", "podnamespace", "(.+)"),

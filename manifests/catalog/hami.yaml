@@ -1,5 +1,5 @@
 # GiB-hours of device memory that HAMi 2.9 or later has allocated, on NVIDIA or Ascend cards, and of project quota.
-# It needs the metrics of HAMi's scheduler (port 9395), scraped with or without honorLabels, from any number of replicas.
+# It needs the metrics of HAMi's scheduler (port 9395), with or without honorLabels, from any number of replicas.
 # A pod pays from when it is scheduled until it ends, whether or not it uses the card. Price label: modelName.
 #
 # The category, items, kinds and display texts are those of Alauda's guide, so that slark's history carries on.
@@ -62,7 +62,8 @@ spec:
       - record: hami:slice:memory_bytes
         expr: |
           label_replace(
-            label_join(hami:pod_device:memory_bytes, "virtual_device_id", "/", "device_uuid", "namespace", "workload_pod"),
+            label_join(hami:pod_device:memory_bytes,
+              "virtual_device_id", "/", "device_uuid", "namespace", "workload_pod"),
             "card", "$1", "device_uuid", "([^[]+).*")
 
       # Records named hami_memory:* are this item's own, coverage included, which so ends when these rules stop.

@@ -134,7 +134,8 @@ spec:
           or hami_container_device_utilization_ratio{device_uuid!~"(GPU|MIG)-.*"}
             / ignoring (namespace, pod, container, exported_namespace, exported_pod, exported_container, vdevice_index)
             group_left ()
-            count without (namespace, pod, container, exported_namespace, exported_pod, exported_container, vdevice_index) (
+            count without (namespace, pod, container, exported_namespace, exported_pod, exported_container,
+                           vdevice_index) (
               hami_container_device_utilization_ratio{device_uuid!~"(GPU|MIG)-.*"}
             )
 
@@ -143,7 +144,9 @@ spec:
         expr: |
           clamp_max(max by (namespace, workload_pod, device_uuid) (
             label_replace(label_replace(label_replace(
-              sum without (container, exported_container, vdevice_index) (vgpu_core:container:percent < 1e6),
+              sum without (container, exported_container, vdevice_index) (
+                vgpu_core:container:percent < 1e6
+              ),
               "workload_pod", "$1", "pod", "(.+)"),
               "workload_pod", "$1", "exported_pod", "(.+)"),
               "namespace", "$1", "exported_namespace", "(.+)")
