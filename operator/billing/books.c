@@ -26,25 +26,16 @@ void books_done(Books *books)
     ledger_closep(&books->ledger);
 }
 
-static bool went_by(const Books *books, AliasKind kind, const char *name, const char *stored, int64_t start)
-{
-    ARRAY_FOREACH (alias, &books->aliases)
-        if (alias->kind == kind && start < alias->end_hour && text_equal(alias->name, name) &&
-            text_equal(alias->former, stored))
-            return true;
-    return text_equal(name, stored);
-}
-
 bool books_same_cluster(const Books *books, const char *cluster, const Hour *hour)
 {
-    return went_by(books, ALIAS_CLUSTER, cluster, hour->id.cluster, hour->id.start);
+    return aliases_match(&books->aliases, ALIAS_CLUSTER, cluster, hour->id.cluster, hour->id.start);
 }
 
 bool stream_has(const Stream *stream, const Books *books, const Hour *hour)
 {
     const PricedMethod *priced = stream->priced;
     return books_same_cluster(books, stream->cluster->name, hour) &&
-           (went_by(books, ALIAS_KEY, priced->method->key, hour->id.key, hour->id.start) ||
+           (aliases_match(&books->aliases, ALIAS_KEY, priced->method->key, hour->id.key, hour->id.start) ||
             (text_equal(hour->item, priced->item) && text_equal(hour->method, priced->name)));
 }
 

@@ -52,6 +52,15 @@ void ledger_hand_over(Ledger *ledger, const char *from, const char *to)
 
 static const char *const ALIAS_KINDS[] = {[ALIAS_CLUSTER] = "cluster", [ALIAS_KEY] = "key"};
 
+bool aliases_match(const Aliases *aliases, AliasKind kind, const char *name, const char *stored, int64_t hour)
+{
+    ARRAY_FOREACH (alias, aliases)
+        if (alias->kind == kind && hour < alias->end_hour && text_equal(alias->name, name) &&
+            text_equal(alias->former, stored))
+            return true;
+    return text_equal(name, stored);
+}
+
 Aliases ledger_aliases(Ledger *ledger, const char *meter, Arena *arena)
 {
     static const char sql[] = "SELECT kind, name, former, end_hour FROM aliases WHERE meter = ?";

@@ -48,6 +48,9 @@ typedef struct {
 
 typedef ARRAY(Alias) Aliases;
 
+/* In this hour, was `stored` the name or a former name of `name`? */
+bool aliases_match(const Aliases *aliases, AliasKind kind, const char *name, const char *stored, int64_t hour);
+
 /* Text is put in the arena; arrays are the caller's to array_done(). */
 MeterStates ledger_meters(Ledger *ledger, Arena *arena);
 void ledger_save_meter(Ledger *ledger, const MeterState *meter);

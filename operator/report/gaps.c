@@ -2,11 +2,9 @@
 
 #include <string.h>
 
-#include "base/timestamp.h"
-
 enum { GAPS_NAMED = 3 };
 
-void gaps_add(Gaps *gaps, const Hour *hour)
+void gaps_add(Gaps *gaps, const Hour *hour, Date date)
 {
     if (!gaps->cause.length && *hour->message)
         buffer_printf(&gaps->cause, "%s %s/%s: %s", timestamp_format(hour->id.start).text, hour->item, hour->method,
@@ -21,7 +19,7 @@ void gaps_add(Gaps *gaps, const Hour *hour)
     ARRAY_PUSH(&gaps->hours);
     Gap *gap = &gaps->hours.items[at];
     memmove(gap + 1, gap, (gaps->hours.count - 1 - at) * sizeof *gap);
-    *gap = (Gap){hour->id.start, hour->phase};
+    *gap = (Gap){hour->id.start, date, hour->phase};
 }
 
 void gaps_describe(const Gaps *gaps, Buffer *out)

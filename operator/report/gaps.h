@@ -1,10 +1,12 @@
 /* The hours that a report's figures may lack: those that have ended and are not Billed. */
 #pragma once
 
+#include "base/timestamp.h"
 #include "ledger/hours.h"
 
 typedef struct {
     int64_t start;
+    Date date; /* in its model's zone */
     Phase phase;
 } Gap;
 
@@ -14,7 +16,7 @@ typedef struct {
     Buffer cause;     /* the message of the first that has one */
 } Gaps;
 
-void gaps_add(Gaps *gaps, const Hour *hour);
+void gaps_add(Gaps *gaps, const Hour *hour, Date date);
 /* Appends one sentence on the gaps, of which there must be some. */
 void gaps_describe(const Gaps *gaps, Buffer *out);
 void gaps_done(Gaps *gaps);

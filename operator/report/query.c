@@ -166,6 +166,14 @@ const Condition *report_query_condition(const ReportQuery *query, ColumnKind kin
     return NULL;
 }
 
+bool report_query_narrows(const ReportQuery *query)
+{
+    ARRAY_FOREACH (condition, &query->where)
+        if (condition->column.kind >= COLUMN_PROJECT)
+            return true;
+    return query->scope.namespaces;
+}
+
 void report_query_done(ReportQuery *query)
 {
     ARRAY_FOREACH (condition, &query->where)

@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "base/array.h"
 #include "base/error.h"
+#include "base/map.h"
 #include "report/sheet.h"
 
 typedef enum {
@@ -41,6 +42,12 @@ typedef struct {
     bool local; /* a bare date, given as its midnight in UTC: it begins in the zone of each hour's model */
 } Bound;
 
+/* What the asker may see. The zero value is everything. */
+typedef struct {
+    const char *cluster;   /* only this one, which its operator meters, under its present and former names */
+    const Map *namespaces; /* only these */
+} Scope;
+
 /* The zero value is everything, in one row. */
 typedef struct {
     Arena arena;
@@ -49,6 +56,13 @@ typedef struct {
     ARRAY(Condition) where;
     bool lines, revisions;
     SheetFormat format;
+
+    /* These are not parsed: whoever runs the query sets them. */
+    Scope scope;
+    Page page;
+    size_t group_limit;               /* past this many sums at once it fails with ERROR_TOO_LARGE; 0 for no limit */
+    bool (*cancelled)(void *context); /* optional; asked at each hour */
+    void *cancel_context;
 } ReportQuery;
 
 /* The words as they were typed. Absent is NULL or "". */
@@ -64,6 +78,8 @@ enum { QUERY_COLUMN_LIMIT = 32 };
 int report_query_parse(const ReportWords *words, ReportQuery *query, Error *error);
 bool report_query_groups_by(const ReportQuery *query, ColumnKind kind);
 const Condition *report_query_condition(const ReportQuery *query, ColumnKind kind);
+/* Does it select only some of an hour's lines? */
+bool report_query_narrows(const ReportQuery *query);
 void report_query_done(ReportQuery *query);
 
 /* The label's name, for a COLUMN_LABEL. */

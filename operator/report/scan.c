@@ -12,9 +12,16 @@
 /* Hours are fetched a window at a time, because PostgreSQL hands over a whole result at once. */
 enum { WINDOW = 7 * DAY };
 
+const char *fact_label(Fact *fact, const char *name)
+{
+    const char *labels = fact->subtotal->account.labels;
+    Error ignored;
+    fact->labels = fact->labels ? fact->labels : json_parse(labels, strlen(labels), &ignored);
+    return text_or(cJSON_GetStringValue(json_member(fact->labels, name)), "");
+}
+
 const char *fact_value(Fact *fact, const Column *column)
 {
-    Error ignored;
     switch (column->kind) {
     case COLUMN_MONTH:
         return fact->month_text.text;
@@ -39,9 +46,7 @@ const char *fact_value(Fact *fact, const Column *column)
             fact->price_text = decimal_format(fact->subtotal->price);
         return fact->price_text.text;
     case COLUMN_LABEL:
-        if (!fact->labels)
-            fact->labels = json_parse(fact->subtotal->account.labels, strlen(fact->subtotal->account.labels), &ignored);
-        return text_or(cJSON_GetStringValue(json_member(fact->labels, column_label(column))), "");
+        return fact_label(fact, column_label(column));
     case COLUMN_NAME:
         return fact->line->name;
     }
@@ -65,12 +70,14 @@ typedef struct {
     const char *only_name;
     Arena arena;
     Map documents;
+    Aliases aliases; /* of the scope's cluster */
     Fact fact;
 } Walk;
 
 static void walk_done(Walk *walk)
 {
     map_done(&walk->documents);
+    array_done(&walk->aliases);
     arena_done(&walk->arena);
 }
 
@@ -84,12 +91,30 @@ static bool passes(Walk *walk, ColumnKind first, ColumnKind last)
     return true;
 }
 
+static bool goes_on(const Walk *walk)
+{
+    return !ledger_failed(walk->ledger) && !(walk->scan->sheet && sheet_full(walk->scan->sheet));
+}
+
+static bool skips(const Walk *walk, int64_t lines)
+{
+    return walk->scan->row_per_line && sheet_skip(walk->scan->sheet, lines);
+}
+
+static bool cluster_in_scope(const Walk *walk, const Hour *hour)
+{
+    const char *cluster = walk->scan->query->scope.cluster;
+    return !cluster || text_equal(hour->id.cluster, cluster) ||
+           (text_equal(hour->meter, cluster) &&
+            aliases_match(&walk->aliases, ALIAS_CLUSTER, cluster, hour->id.cluster, hour->id.start));
+}
+
 static bool report(Walk *walk, int (*visit)(void *context, Fact *fact, Error *error))
 {
     Error error;
-    if (visit && !ledger_failed(walk->ledger) && visit(walk->scan->context, &walk->fact, &error) < 0)
+    if (visit && goes_on(walk) && visit(walk->scan->context, &walk->fact, &error) < 0)
         ledger_abort(walk->ledger, &error);
-    return !ledger_failed(walk->ledger);
+    return goes_on(walk);
 }
 
 static bool on_line(void *context, const StoredLine *line)
@@ -105,7 +130,10 @@ static bool on_subtotal(void *context, const StoredSubtotal *stored)
     Fact *fact = &walk->fact;
     fact->subtotal = &stored->subtotal;
     fact->price_text.text[0] = '\0';
-    if (passes(walk, COLUMN_PROJECT, COLUMN_LABEL)) {
+    const ReportQuery *query = walk->scan->query;
+    if ((!query->scope.namespaces || map_has(query->scope.namespaces, fact->subtotal->account.namespace)) &&
+        passes(walk, COLUMN_PROJECT, COLUMN_LABEL) &&
+        (report_query_condition(query, COLUMN_NAME) || !skips(walk, fact->subtotal->resources))) {
         if (walk->lines)
             ledger_visit_lines(walk->ledger, fact->hour->result.id, stored->account_id, walk->only_name, on_line, walk);
         else
@@ -114,7 +142,7 @@ static bool on_subtotal(void *context, const StoredSubtotal *stored)
     json_freep(&fact->labels);
     fact->subtotal = NULL;
     fact->line = NULL;
-    return !ledger_failed(walk->ledger);
+    return goes_on(walk);
 }
 
 static const Documents *documents_of(Walk *walk, const Hour *hour)
@@ -143,6 +171,11 @@ static bool in_range(const ReportQuery *query, const Fact *fact)
 static void on_hour(void *context, const Hour *hour)
 {
     Walk *walk = context;
+    const Scan *scan = walk->scan;
+    if (scan->query->cancelled && scan->query->cancelled(scan->query->cancel_context))
+        ledger_abort(walk->ledger, &(Error){.kind = ERROR_CANCELLED, .message = "cancelled"});
+    if (!goes_on(walk) || !cluster_in_scope(walk, hour))
+        return;
     const Documents *documents = documents_of(walk, hour);
     Date date = zone_date(documents->terms.time_zone, hour->id.start);
     walk->fact = (Fact){.hour = hour,
@@ -152,14 +185,15 @@ static void on_hour(void *context, const Hour *hour)
                         .hour_text = timestamp_format(hour->id.start),
                         .day_text = date_format(date),
                         .month_text = date_format_month(date)};
-    if (!in_range(walk->scan->query, &walk->fact) || !passes(walk, COLUMN_MONTH, COLUMN_METHOD))
+    if (!in_range(scan->query, &walk->fact) || !passes(walk, COLUMN_MONTH, COLUMN_METHOD))
         return;
-    if (walk->scan->gaps && hour->phase != PHASE_BILLED && hour->id.start + HOUR <= walk->scan->now)
-        gaps_add(walk->scan->gaps, hour);
-    if (!hour->result.id)
+    if (scan->gaps && hour->phase != PHASE_BILLED && hour->id.start + HOUR <= scan->now)
+        gaps_add(scan->gaps, hour, date);
+    if (!report(walk, scan->on_hour) || !scan->on_fact || !hour->result.id ||
+        (!report_query_narrows(scan->query) && skips(walk, hour->result.resources)))
         return;
     ledger_visit_subtotals(walk->ledger, hour->result.id, walk->only_name, on_subtotal, walk);
-    report(walk, walk->scan->on_result);
+    report(walk, scan->on_result);
 }
 
 /* An operator that is down leaves its last hour Pending, and the hours since then in no table. */
@@ -188,7 +222,9 @@ int report_scan(Ledger *ledger, const Scan *scan, Error *error)
     int64_t to = query->to.moment ? query->to.moment + (query->to.local ? DAY : 0) : INT64_MAX;
 
     ledger_begin(ledger, LEDGER_READ);
-    for (; (from = ledger_next_hour(ledger, from)) && from < to; from += WINDOW) {
+    if (query->scope.cluster)
+        walk.aliases = ledger_aliases(ledger, query->scope.cluster, &walk.arena);
+    for (; goes_on(&walk) && (from = ledger_next_hour(ledger, from)) && from < to; from += WINDOW) {
         HourFilter window = {.from = from, .to = to - from < WINDOW ? to : from + WINDOW, .history = query->revisions};
         ledger_visit_hours(ledger, window, on_hour, &walk);
     }

@@ -19,13 +19,19 @@ typedef struct {
     cJSON *labels;          /* parsed on first use */
 } Fact;
 
+const char *fact_label(Fact *fact, const char *name);
 const char *fact_value(Fact *fact, const Column *column);
 const Totals *fact_totals(const Fact *fact);
 
 typedef struct {
     const ReportQuery *query;
     int64_t now;
-    bool lines; /* visit lines, where subtotals would do */
+    bool lines;        /* visit lines, where subtotals would do */
+    Sheet *sheet;      /* optional; the scan ends once it is full */
+    bool row_per_line; /* the lines before the sheet's page are then passed over unread */
+    /* Optional. For each selected hour, with or without a result; only the hour's part of `fact` is set. */
+    int (*on_hour)(void *context, Fact *fact, Error *error);
+    /* Optional; without it no subtotal is read. */
     int (*on_fact)(void *context, Fact *fact, Error *error);
     /* Optional. After the facts of each result, even one that has none; only the hour's part of `fact` is set. */
     int (*on_result)(void *context, Fact *fact, Error *error);

@@ -14,7 +14,9 @@ struct Sheet {
     Sink sink;
     Buffer out;
     Table table;
-    size_t rows;
+    int64_t rows; /* written */
+    Page page;    /* its offset counts down */
+    bool full;
 };
 
 static int write_standard_output(void *context, const char *bytes, size_t length, Error *error)
@@ -85,8 +87,28 @@ static int flush(Sheet *sheet, Error *error)
     return result;
 }
 
+void sheet_set_page(Sheet *sheet, Page page)
+{
+    sheet->page = page;
+}
+
+bool sheet_skip(Sheet *sheet, int64_t count)
+{
+    bool before = count <= sheet->page.offset;
+    sheet->page.offset -= before ? count : 0;
+    return before;
+}
+
+bool sheet_full(const Sheet *sheet)
+{
+    return sheet->full;
+}
+
 int sheet_add(Sheet *sheet, const char *const cells[], Error *error)
 {
+    sheet->full = sheet->page.limit && sheet->rows == sheet->page.limit;
+    if (sheet->full || sheet_skip(sheet, 1))
+        return 0;
     if (sheet->format == SHEET_TABLE)
         table_add(&sheet->table, cells, &sheet->out);
     else if (sheet->format == SHEET_CSV)
@@ -105,6 +127,8 @@ int sheet_finish(Sheet *sheet, Error *error)
         buffer_add(&sheet->out, "(no charge matches; names are case-sensitive)\n");
     if (sheet->format == SHEET_JSON)
         buffer_add(&sheet->out, sheet->rows ? "\n]\n" : "]\n");
+    if (sheet->sink.more)
+        *sheet->sink.more = sheet->full;
     return flush(sheet, error);
 }
 

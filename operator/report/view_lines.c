@@ -23,14 +23,22 @@ static DecimalText minutes_text(int64_t seconds)
     return quotient_text(decimal_from_integer(seconds), MINUTE);
 }
 
-static void describe_override(const Fact *fact, Buffer *out)
+/* What matched, and not the rest of the override's lists: they may name other tenants. */
+static void describe_override(Fact *fact, Buffer *out)
 {
     const Tariff *tariff = &fact->terms->tariff;
     int index = fact->subtotal->override;
     if (index < 0 || (size_t)index >= tariff->overrides.count)
         return;
-    buffer_printf(out, "overrides[%d]: ", index);
-    override_describe(&tariff->overrides.items[index], out);
+    const Override *override = &tariff->overrides.items[index];
+    buffer_printf(out, "overrides[%d]:", index);
+    ARRAY_FOREACH (label, &override->labels)
+        buffer_printf(out, " %s=%s,", label->name, fact_label(fact, label->name));
+    if (override->projects.count)
+        buffer_printf(out, " project=%s,", fact->subtotal->account.project);
+    if (override->namespaces.count)
+        buffer_printf(out, " namespace=%s,", fact->subtotal->account.namespace);
+    buffer_truncate(out, out->length - 1);
 }
 
 static int on_fact(void *sheet, Fact *fact, Error *error)
@@ -80,8 +88,8 @@ static int on_fact(void *sheet, Fact *fact, Error *error)
 int view_lines(Ledger *ledger, Scan scan, Sink sink, Error *error)
 {
     const Headings headings = {.items = HEADINGS, .count = COUNT_OF(HEADINGS)};
-    AUTO(sheet_freep) Sheet *sheet = sheet_new(scan.query->format, &headings, sink);
-    scan.lines = true;
+    AUTO(sheet_freep) Sheet *sheet = view_sheet(&scan, &headings, sink);
+    scan.lines = scan.row_per_line = true;
     scan.on_fact = on_fact;
     scan.context = sheet;
     return report_scan(ledger, &scan, error) < 0 ? -1 : sheet_finish(sheet, error);

@@ -13,8 +13,7 @@ typedef struct {
     Totals totals;
     Decimal previous_amount;
     const char *previous_currency;
-    Sheet *sheet;
-    bool narrowed; /* the query selects only some of an hour's lines */
+    const Scan *scan;
     bool selected; /* this revision has some of those */
     bool shown;    /* an earlier revision of this hour had, so that a charge which went away shows as 0 */
 } View;
@@ -36,27 +35,32 @@ static int write_revision(const View *view, const Fact *fact, Error *error)
     const DecimalText number = decimal_format(decimal_from_integer(hour->result.number)),
                       quantity = decimal_format(view->totals.quantity), amount = decimal_format(view->totals.amount),
                       delta = decimal_format(change);
+    /* A correction's name and reason may speak of other tenants. */
+    const char *reason =
+        view->scan->query->scope.cluster && hour->result.correction ? "correction" : hour->result.reason;
     const TimeText recorded = timestamp_format(hour->result.created);
     const char *row[COUNT_OF(HEADINGS)] = {
-        fact->hour_text.text,  hour->model,         hour->id.cluster, hour->item,
-        hour->method,          number.text,         recorded.text,    phase_name(hour->result.phase),
-        quantity.text,         fact->terms->unit,   amount.text,      delta.text,
-        fact->terms->currency, hour->result.reason,
+        fact->hour_text.text,  hour->model,
+        hour->id.cluster,      hour->item,
+        hour->method,          number.text,
+        recorded.text,         phase_name(hour->result.phase),
+        quantity.text,         fact->terms->unit,
+        amount.text,           delta.text,
+        fact->terms->currency, reason,
     };
-    return sheet_add(view->sheet, row, error);
+    return sheet_add(view->scan->sheet, row, error);
 }
 
 static int on_result(void *context, Fact *fact, Error *error)
 {
     View *view = context;
     view->shown &= fact->hour->result.number > 1;
-    bool shows = view->shown || view->selected || !view->narrowed;
+    bool shows = view->shown || view->selected || !report_query_narrows(view->scan->query);
     if (shows && write_revision(view, fact, error) < 0)
         return -1;
     *view = (View){.previous_amount = view->totals.amount,
                    .previous_currency = fact->terms->currency,
-                   .sheet = view->sheet,
-                   .narrowed = view->narrowed,
+                   .scan = view->scan,
                    .shown = shows};
     return 0;
 }
@@ -64,10 +68,8 @@ static int on_result(void *context, Fact *fact, Error *error)
 int view_revisions(Ledger *ledger, Scan scan, Sink sink, Error *error)
 {
     const Headings headings = {.items = HEADINGS, .count = COUNT_OF(HEADINGS)};
-    AUTO(sheet_freep) Sheet *sheet = sheet_new(scan.query->format, &headings, sink);
-    View view = {.sheet = sheet};
-    ARRAY_FOREACH (condition, &scan.query->where)
-        view.narrowed |= condition->column.kind >= COLUMN_PROJECT;
+    AUTO(sheet_freep) Sheet *sheet = view_sheet(&scan, &headings, sink);
+    View view = {.scan = &scan};
     scan.on_fact = on_fact;
     scan.on_result = on_result;
     scan.context = &view;

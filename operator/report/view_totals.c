@@ -123,6 +123,8 @@ static int on_fact(void *context, Fact *fact, Error *error)
     add_cell(view, view->quantities ? fact->terms->unit : "");
     add_cell(view, fact->terms->currency);
 
+    if (view->query->group_limit && map_count(&view->groups) > view->query->group_limit)
+        return error_set(error, ERROR_TOO_LARGE, "more than %zu rows in one period", view->query->group_limit);
     MapEntry *entry = map_entry(&view->groups, view->key.data);
     Group *group = entry->value;
     if (!group) {
@@ -140,7 +142,7 @@ static int on_fact(void *context, Fact *fact, Error *error)
 /* For a person's eyes only: in CSV or JSON, a total would be summed with the rest. */
 static int write_grand_totals(View *view, Error *error)
 {
-    if (view->query->format != SHEET_TABLE || view->rows <= map_count(&view->grand_totals))
+    if (view->query->format != SHEET_TABLE || view->query->page.limit || view->rows <= map_count(&view->grand_totals))
         return 0;
     size_t count = view->headings.count;
     MAP_FOREACH (entry, &view->grand_totals) {
@@ -171,7 +173,7 @@ int view_totals(Ledger *ledger, Scan scan, Sink sink, Error *error)
     }
     *ARRAY_PUSH(&view.headings) = (Heading){"amount", true};
     *ARRAY_PUSH(&view.headings) = (Heading){"currency", false};
-    view.sheet = sheet_new(query->format, &view.headings, sink);
+    view.sheet = view_sheet(&scan, &view.headings, sink);
 
     scan.lines = report_query_groups_by(query, COLUMN_NAME);
     scan.on_fact = on_fact;
