@@ -79,6 +79,8 @@ $(BUILD)/%.o: %.c compile_flags.txt
 	@echo "CC $<"
 	@$(COMPILE) -c $< -o $@
 
+$(BUILD)/operator/web/assets.o: $(wildcard operator/web/dashboard/*)
+
 $(BUILD)/libslark.a: $(SOURCES:%.c=$(BUILD)/%.o)
 	@rm -f $@
 	@$(AR) qcs $@ $^

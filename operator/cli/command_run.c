@@ -34,9 +34,13 @@ static int configure_log(const char *level, const char *format, Error *error)
     return 0;
 }
 
-static int check_timing(const Timing *timing, Error *error)
+static int check_options(const DaemonOptions *options, Error *error)
 {
-    return timing->retry_interval > 0 ? 0 : error_set(error, ERROR_INVALID, "--retry-interval must be at least 1s");
+    if (options->settings->timing.retry_interval <= 0)
+        return error_set(error, ERROR_INVALID, "--retry-interval must be at least 1s");
+    if (!*options->certificate_file != !*options->key_file)
+        return error_set(error, ERROR_INVALID, "--tls-cert-file and --tls-key-file go together");
+    return 0;
 }
 
 int run_main(int argc, char **argv)
@@ -51,7 +55,11 @@ int run_main(int argc, char **argv)
         "Runs the operator until SIGTERM or SIGINT.",
         "run --prometheus-url http://prometheus-operated.monitoring:9090 --ledger /var/lib/slark/ledger.db",
         .flags = {FLAGS(ledger_flag(&settings->ledger),
-                        {"listen", "HOST:PORT", "Where to serve probes and metrics", "127.0.0.1:8080", .text = &listen},
+                        {"listen", "HOST:PORT", "Where to serve probes, metrics and reports", "127.0.0.1:8080",
+                         .text = &listen},
+                        {"tls-cert-file", "FILE", "Serve HTTPS with this certificate; it may rotate",
+                         .text = &options.certificate_file},
+                        {"tls-key-file", "FILE", "Its key", .text = &options.key_file},
                         {"roles", "ROLE,...", "What this operator does", "agent,server,billing", .text = &roles},
                         {"leader-elect", NULL, "Work only while holding a Lease, for several replicas",
                          .toggle = &options.leader_elect},
@@ -75,7 +83,7 @@ int run_main(int argc, char **argv)
 
     Error error;
     if (settings_finish(&input, &error) < 0 || parse_roles(roles, &settings->roles, &error) < 0 ||
-        check_timing(timing, &error) < 0 || address_parse(listen, &options.listen, &error) < 0 ||
+        check_options(&options, &error) < 0 || address_parse(listen, &options.listen, &error) < 0 ||
         configure_log(log_level, log_format, &error) < 0)
         return usage_failure(&command, &error);
     if (daemon_run(&options, &error) == 0)

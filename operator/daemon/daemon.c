@@ -17,6 +17,7 @@
 #include "render/controller.h"
 #include "restart/controller.h"
 #include "web/routes.h"
+#include "web/server.h"
 
 static Metric BUILD = {"build_info", METRIC_GAUGE, "Always 1.", .labels = {"version"}};
 
@@ -75,7 +76,9 @@ int daemon_run(const DaemonOptions *options, Error *error)
     if (!client || (settings->roles.billing && create_ledger(settings, error) < 0))
         return -1;
     Environment environment;
-    AUTO(web_server_freep) WebServer *server = web_server_new(&options->listen, routes_handle, &environment, error);
+    AUTO(gate_done) Gate gate = {.environment = &environment, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    WebOptions web = {options->listen, options->certificate_file, options->key_file, routes_handle, API_PREFIX, &gate};
+    AUTO(web_server_freep) WebServer *server = web_server_new(&web, error);
     if (!server)
         return -1;
 

@@ -9,6 +9,7 @@ typedef struct {
     const Settings *settings;
     const KubeClientOptions *kube;
     Address listen;
+    const char *certificate_file, *key_file; /* to serve HTTPS; else "" */
     bool leader_elect;
 } DaemonOptions;
 

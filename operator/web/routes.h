@@ -1,7 +1,7 @@
 /* What the operator serves. */
 #pragma once
 
-#include "web/server.h"
+#include "web/api.h"
 
-/* A WebHandler whose context is the Environment. */
-void routes_handle(void *environment, const WebRequest *request, WebResponse *response);
+/* A WebHandler whose context is a Gate. Paths below API_PREFIX are the slow ones. */
+void routes_handle(void *gate, const WebRequest *request, WebReply *reply);

@@ -1,124 +1,254 @@
 #include "web/server.h"
 
-#include <libwebsockets.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 
 #include "base/text.h"
-#include "base/thread.h"
+#include "web/exchange.h"
 
-enum {
-    DESCRIPTOR_LIMIT = 256,   /* libwebsockets would size its tables by the process's limit, which can be huge */
-    HEADER_LIMIT = 32 * 1024, /* of a request; OIDC tokens are long */
-    CHUNK = 16 * 1024,
-};
+/* Reports give way to billing and probes when processors are short. */
+enum { WORKER_NICENESS = 10 };
 
 struct WebServer {
+    WebOptions options;
     struct lws_context *context;
-    WebHandler *handler;
-    void *handler_context;
     pthread_t thread;
     bool started;
+    ARRAY(struct lws *) connections; /* oldest first */
+    ARRAY(Exchange *) exchanges;
+    struct timespec certificate_time;
 };
 
-/* One request and its answer. libwebsockets zeroes it. */
-typedef struct {
-    Buffer body;
-    size_t sent;
-} Exchange;
-
-static int send_headers(struct lws *connection, const WebResponse *response)
+static void wake(void *server)
 {
-    unsigned char space[LWS_PRE + 1024], *start = space + LWS_PRE, *at = start, *end = space + sizeof space - 1;
-    return lws_add_http_common_headers(connection, (unsigned)response->status,
-                                       text_or(response->content_type, "text/plain; charset=utf-8"),
-                                       response->body.length, &at, end) ||
-           lws_finalize_write_http_header(connection, start, &at, end);
+    lws_cancel_service(((WebServer *)server)->context);
 }
 
-static int begin_exchange(WebServer *server, struct lws *connection, Exchange *exchange, const char *path)
+static void *make_reply(void *argument)
 {
-    bool head = lws_hdr_total_length(connection, WSI_TOKEN_HEAD_URI) > 0;
-    bool allowed = head || lws_hdr_total_length(connection, WSI_TOKEN_GET_URI) > 0;
-    WebResponse response = {.status = allowed ? HTTP_STATUS_OK : HTTP_STATUS_METHOD_NOT_ALLOWED};
-    if (allowed)
-        server->handler(server->handler_context, &(WebRequest){.path = path}, &response);
-    buffer_done(&exchange->body);
-    *exchange = (Exchange){.body = response.body};
-    if (send_headers(connection, &response) || !allowed)
-        return -1;
-    if (head || !response.body.length)
-        return lws_http_transaction_completed(connection) ? -1 : 0;
-    lws_callback_on_writable(connection);
-    return 0;
+    WebReply *reply = argument;
+    const WebOptions *options = &((WebServer *)reply->context)->options;
+    options->handler(options->context, &reply->request, reply);
+    web_reply_finish(reply);
+    return NULL;
 }
 
-static int send_body(struct lws *connection, Exchange *exchange)
+static void *make_slow_reply(void *reply)
 {
-    unsigned char space[LWS_PRE + CHUNK];
-    size_t left = exchange->body.length - exchange->sent, length = left < CHUNK ? left : CHUNK;
-    if (!length)
-        return 0;
-    memcpy(space + LWS_PRE, exchange->body.data + exchange->sent, length);
-    exchange->sent += length;
-    if (lws_write(connection, space + LWS_PRE, length, length == left ? LWS_WRITE_HTTP_FINAL : LWS_WRITE_HTTP) < 0)
-        return -1;
-    if (length == left)
-        return lws_http_transaction_completed(connection) ? -1 : 0;
-    lws_callback_on_writable(connection);
-    return 0;
+    (void)setpriority(PRIO_PROCESS, (id_t)gettid(), WORKER_NICENESS);
+    return make_reply(reply);
 }
 
-static void accept_connection(struct lws *listener)
+static Exchange *exchange_on(const WebServer *server, const struct lws *connection)
 {
-    int descriptor = accept4(lws_get_socket_fd(listener), NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-    if (descriptor >= 0)
-        lws_adopt_socket_vhost(lws_get_vhost(listener), descriptor); /* closes it on failure */
+    ARRAY_FOREACH (exchange, &server->exchanges)
+        if ((*exchange)->connection == connection)
+            return *exchange;
+    return NULL;
 }
 
-static int on_event(struct lws *connection, enum lws_callback_reasons reason, void *exchange, void *data, size_t length)
+static void exchange_free(Exchange *exchange)
 {
-    switch (reason) {
-    case LWS_CALLBACK_RAW_RX_FILE:
-        accept_connection(connection);
-        return 0;
-    case LWS_CALLBACK_HTTP:
-        return begin_exchange(lws_context_user(lws_get_context(connection)), connection, exchange, data);
-    case LWS_CALLBACK_HTTP_WRITEABLE:
-        return send_body(connection, exchange);
-    case LWS_CALLBACK_HTTP_DROP_PROTOCOL:
-    case LWS_CALLBACK_CLOSED_HTTP:
+    if (exchange->threaded)
+        pthread_join(exchange->worker, NULL);
+    web_reply_free(exchange->reply);
+    free(exchange);
+}
+
+static bool is_made(const Exchange *exchange)
+{
+    LOCKED(&exchange->reply->mutex);
+    return exchange->reply->finished;
+}
+
+/* An exchange outlives its connection until its maker has noticed. */
+static void reap_exchanges(WebServer *server)
+{
+    size_t kept = 0;
+    ARRAY_FOREACH (exchange, &server->exchanges) {
+        if ((*exchange)->connection || !is_made(*exchange))
+            server->exchanges.items[kept++] = *exchange;
+        else
+            exchange_free(*exchange);
+    }
+    server->exchanges.count = kept;
+}
+
+static void end_exchange(WebServer *server, const struct lws *connection)
+{
+    Exchange *exchange = exchange_on(server, connection);
+    if (!exchange)
+        return;
+    exchange->connection = NULL;
+    web_reply_abandon(exchange->reply);
+    reap_exchanges(server);
+}
+
+static void refuse(WebReply *reply, int status, const char *message, Pair header)
+{
+    web_reply_fail(reply, status, message);
+    web_reply_header(reply, header.name, "%s", header.value);
+    web_reply_finish(reply);
+}
+
+static void begin_exchange(WebServer *server, struct lws *connection, const char *path)
+{
+    end_exchange(server, connection);
+    size_t workers = 0;
+    ARRAY_FOREACH (other, &server->exchanges)
+        workers += (*other)->threaded;
+    Exchange *exchange = *ARRAY_PUSH(&server->exchanges) = xcalloc(1, sizeof *exchange);
+    *exchange = (Exchange){.connection = connection, .reply = web_reply_new(wake, server)};
+
+    if (!exchange_read_request(exchange, path)) {
+        refuse(exchange->reply, 405, "only GET and HEAD are served", (Pair){"allow", "GET, HEAD"});
+    } else if (!text_after(path, server->options.slow_prefix)) {
+        make_reply(exchange->reply);
+    } else if (workers >= WEB_WORKER_LIMIT) {
+        refuse(exchange->reply, 429, "too many reports are being made", (Pair){"retry-after", "5"});
+    } else {
+        exchange->worker = thread_start("report", make_slow_reply, exchange->reply);
+        exchange->threaded = true;
+    }
+    exchange_poll(exchange);
+}
+
+static int continue_exchange(WebServer *server, struct lws *connection)
+{
+    Exchange *exchange = exchange_on(server, connection);
+    int outcome = exchange ? exchange_send(exchange) : 0;
+    if (outcome == 0) {
         if (exchange)
-            buffer_done(&((Exchange *)exchange)->body);
+            exchange_poll(exchange);
         return 0;
-    default:
-        return lws_callback_http_dummy(connection, reason, exchange, data, length);
+    }
+    bool refused = exchange->reply->status == 405; /* its body has not been read */
+    end_exchange(server, connection);
+    return outcome < 0 || refused || lws_http_transaction_completed(connection) ? -1 : 0;
+}
+
+static void forget_connection(WebServer *server, const struct lws *connection)
+{
+    size_t kept = 0;
+    ARRAY_FOREACH (other, &server->connections)
+        if (*other != connection)
+            server->connections.items[kept++] = *other;
+    server->connections.count = kept;
+    end_exchange(server, connection);
+}
+
+/* So that clients who connect and say nothing, or read nothing, cannot keep a probe out. */
+static void make_room(WebServer *server)
+{
+    if (server->connections.count < WEB_CONNECTION_LIMIT)
+        return;
+    ARRAY_FOREACH (connection, &server->connections) {
+        const Exchange *exchange = exchange_on(server, *connection);
+        if (!exchange || !exchange->threaded) {
+            lws_set_timeout(*connection, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_SYNC);
+            return;
+        }
     }
 }
 
-/* The socket is ours, because libwebsockets does not say why it could not bind one. */
-WebServer *web_server_new(const Address *address, WebHandler *handler, void *context, Error *error)
+static bool certificate_changed(WebServer *server)
 {
-    static const struct lws_protocols protocols[] = {
-        {.name = "http", .callback = on_event, .per_session_data_size = sizeof(Exchange)}, {0}};
-    AUTO(web_server_freep) WebServer *server = xcalloc(1, sizeof *server);
-    *server = (WebServer){.handler = handler, .handler_context = context};
-    struct lws_context_creation_info options = {.port = CONTEXT_PORT_NO_LISTEN_SERVER,
-                                                .protocols = protocols,
-                                                .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS,
-                                                .gid = -1,
-                                                .uid = -1,
-                                                .user = server,
-                                                .fd_limit_per_thread = DESCRIPTOR_LIMIT,
-                                                .max_http_header_data = HEADER_LIMIT};
+    struct stat file;
+    if (stat(server->options.certificate_file, &file) < 0 ||
+        memcmp(&file.st_ctim, &server->certificate_time, sizeof file.st_ctim) == 0)
+        return false;
+    server->certificate_time = file.st_ctim;
+    return true;
+}
+
+static void accept_connection(WebServer *server, struct lws *listener)
+{
+    const WebOptions *options = &server->options;
+    make_room(server);
+    if (*options->certificate_file && certificate_changed(server))
+        lws_tls_cert_updated(server->context, options->certificate_file, options->key_file, NULL, 0, NULL, 0);
+    int descriptor = accept4(lws_get_socket_fd(listener), NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    /* It closes the socket if it fails. */
+    struct lws *connection = descriptor < 0 ? NULL : lws_adopt_socket_vhost(lws_get_vhost(listener), descriptor);
+    if (connection)
+        *ARRAY_PUSH(&server->connections) = connection;
+}
+
+static int on_event(struct lws *connection, enum lws_callback_reasons reason, void *user, void *data, size_t length)
+{
+    WebServer *server = connection ? lws_context_user(lws_get_context(connection)) : NULL;
+    switch (server ? reason : LWS_CALLBACK_USER) {
+    case LWS_CALLBACK_RAW_RX_FILE:
+        accept_connection(server, connection);
+        return 0;
+    case LWS_CALLBACK_HTTP:
+        begin_exchange(server, connection, data);
+        return 0;
+    case LWS_CALLBACK_HTTP_BODY_COMPLETION:
+        return 0;
+    case LWS_CALLBACK_HTTP_WRITEABLE:
+        return continue_exchange(server, connection);
+    case LWS_CALLBACK_EVENT_WAIT_CANCELLED:
+        reap_exchanges(server);
+        ARRAY_FOREACH (exchange, &server->exchanges)
+            if ((*exchange)->connection)
+                exchange_poll(*exchange);
+        return 0;
+    case LWS_CALLBACK_WSI_DESTROY:
+        forget_connection(server, connection);
+        return 0;
+    default:
+        return lws_callback_http_dummy(connection, reason, user, data, length);
+    }
+}
+
+static struct lws_vhost *create_host(WebServer *server, Error *error)
+{
+    static const struct lws_protocols protocols[] = {{.name = "http", .callback = on_event}, {0}};
+    const WebOptions *options = &server->options;
+    bool tls = *options->certificate_file;
+    const struct lws_context_creation_info settings = {
+        .port = CONTEXT_PORT_NO_LISTEN_SERVER,
+        .protocols = protocols,
+        .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS | (tls ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0),
+        .ssl_cert_filepath = tls ? options->certificate_file : NULL,
+        .ssl_private_key_filepath = tls ? options->key_file : NULL,
+        .alpn = "http/1.1",
+        .gid = -1,
+        .uid = -1,
+        .user = server,
+        /* Its tables would otherwise be sized by the process's limit, which can be huge. */
+        .fd_limit_per_thread = WEB_CONNECTION_LIMIT + 16,
+        .max_http_header_data = WEB_HEADER_LIMIT,
+    };
     lws_set_log_level(0, NULL);
-    server->context = lws_create_context(&options);
-    struct lws_vhost *host = server->context ? lws_create_vhost(server->context, &options) : NULL;
-    lws_sock_file_fd_type listener = {.filefd = host ? address_listen(address, error) : -1};
-    if (host && listener.filefd < 0)
+    server->context = lws_create_context(&settings);
+    struct lws_vhost *host = server->context ? lws_create_vhost(server->context, &settings) : NULL;
+    if (!host && tls)
+        error_fill(error, ERROR_INVALID, "%s and %s are not a PEM certificate and its key", options->certificate_file,
+                   options->key_file);
+    else if (!host)
+        error_fill(error, ERROR_FAILED, "libwebsockets could not start");
+    return host;
+}
+
+/* The socket is ours, because libwebsockets does not say why it could not bind one. */
+WebServer *web_server_new(const WebOptions *options, Error *error)
+{
+    AUTO(web_server_freep) WebServer *server = xcalloc(1, sizeof *server);
+    server->options = *options;
+    if (*options->certificate_file && !certificate_changed(server)) {
+        error_fill_errno(error, "%s", options->certificate_file);
         return NULL;
-    if (host && lws_adopt_descriptor_vhost(host, LWS_ADOPT_RAW_FILE_DESC, listener, "http", NULL))
+    }
+    struct lws_vhost *host = create_host(server, error);
+    lws_sock_file_fd_type listener = {.filefd = host ? address_listen(&options->address, error) : -1};
+    if (listener.filefd < 0)
+        return NULL;
+    if (lws_adopt_descriptor_vhost(host, LWS_ADOPT_RAW_FILE_DESC, listener, "http", NULL))
         return TAKE(server);
-    error_fill(error, ERROR_FAILED, "libwebsockets could not start a server on %s", address->text);
+    error_fill(error, ERROR_FAILED, "libwebsockets could not listen on %s", options->address.text);
     return NULL;
 }
 
@@ -142,10 +272,16 @@ void web_server_freep(WebServer **pointer)
     if (!server)
         return;
     if (server->started) {
-        lws_cancel_service(server->context);
+        wake(server);
         pthread_join(server->thread, NULL);
     }
+    ARRAY_FOREACH (exchange, &server->exchanges) {
+        web_reply_abandon((*exchange)->reply);
+        exchange_free(*exchange);
+    }
+    array_done(&server->exchanges);
     if (server->context)
         lws_context_destroy(server->context);
+    array_done(&server->connections);
     free(server);
 }

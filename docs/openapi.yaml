@@ -1,0 +1,183 @@
+openapi: 3.0.3
+info:
+  title: slark-operator reports
+  version: v1
+  description: |
+    The reports of `slark-operator report`, over HTTP. Whoever may list CostModels sees everything. Anyone else sees
+    the namespaces of the operator's own cluster in which they may list Bills.
+security:
+  - kubernetesToken: []
+paths:
+  /api/v1/report:
+    get:
+      operationId: report
+      summary: Totals by any columns, single lines, or the history of results
+      description: |
+        Without `limit` the report is streamed. If it fails after it has begun, the connection is closed before the
+        last chunk, so that a cut-off export never looks whole.
+      parameters:
+        - $ref: "#/components/parameters/month"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/where"
+        - name: by
+          in: query
+          description: >-
+            What to sum by, separated by commas: month, day, hour, model, cluster, project, namespace, item, method,
+            name, price, label:KEY. At most 32.
+          schema: {type: string, default: "month,project,namespace,item,method"}
+        - name: lines
+          in: query
+          description: Explain each charge, instead of summing.
+          schema: {type: boolean, default: false}
+        - name: revisions
+          in: query
+          description: Give every result that each hour has had.
+          schema: {type: boolean, default: false}
+        - name: format
+          in: query
+          schema: {type: string, enum: [json, csv, table, focus], default: json}
+        - name: limit
+          in: query
+          description: The rows of one page. Absent means all.
+          schema: {type: integer, minimum: 1, maximum: 10000}
+        - name: offset
+          in: query
+          description: The rows before this page.
+          schema: {type: integer, format: int64, minimum: 0, default: 0}
+      responses:
+        "200":
+          description: The rows, oldest period first.
+          headers:
+            X-Incomplete-Hours:
+              description: How many hours of the range have ended and are not Billed. Above 0, amounts may be too low.
+              schema: {type: integer}
+            X-Next-Offset:
+              description: The offset of the next page. Absent on the last.
+              schema: {type: integer, format: int64}
+            Link:
+              description: The same as a relative URL, with rel="next".
+              schema: {type: string}
+          content:
+            application/json:
+              schema:
+                type: array
+                items:
+                  description: >-
+                    The columns asked for, then quantity and unit if method is among them, amount and currency.
+                    Every value is a string. reports.md lists the columns of lines and revisions.
+                  type: object
+                  additionalProperties: {type: string}
+                  example: {namespace: vision, amount: "5.01", currency: USD}
+            text/csv:
+              schema: {type: string}
+            text/plain:
+              schema: {type: string}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "422": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/Busy"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/incomplete:
+    get:
+      operationId: incomplete
+      summary: The hours that have ended and are not Billed
+      description: Conditions on project, namespace, price, labels and name do not narrow it.
+      parameters:
+        - $ref: "#/components/parameters/month"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/where"
+      responses:
+        "200":
+          description: The hours, oldest first.
+          content:
+            application/json:
+              schema:
+                type: array
+                items:
+                  type: object
+                  required: [hour, day, phase]
+                  properties:
+                    hour: {type: string, format: date-time}
+                    day: {type: string, format: date, description: In the model's time zone.}
+                    phase: {type: string, enum: [Pending, Partial, NoData, Failed]}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/Busy"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/whoami:
+    get:
+      operationId: whoami
+      summary: Whose token this is, and what it may see
+      responses:
+        "200":
+          description: The caller.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [user, cluster, sees, namespaces]
+                properties:
+                  user: {type: string}
+                  cluster: {type: string, description: The operator's own.}
+                  sees: {type: string, enum: [everything, cluster, namespaces]}
+                  namespaces:
+                    description: Those that the caller sees, if sees is namespaces.
+                    type: array
+                    items: {type: string}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/Busy"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+components:
+  securitySchemes:
+    kubernetesToken:
+      description: Any token that the API server accepts.
+      type: http
+      scheme: bearer
+  parameters:
+    month:
+      name: month
+      in: query
+      description: One month in each model's time zone, instead of from and to.
+      schema: {type: string, example: "2026-12"}
+    from:
+      name: from
+      in: query
+      description: The first hour, in RFC 3339; or a date in each model's time zone.
+      schema: {type: string, example: "2026-12-01"}
+    to:
+      name: to
+      in: query
+      description: The end, which is not included.
+      schema: {type: string, example: "2026-12-08T00:00:00Z"}
+    where:
+      name: where
+      in: query
+      description: COLUMN=VALUE. Values of one column are alternatives; different columns must all match.
+      explode: true
+      schema: {type: array, items: {type: string, example: namespace=vision}}
+  schemas:
+    Error:
+      type: object
+      required: [error]
+      properties:
+        error: {type: string}
+  responses:
+    BadRequest:
+      description: A parameter is unknown, repeated or malformed, or there are more than 64.
+      content: &error
+        application/json:
+          schema: {$ref: "#/components/schemas/Error"}
+    Unauthorized:
+      description: There is no token, or the API server does not accept it.
+      content: *error
+    TooLarge:
+      description: One period has more than 250,000 rows to sum.
+      content: *error
+    Busy:
+      description: The caller has 8 requests under way, or the operator has 32. Retry-After says when to try again.
+      content: *error
+    Unavailable:
+      description: The API server or the ledger does not answer.
+      content: *error

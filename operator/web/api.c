@@ -1,0 +1,165 @@
+#include "web/api.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "base/zone.h"
+#include "report/report.h"
+#include "web/parameters.h"
+
+enum { LONGEST_LINK = 4096 };
+
+typedef struct {
+    const Settings *settings;
+    const WebRequest *request;
+    WebReply *reply;
+    Visitor visitor;
+    ReportQuery query;
+    Ledger *ledger;
+} Call;
+
+static void call_done(Call *call)
+{
+    ledger_closep(&call->ledger);
+    report_query_done(&call->query);
+    visitor_done(&call->visitor);
+}
+
+static void send_json(WebReply *reply, const cJSON *json)
+{
+    AUTO(buffer_done) Buffer body = {0};
+    json_print(json, &body);
+    web_reply_begin(reply, 200, "application/json");
+    web_reply_add(reply, body.data, body.length);
+}
+
+static int answer_whoami(Call *call, Error *error)
+{
+    static const char *const sights[] = {"namespaces", "cluster", "everything"};
+    (void)error;
+    AUTO(json_freep) cJSON *json = cJSON_CreateObject();
+    json_set_string(json, "user", call->visitor.name);
+    json_set_string(json, "cluster", call->settings->cluster_name);
+    json_set_string(json, "sees", sights[call->visitor.sight]);
+    cJSON *namespaces = json_set(json, "namespaces", cJSON_CreateArray());
+    MAP_FOREACH (namespace, &call->visitor.namespaces)
+        cJSON_AddItemToArray(namespaces, cJSON_CreateString(namespace->key));
+    send_json(call->reply, json);
+    return 0;
+}
+
+static bool client_has_gone(void *reply)
+{
+    return web_reply_abandoned(reply);
+}
+
+/* Every way to the ledger leads through here, and so through the visitor's scope. */
+static int open_query(Call *call, Gaps *gaps, Error *error)
+{
+    const Visitor *visitor = &call->visitor;
+    if (parameters_parse(&call->request->query, &call->query, error) < 0) {
+        error->http_status = 400;
+        return -1;
+    }
+    call->query.scope = (Scope){visitor->sight == SEES_EVERYTHING ? NULL : call->settings->cluster_name,
+                                visitor->sight == SEES_NAMESPACES ? &visitor->namespaces : NULL};
+    call->query.cancelled = client_has_gone;
+    call->query.cancel_context = call->reply;
+    call->ledger = ledger_open(call->settings->ledger, LEDGER_READ, error);
+    if (!call->ledger)
+        return -1;
+    return report_scan(call->ledger, &(Scan){.query = &call->query, .now = clock_now(), .gaps = gaps}, error);
+}
+
+static int answer_incomplete(Call *call, Error *error)
+{
+    AUTO(gaps_done) Gaps gaps = {0};
+    if (open_query(call, &gaps, error) < 0)
+        return -1;
+    AUTO(json_freep) cJSON *json = cJSON_CreateArray();
+    ARRAY_FOREACH (gap, &gaps.hours) {
+        cJSON *entry = json_push_object(json);
+        json_set_string(entry, "hour", timestamp_format(gap->start).text);
+        json_set_string(entry, "day", date_format(gap->date).text);
+        json_set_string(entry, "phase", phase_name(gap->phase));
+    }
+    send_json(call->reply, json);
+    return 0;
+}
+
+static int keep_page(void *reply, const char *bytes, size_t length, Error *error)
+{
+    (void)error;
+    web_reply_add(reply, bytes, length);
+    return 0;
+}
+
+static int answer_report(Call *call, Error *error)
+{
+    static const char *const types[] = {[SHEET_TABLE] = "text/plain; charset=utf-8",
+                                        [SHEET_CSV] = "text/csv; charset=utf-8",
+                                        [SHEET_JSON] = "application/json"};
+    const ReportQuery *query = &call->query;
+    WebReply *reply = call->reply;
+    AUTO(gaps_done) Gaps gaps = {0};
+    if (open_query(call, &gaps, error) < 0)
+        return -1;
+    web_reply_begin(reply, 200, types[query->format]);
+    web_reply_header(reply, "x-incomplete-hours", "%zu", gaps.hours.count);
+    if (query->format == SHEET_CSV)
+        web_reply_header(reply, "content-disposition", "attachment; filename=\"report.csv\"");
+
+    /* A page is held back whole, because only its end shows whether a header must point to the next. */
+    bool more = false;
+    Sink sink = {query->page.limit ? keep_page : web_reply_stream, reply, &more};
+    if (report_write(call->ledger, query, sink, clock_now(), NULL, error) < 0)
+        return -1;
+    AUTO(buffer_done) Buffer next = {0};
+    parameters_next_page(&call->request->query, query, &next);
+    if (more)
+        web_reply_header(reply, "x-next-offset", "%lld", (long long)(query->page.offset + query->page.limit));
+    if (more && next.length <= LONGEST_LINK)
+        web_reply_header(reply, "link", "<%s>; rel=\"next\"", next.data);
+    return 0;
+}
+
+static void answer_error(const Call *call, const Error *error)
+{
+    if (error->http_status) {
+        web_reply_fail(call->reply, error->http_status, error->message);
+    } else if (error->kind == ERROR_TOO_LARGE) {
+        web_reply_fail(call->reply, 422,
+                       "the report is too large: narrow it, sum by day or hour too, or ask for lines");
+    } else {
+        if (error->kind != ERROR_CANCELLED)
+            log_warning("a report for %s failed: %s", call->visitor.name, error->message);
+        bool trusted = call->visitor.sight == SEES_EVERYTHING;
+        web_reply_fail(call->reply, 503, trusted ? error->message : "the ledger cannot be read");
+    }
+    if (error->http_status == 401)
+        web_reply_header(call->reply, "www-authenticate", "Bearer");
+    if (error->http_status == 429)
+        web_reply_header(call->reply, "retry-after", "5");
+}
+
+void api_handle(Gate *gate, const WebRequest *request, WebReply *reply)
+{
+    static const struct {
+        const char *path;
+        int (*answer)(Call *call, Error *error);
+    } routes[] = {
+        {API_PREFIX "v1/report", answer_report},
+        {API_PREFIX "v1/incomplete", answer_incomplete},
+        {API_PREFIX "v1/whoami", answer_whoami},
+    };
+    AUTO(call_done) Call call = {.settings = gate->environment->settings, .request = request, .reply = reply};
+    for (size_t i = 0; i < COUNT_OF(routes); i++) {
+        if (!text_equal(request->path, routes[i].path))
+            continue;
+        Error error;
+        if (gate_admit(gate, request->authorization, &call.visitor, &error) < 0 || routes[i].answer(&call, &error) < 0)
+            answer_error(&call, &error);
+        return;
+    }
+    web_reply_fail(reply, 404, "there is no such path");
+}

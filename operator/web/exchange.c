@@ -1,0 +1,101 @@
+#include "web/exchange.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { PIECE = 16 * 1024, CHUNK_FRAMING = 32, HEADER_ROOM = 32 * 1024 };
+/* Seconds that a client may take nothing, and that a maker may give nothing. */
+enum { CLIENT_PATIENCE = 30, MAKER_PATIENCE = 600 };
+
+bool exchange_read_request(Exchange *exchange, const char *path)
+{
+    struct lws *connection = exchange->connection;
+    Arena *arena = &exchange->reply->arena;
+    WebRequest *request = &exchange->reply->request;
+    int length = lws_hdr_total_length(connection, WSI_TOKEN_HTTP_AUTHORIZATION);
+    char *authorization = arena_alloc(arena, (size_t)length + 2, 1);
+    lws_hdr_copy(connection, authorization, length + 2, WSI_TOKEN_HTTP_AUTHORIZATION);
+    *request = (WebRequest){.path = arena_strdup(arena, path), .authorization = authorization};
+
+    length = lws_hdr_total_length(connection, WSI_TOKEN_HTTP_URI_ARGS);
+    AUTO(freep) char *field = xcalloc((size_t)length + 2, 1);
+    for (int i = 0; lws_hdr_copy_fragment(connection, field, length + 2, WSI_TOKEN_HTTP_URI_ARGS, i) >= 0; i++) {
+        size_t name = strcspn(field, "=");
+        if (name)
+            *ARRAY_PUSH(&request->query) =
+                (Pair){arena_strndup(arena, field, name), arena_strdup(arena, field + name + (field[name] == '='))};
+    }
+    exchange->head = lws_hdr_total_length(connection, WSI_TOKEN_HEAD_URI) > 0;
+    return exchange->head || lws_hdr_total_length(connection, WSI_TOKEN_GET_URI) > 0;
+}
+
+void exchange_poll(Exchange *exchange)
+{
+    size_t left;
+    ReplyState state = web_reply_state(exchange->reply, &left);
+    bool sendable = state > REPLY_FLOWING || (state == REPLY_FLOWING && left);
+    if (sendable)
+        lws_callback_on_writable(exchange->connection);
+    else
+        lws_set_timeout(exchange->connection, PENDING_TIMEOUT_HTTP_CONTENT, MAKER_PATIENCE);
+}
+
+static int add_header(struct lws *connection, const char *name, const char *value, unsigned char **at,
+                      unsigned char *end)
+{
+    AUTO(buffer_done) Buffer label = {0};
+    buffer_printf(&label, "%s:", name);
+    return lws_add_http_header_by_name(connection, (const unsigned char *)label.data, (const unsigned char *)value,
+                                       (int)strlen(value), at, end);
+}
+
+static int send_headers(Exchange *exchange, bool whole, size_t length)
+{
+    struct lws *connection = exchange->connection;
+    const WebReply *reply = exchange->reply;
+    AUTO(freep) unsigned char *space = xcalloc(LWS_PRE + HEADER_ROOM, 1);
+    unsigned char *start = space + LWS_PRE, *at = start, *end = start + HEADER_ROOM - 1;
+    /* Chunks let the client tell a cut-off stream from a whole one. HTTP/2 has frames of its own for that. */
+    exchange->chunked = !whole && lws_get_network_wsi(connection) == connection;
+    exchange->headers_sent = true;
+    int failed = lws_add_http_header_status(connection, (unsigned)reply->status, &at, end);
+    ARRAY_FOREACH (header, &reply->headers)
+        failed |= add_header(connection, header->name, header->value, &at, end);
+    if (whole)
+        failed |= lws_add_http_header_content_length(connection, length, &at, end);
+    if (exchange->chunked)
+        failed |= add_header(connection, "transfer-encoding", "chunked", &at, end);
+    return failed || lws_finalize_write_http_header(connection, start, &at, end) ? -1 : 0;
+}
+
+static int send_piece(Exchange *exchange, size_t length, bool last)
+{
+    char space[LWS_PRE + PIECE + CHUNK_FRAMING], *start = space + LWS_PRE, *at = start;
+    if (exchange->chunked && length)
+        at += sprintf(at, "%zx\r\n", length);
+    web_reply_take(exchange->reply, at, length);
+    at += length;
+    if (exchange->chunked)
+        at += sprintf(at, "%s%s", length ? "\r\n" : "", last ? "0\r\n\r\n" : "");
+    return lws_write(exchange->connection, (unsigned char *)start, (size_t)(at - start),
+                     last ? LWS_WRITE_HTTP_FINAL : LWS_WRITE_HTTP) < 0
+               ? -1
+               : last;
+}
+
+int exchange_send(Exchange *exchange)
+{
+    size_t left;
+    ReplyState state = web_reply_state(exchange->reply, &left);
+    if (state == REPLY_WAITING || state == REPLY_CUT_OFF)
+        return state == REPLY_WAITING ? 0 : -1;
+
+    lws_set_timeout(exchange->connection, PENDING_TIMEOUT_HTTP_CONTENT, CLIENT_PATIENCE);
+    if (!exchange->headers_sent)
+        return send_headers(exchange, state == REPLY_FINISHED, left) < 0 ? -1 : exchange->head;
+    size_t allowed = (size_t)lws_get_peer_write_allowance(exchange->connection);
+    size_t length = left < PIECE ? left : PIECE;
+    length = length < allowed ? length : allowed;
+    bool last = state == REPLY_FINISHED && length == left;
+    return length || last ? send_piece(exchange, length, last) : 0;
+}

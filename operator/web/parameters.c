@@ -1,0 +1,77 @@
+#include "web/parameters.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/text.h"
+
+static int parse_count(const char *name, const char *text, int64_t least, int64_t most, int64_t *count, Error *error)
+{
+    if (text_empty(text))
+        return 0;
+    size_t digits = strspn(text, "0123456789");
+    *count = strtoll(text, NULL, 10);
+    if (text[digits] || *count < least || *count > most)
+        return error_set(error, ERROR_INVALID, "%s must be a number from %" PRId64 " to %" PRId64, name, least, most);
+    return 0;
+}
+
+static int parse_switch(const char *name, const char *text, bool *on, Error *error)
+{
+    *on = text && !text_equal(text, "false");
+    if (*on && *text && !text_equal(text, "true"))
+        return error_set(error, ERROR_INVALID, "%s must be true or false", name);
+    return 0;
+}
+
+/* A misspelt or repeated filter must not pass for a wider report. */
+static int check_names(const Pairs *parameters, Error *error)
+{
+    static const char *const names[] = {"month",  "from",  "to",        "by",    "where",
+                                        "format", "lines", "revisions", "limit", "offset"};
+    if (parameters->count > PARAMETER_LIMIT)
+        return error_set(error, ERROR_INVALID, "more than %d parameters", PARAMETER_LIMIT);
+    ARRAY_FOREACH (parameter, parameters) {
+        if (text_index(parameter->name, names, COUNT_OF(names)) < 0)
+            return error_set(error, ERROR_INVALID, "there is no parameter \"%.60s\"; to filter, use where=COLUMN=VALUE",
+                             parameter->name);
+        if (!text_is_utf8(parameter->value))
+            return error_set(error, ERROR_INVALID, "%s is not UTF-8", parameter->name);
+        if (!text_equal(parameter->name, "where") && pairs_get(parameters, parameter->name) != parameter->value)
+            return error_set(error, ERROR_INVALID, "%s is given twice", parameter->name);
+    }
+    return 0;
+}
+
+int parameters_parse(const Pairs *parameters, ReportQuery *query, Error *error)
+{
+    AUTO(array_done) Strings where = {0};
+    ARRAY_FOREACH (parameter, parameters)
+        if (text_equal(parameter->name, "where") && *parameter->value)
+            *ARRAY_PUSH(&where) = parameter->value;
+    ReportWords words = {.month = pairs_get(parameters, "month"),
+                         .from = pairs_get(parameters, "from"),
+                         .to = pairs_get(parameters, "to"),
+                         .by = pairs_get(parameters, "by"),
+                         .format = text_or(pairs_get(parameters, "format"), "json"),
+                         .where = where};
+    if (check_names(parameters, error) < 0 ||
+        parse_switch("lines", pairs_get(parameters, "lines"), &words.lines, error) < 0 ||
+        parse_switch("revisions", pairs_get(parameters, "revisions"), &words.revisions, error) < 0 ||
+        report_query_parse(&words, query, error) < 0 ||
+        parse_count("limit", pairs_get(parameters, "limit"), 1, PAGE_LIMIT, &query->page.limit, error) < 0)
+        return -1;
+    query->group_limit = GROUP_LIMIT;
+    return parse_count("offset", pairs_get(parameters, "offset"), 0, INT64_MAX / 2, &query->page.offset, error);
+}
+
+void parameters_next_page(const Pairs *parameters, const ReportQuery *query, Buffer *out)
+{
+    buffer_printf(out, "?offset=%" PRId64, query->page.offset + query->page.limit);
+    ARRAY_FOREACH (parameter, parameters) {
+        if (text_equal(parameter->name, "offset"))
+            continue;
+        buffer_printf(out, "&%s=", parameter->name);
+        buffer_add_escaped(out, parameter->value);
+    }
+}
