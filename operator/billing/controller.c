@@ -24,6 +24,7 @@ enum {
 
 struct BillingController {
     Environment *environment;
+    BillingObserver observer;
     pthread_t thread;
     Waker waker;
     atomic_bool edited; /* a spec has changed since the last plan */
@@ -90,6 +91,12 @@ static int open_ledger(Books *books, Error *error)
 {
     books->ledger = ledger_open(books->settings->ledger, LEDGER_WRITE, error);
     return books->ledger ? ledger_check_storage(books->ledger, false, error) : -1;
+}
+
+static void close_ledger(BillingController *billing)
+{
+    billing->observer.notify(billing->observer.context, false);
+    ledger_closep(&billing->books.ledger);
 }
 
 /* Brings the ledger up to the specs and the clock. */
@@ -169,6 +176,8 @@ static int publish(BillingController *billing, Error *error)
     if (showing_update(&billing->showing, &billing->snapshot, books, error) < 0)
         return -1;
 
+    billing->observer.notify(billing->observer.context, true);
+
     /* However large the ledger, statuses take no more than a tenth of the time. */
     int64_t ended = clock_monotonic(), interval = books->settings->timing.retry_interval * 1000;
     billing->unpublished = false;
@@ -208,7 +217,7 @@ static int step(BillingController *billing, bool edited)
     Error error;
     if (books->ledger && ledger_replaced(books->ledger)) {
         log_warning("the ledger has gone or been replaced; opening it again");
-        ledger_closep(&books->ledger);
+        close_ledger(billing);
     }
     if ((edited || !books->ledger || hour_of(books->now) != billing->planned_hour) && plan(billing, edited) < 0)
         return -1;
@@ -223,7 +232,7 @@ static void pause_billing(BillingController *billing)
     billing->pause = billing->pause ? billing->pause * 2 : FIRST_PAUSE;
     billing->pause = billing->pause < longest ? billing->pause : longest;
     billing->resume_at = clock_monotonic() + billing->pause;
-    ledger_closep(&billing->books.ledger);
+    close_ledger(billing);
     if (!billing->halt.reason)
         return;
     /* Afresh, because the figures that the objects show are kept, and the plan's snapshot may be an hour old. */
@@ -264,12 +273,13 @@ static void *run(void *argument)
     return NULL;
 }
 
-BillingController *billing_controller_start(Environment *environment)
+BillingController *billing_controller_start(Environment *environment, BillingObserver observer)
 {
     const Settings *settings = environment->settings;
     BillingController *billing = xcalloc(1, sizeof *billing);
     *billing = (BillingController){
         .environment = environment,
+        .observer = observer,
         .waker = waker_new(),
         .projects = {.label = settings->project_label,
                      .meter = settings->cluster_name,

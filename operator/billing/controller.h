@@ -6,6 +6,12 @@
 
 typedef struct BillingController BillingController;
 
-BillingController *billing_controller_start(Environment *environment);
+/* Told on the billing thread whenever the ledger may have changed, and when billing stops trusting it. */
+typedef struct {
+    void (*notify)(void *context, bool sound);
+    void *context;
+} BillingObserver;
+
+BillingController *billing_controller_start(Environment *environment, BillingObserver observer);
 /* After stop_request() and environment_join(). Accepts NULL. */
 void billing_controller_free(BillingController *billing);

@@ -11,6 +11,7 @@
 #include "base/metrics.h"
 #include "base/thread.h"
 #include "billing/controller.h"
+#include "bills/controller.h"
 #include "daemon/leader.h"
 #include "diagnose/controller.h"
 #include "ledger/ledger.h"
@@ -51,10 +52,12 @@ static int create_ledger(const Settings *settings, Error *error)
 
 static void run_controllers(Environment *environment)
 {
-    bool bills = environment->settings->roles.billing;
+
     RenderController *render = render_controller_start(environment);
     RestartController *restart = restart_controller_start(environment);
-    BillingController *billing = bills ? billing_controller_start(environment) : NULL;
+    BillsController *bills = environment->settings->roles.billing ? bills_controller_start(environment) : NULL;
+    BillingController *billing =
+        bills ? billing_controller_start(environment, (BillingObserver){bills_controller_observe, bills}) : NULL;
     DiagnoseController *diagnose = diagnose_controller_start(environment);
 
     while (!stop_wait(-1))
@@ -64,6 +67,7 @@ static void run_controllers(Environment *environment)
     environment_join(environment);
     diagnose_controller_free(diagnose);
     billing_controller_free(billing);
+    bills_controller_free(bills);
     restart_controller_free(restart);
     render_controller_free(render);
 }

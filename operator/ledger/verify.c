@@ -32,11 +32,6 @@ typedef struct {
     int64_t lines;
 } Check;
 
-static bool totals_equal(const Totals *left, const Totals *right)
-{
-    return decimal_compare(left->quantity, right->quantity) == 0 && decimal_compare(left->amount, right->amount) == 0;
-}
-
 static bool require(Check *check, bool holds, const char *fault)
 {
     check->fault = check->fault || holds ? check->fault : fault;

@@ -65,6 +65,11 @@ int totals_add(Totals *sum, const Totals *more, Error *error)
     return decimal_add(&sum->quantity, more->quantity, error) < 0 ? -1 : decimal_add(&sum->amount, more->amount, error);
 }
 
+bool totals_equal(const Totals *left, const Totals *right)
+{
+    return decimal_compare(left->quantity, right->quantity) == 0 && decimal_compare(left->amount, right->amount) == 0;
+}
+
 /* Gauge: mean × max(time seen, minimum) ÷ 1 h ÷ divisor. Increase: sum ÷ divisor. One division, so one rounding. */
 static int quantity_of(const Terms *terms, const Usage *usage, const Resource *resource, Decimal *quantity,
                        Error *error)

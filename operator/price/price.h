@@ -33,6 +33,7 @@ int price_usage(const Terms *terms, const Usage *usage, Charges *charges, Error 
 void charges_done(Charges *charges);
 
 int totals_add(Totals *sum, const Totals *more, Error *error);
+bool totals_equal(const Totals *left, const Totals *right);
 
 /* The first override whose every stated part matches, or NO_OVERRIDE. */
 int tariff_match(const Tariff *tariff, const Account *account);

@@ -92,6 +92,21 @@ int kube_apply_status(KubeClient *client, KubeRef object, const char *uid, const
     }
 }
 
+int kube_replace_status(KubeClient *client, KubeRef object, const cJSON *status, Error *error)
+{
+    AUTO(json_freep) cJSON *patch = cJSON_CreateArray();
+    cJSON *operation = json_push_object(patch);
+    json_set_string(operation, "op", "add");
+    json_set_string(operation, "path", "/status");
+    json_set(operation, "value", cJSON_Duplicate(status, true));
+    KubeRequest request = {.method = "PATCH",
+                           .target = object,
+                           .subresource = "status",
+                           .content_type = "application/json-patch+json",
+                           .body = patch};
+    return kube_request_send(client, &request, NULL, error);
+}
+
 /* There is no such object, or another has taken its name. Only the message tells that from other conflicts. */
 static bool is_gone(const Error *error)
 {

@@ -44,6 +44,8 @@ cJSON *kube_apply(KubeClient *client, KubeRef object, const char *manager, const
  * ERROR_NOT_FOUND if that object is gone. It needs permission to get the object, too. */
 int kube_apply_status(KubeClient *client, KubeRef object, const char *uid, const char *manager, const cJSON *status,
                       Error *error);
+/* Replaces the whole status, whoever wrote it. */
+int kube_replace_status(KubeClient *client, KubeRef object, const cJSON *status, Error *error);
 /* Each succeeds if the object with this UID is already gone. A refused eviction is ERROR_UNAVAILABLE, at once, with a
  * message that names the disruption budget. */
 int kube_delete(KubeClient *client, KubeRef object, const char *uid, Error *error);

@@ -1,0 +1,34 @@
+/* The Bills of one month, from the ledger. Together they hold every charge of the operator's own cluster, each once. */
+#pragma once
+
+#include "api/settings.h"
+#include "billing/plan.h"
+#include "bills/bill.h"
+#include "ledger/ledger.h"
+
+typedef struct {
+    Ledger *ledger;
+    const Settings *settings;
+    const Plan *plan;
+    const Map *namespaces; /* those that can take a Bill */
+    int64_t now;
+} BillSources;
+
+/* Start with {.sources = sources, .first_day = first_day}. */
+typedef struct {
+    const BillSources *sources;
+    Date first_day;
+    Digest fingerprint; /* of all that the Bills follow from, but for the namespaces; "" if there are none */
+    Map bills;          /* "NAMESPACE/NAME" to Bill */
+
+    /* Private. */
+    Arena arena;
+    Map headings;
+    int64_t first_corrected, last_corrected;
+} Month;
+
+/* Reads only the month's hours, which is quick, and sets the fingerprint. */
+int month_survey(Month *month, Error *error);
+/* After the survey: reads the subtotals, and fills `bills`. */
+int month_sum(Month *month, Error *error);
+void month_done(Month *month);
