@@ -243,6 +243,25 @@ VGPU = [
         },
     ),
     Case(
+        "Ascend's monitor scraped by two ServiceMonitors, which give the same job and instance",
+        [
+            *ASCEND,
+            *(
+                span
+                for namespace, container in (("a", "main"), ("a", "side"), ("b", "main"))
+                for who in (
+                    {**honored(namespace, "p"), "container": container},
+                    {**exported(namespace, "p"), "exported_container": container, "job": "honored"},
+                )
+                for span in monitored(who, "die-3", GIB, 60)
+            ),
+        ],
+        {
+            "vgpu-core Usage": {"a Ascend310P ascend": 40, "b Ascend310P ascend": 20},
+            "vgpu-memory Used": {"a Ascend310P ascend": 2, "b Ascend310P ascend": 1},
+        },
+    ),
+    Case(
         "2.5 on two replicas, with two containers and MIG",
         [
             overview("GPU-7", f"NVIDIA-{A100}", FIRST_HALF),
@@ -375,7 +394,8 @@ def chip(die: str, namespace: str, pod: str, minutes: tuple[int, int] = (0, 60),
         if "job" not in labels
         else {"namespace": namespace}
     )
-    return held("npu_container_info", 1, minutes, vdie_id=die, pod_name=pod, model_name="310P3", **who, **labels)
+    labels |= {"vdie_id": die} if die else {}
+    return held("npu_container_info", 1, minutes, pod_name=pod, model_name="310P3", **who, **labels)
 
 
 def unmarked(span: Span) -> Span:
@@ -403,6 +423,11 @@ NPU = [
             chip("2", "b", "p", FIRST_HALF),
         ],
         {"npu Request": {"a 310P3": 0.5, "b 310P3": 0.5}},
+    ),
+    Case(
+        "chips with no die id, on two nodes",
+        [chip("", who, "p", instance=node, npuID=n) for who, node in ("a1", "b2") for n in "01"],
+        {"npu Request": {"a 310P3": 2, "b 310P3": 2}},
     ),
     *idle_then_dead(["npu Request", "npu ProjectQuota"], held("npu_chip_info_name", 1, vdie_id="1"), CPU_QUOTA),
 ]
@@ -447,6 +472,19 @@ VOLCANO = [
         ],
         {"volcano-memory Allocation": {"__unattributed__": 3}, "volcano-core Allocation": {"__unattributed__": 15}},
     ),
+    Case(
+        "kube-state-metrics dies at half past",
+        [
+            _VOLCANO_CARD,
+            *volcano("job", "1", 1024, 10),
+            held("kube_pod_info", 1, FIRST_HALF, node="1", **honored("a", "job")),
+        ],
+        {
+            "volcano-memory Allocation": {"a": 1, "__unattributed__": 1},
+            "volcano-core Allocation": {"a": 5, "__unattributed__": 5},
+        },
+        {"volcano-memory Allocation": "Partial", "volcano-core Allocation": "Partial"},
+    ),
     *idle_then_dead(["volcano-memory Allocation", "volcano-core Allocation"], _VOLCANO_CARD),
 ]
 
@@ -466,6 +504,12 @@ KAI = [
             *queue("leaf-b", 3, -1),
         ],
         {"kai Allocation": {"leaf-a": 0.25, "leaf-b": 3}, "kai Deserved": {"leaf-a": 2}},
+    ),
+    Case(
+        "v0.7.10, which exports no allocations",
+        [held("kai_queue_info", 1, queue_name="leaf-a"), held("kai_queue_deserved_gpus", 2, queue_name="leaf-a")],
+        {"kai Allocation": {}, "kai Deserved": {"leaf-a": 2}},
+        {"kai Allocation": "NoData"},
     ),
     Case("no queue matches", queue("root", 1, 1), {"kai Allocation": {}}, {"kai Allocation": "NoData"}),
     *idle_then_dead(["kai Allocation", "kai Deserved"], *queue("leaf-a", 0, -1)),
@@ -532,6 +576,16 @@ GPU = [
             "mig Allocation": {f"a {A100} 1g.10gb": 2, f"b {A100} 1g.10gb": 0.5, f"c {A100} 1g.10gb": 0.5},
             "gpu Allocation": {},
         },
+    ),
+    Case(
+        "a scrape job that puts the exporter's name in pod_name",
+        [
+            dcgm("GPU-1", {**_IDLE, "pod_name": _IDLE["pod"]}),
+            *(dcgm("GPU-2", exported(*who, **_DCGM), pod_name=_IDLE["pod"]) for who in ("ap", "aq", "bp", "cp")),
+            *(dcgm("GPU-2", honored(*who), pod_name=_IDLE["pod"]) for who in ("ap", "aq", "bp", "cp")),
+            mig("1", {**_IDLE, "pod_name": _IDLE["pod"]}),
+        ],
+        {"gpu Allocation": {f"a {A100}": 0.5, f"b {A100}": 0.25, f"c {A100}": 0.25}, "mig Allocation": {}},
     ),
     *idle_then_dead(["gpu Allocation", "gpu ProjectQuota", "mig Allocation"], dcgm("GPU-1", _IDLE), CPU_QUOTA),
 ]

@@ -22,17 +22,18 @@ spec:
     records:
       # There is no allocation metric: a card is held while its gauges name a workload. That is exported_pod without
       # honorLabels, pod_name with old-style labels, and pod with honorLabels. Idle cards, and the extra series of a
-      # time-sliced card, match none.
+      # time-sliced card, match none, even where the scrape job puts the exporter's name in pod_name.
       - record: gpu:gauge:held
         expr: |
           group by (UUID, modelName, namespace, workload_pod) (
-            label_replace(label_replace(label_replace(label_replace(label_replace(
-              {__name__=~"$(gauges)", GPU_I_ID="", exported_pod!=""}
-              or {__name__=~"$(gauges)", GPU_I_ID="", pod_name!=""}
-              or {__name__=~"$(gauges)", GPU_I_ID="", pod!="", pod!~"$(exporterPods)"},
-              "workload_pod", "$1", "pod", "(.+)"),
-              "workload_pod", "$1", "exported_pod", "(.+)"),
-              "workload_pod", "$1", "pod_name", "(.+)"),
+            label_replace(label_replace(
+              label_replace({__name__=~"$(gauges)", GPU_I_ID="", exported_pod!=""},
+                "workload_pod", "$1", "exported_pod", "(.+)")
+              or label_replace({__name__=~"$(gauges)", GPU_I_ID="", exported_pod="", pod_name!~"|$(exporterPods)"},
+                "workload_pod", "$1", "pod_name", "(.+)")
+              or label_replace({__name__=~"$(gauges)", GPU_I_ID="", exported_pod="", pod_name=~"|$(exporterPods)",
+                  pod!~"|$(exporterPods)"},
+                "workload_pod", "$1", "pod", "(.+)"),
               "namespace", "$1", "exported_namespace", "(.+)"),
               "namespace", "$1", "pod_namespace", "(.+)")
           )
@@ -110,13 +111,14 @@ spec:
       - record: mig:gauge:held
         expr: |
           group by (UUID, GPU_I_ID, modelName, GPU_I_PROFILE, namespace, workload_pod) (
-            label_replace(label_replace(label_replace(label_replace(label_replace(
-              {__name__=~"$(gauges)", GPU_I_ID!="", exported_pod!=""}
-              or {__name__=~"$(gauges)", GPU_I_ID!="", pod_name!=""}
-              or {__name__=~"$(gauges)", GPU_I_ID!="", pod!="", pod!~"$(exporterPods)"},
-              "workload_pod", "$1", "pod", "(.+)"),
-              "workload_pod", "$1", "exported_pod", "(.+)"),
-              "workload_pod", "$1", "pod_name", "(.+)"),
+            label_replace(label_replace(
+              label_replace({__name__=~"$(gauges)", GPU_I_ID!="", exported_pod!=""},
+                "workload_pod", "$1", "exported_pod", "(.+)")
+              or label_replace({__name__=~"$(gauges)", GPU_I_ID!="", exported_pod="", pod_name!~"|$(exporterPods)"},
+                "workload_pod", "$1", "pod_name", "(.+)")
+              or label_replace({__name__=~"$(gauges)", GPU_I_ID!="", exported_pod="", pod_name=~"|$(exporterPods)",
+                  pod!~"|$(exporterPods)"},
+                "workload_pod", "$1", "pod", "(.+)"),
               "namespace", "$1", "exported_namespace", "(.+)"),
               "namespace", "$1", "pod_namespace", "(.+)")
           )

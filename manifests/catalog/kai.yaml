@@ -28,6 +28,12 @@ spec:
       # An expression that matches no queue gives NoData rather than a bill of 0.
       - record: kai:queues:coverage
         expr: count($(metricPrefix)_queue_info{queue_name=~"$(queues)"})
+
+      # So does a release before v0.7.11, which says what queues deserve but not what they hold.
+      - record: kai:allocated:coverage
+        expr: |
+          kai:queues:coverage
+          unless on () ($(metricPrefix)_queue_deserved_gpus unless on () $(metricPrefix)_queue_allocated_gpus)
   methods:
     - name: Allocation
       displayName: {en: Allocated GPUs, zh: 分配量}
@@ -38,7 +44,7 @@ spec:
         mappers: {name: queue_name, project: queue_name}
       meter:
         step: 1m
-        coverage: kai:queues:coverage
+        coverage: kai:allocated:coverage
     - name: Deserved
       displayName: {en: Deserved GPUs, zh: 配额}
       item: kaiDeservedGPUHours

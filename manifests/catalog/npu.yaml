@@ -23,11 +23,13 @@ spec:
 
       # A restarted container overlaps with its old self, and a double scrape repeats it: group counts the pod once.
       # Without honorLabels, namespace is the exporter's and the workload's is exported_namespace.
+      # A chip with no die id goes by its exporter and number, or all such chips would count as one.
       - record: npu:pod_chip:held
         expr: |
-          group by (vdie_id, namespace, pod_name, label_modelName) (
-            label_replace(label_replace(
-              npu:container:running,
+          group by (chip, namespace, pod_name, label_modelName) (
+            label_replace(label_replace(label_replace(
+              label_join(npu:container:running, "chip", "/", "instance", "npuID"),
+              "chip", "$1", "vdie_id", "(.+)"),
               "namespace", "$1", "exported_namespace", "(.+)"),
               "label_modelName", "$1", "model_name", "(.+)")
           )
@@ -37,8 +39,8 @@ spec:
       - record: npu:allocated:chips
         expr: |
           label_join(
-            npu:pod_chip:held / on (vdie_id) group_left () count by (vdie_id) (npu:pod_chip:held),
-            "allocation", "/", "vdie_id", "namespace", "pod_name")
+            npu:pod_chip:held / on (chip) group_left () count by (chip) (npu:pod_chip:held),
+            "allocation", "/", "chip", "namespace", "pod_name")
           unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
 
       # The first two are exported for idle chips too.

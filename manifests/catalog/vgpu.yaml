@@ -128,16 +128,18 @@ spec:
         expr: vgpu:scheduler:cards
 
       # Ascend's monitor gives every container the whole card's utilisation, so a card's containers share it evenly.
-      - record: vgpu_core:container:percent
+      # They are counted after replicas are dropped, because two ServiceMonitors can give the same job and instance.
+      - record: vgpu_core:ascend_container:percent
         expr: |
-          hami_container_device_utilization_ratio{device_uuid=~"(GPU|MIG)-.*"}
-          or hami_container_device_utilization_ratio{device_uuid!~"(GPU|MIG)-.*"}
-            / ignoring (namespace, pod, container, exported_namespace, exported_pod, exported_container, vdevice_index)
-            group_left ()
-            count without (namespace, pod, container, exported_namespace, exported_pod, exported_container,
-                           vdevice_index) (
-              hami_container_device_utilization_ratio{device_uuid!~"(GPU|MIG)-.*"}
-            )
+          max by (namespace, workload_pod, workload_container, device_uuid) (
+            label_replace(label_replace(label_replace(label_replace(label_replace(
+              hami_container_device_utilization_ratio{device_uuid!~"(GPU|MIG)-.*"} < 1e6,
+              "workload_container", "$1", "container", "(.+)"),
+              "workload_container", "$1", "exported_container", "(.+)"),
+              "workload_pod", "$1", "pod", "(.+)"),
+              "workload_pod", "$1", "exported_pod", "(.+)"),
+              "namespace", "$1", "exported_namespace", "(.+)")
+          )
 
       # Readings overshoot 100, which no pod can use of one card. One that is far beyond it is garbage, and left out.
       - record: vgpu_core:monitor:percent
@@ -145,11 +147,13 @@ spec:
           clamp_max(max by (namespace, workload_pod, device_uuid) (
             label_replace(label_replace(label_replace(
               sum without (container, exported_container, vdevice_index) (
-                vgpu_core:container:percent < 1e6
+                hami_container_device_utilization_ratio{device_uuid=~"(GPU|MIG)-.*"} < 1e6
               ),
               "workload_pod", "$1", "pod", "(.+)"),
               "workload_pod", "$1", "exported_pod", "(.+)"),
               "namespace", "$1", "exported_namespace", "(.+)")
+            or sum without (workload_container) (vgpu_core:ascend_container:percent)
+              / on (device_uuid) group_left () count by (device_uuid) (vgpu_core:ascend_container:percent)
           ), 100)
 
       - record: vgpu_core:legacy_monitor:percent

@@ -51,8 +51,11 @@ spec:
             "allocation", "/", "devID", "namespace", "podName")
           unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
 
+      # While kube-state-metrics is silent no pod has a namespace, so the hour is Partial.
       - record: volcano_memory:allocated:coverage
-        expr: count(volcano_vgpu_device_memory_limit)
+        expr: |
+          count(volcano_vgpu_device_memory_limit)
+          unless on () (volcano_memory:pod_device:mebibytes unless on () volcano:pod:namespaces)
   methods:
     - name: Allocation
       displayName: {en: Allocated Memory, zh: 显存分配量}
@@ -112,8 +115,11 @@ spec:
             "allocation", "/", "devID", "namespace", "podName")
           unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
 
+      # While kube-state-metrics is silent no pod has a namespace, so the hour is Partial.
       - record: volcano_core:allocated:coverage
-        expr: count(volcano_vgpu_device_memory_limit)
+        expr: |
+          count(volcano_vgpu_device_memory_limit)
+          unless on () (volcano_core:pod_device:percent unless on () volcano:pod:namespaces)
   methods:
     - name: Allocation
       displayName: {en: Allocated Cores, zh: 算力分配量}

@@ -17,7 +17,7 @@ spec:
       usage:
         # max drops a second scrape of one server; sum adds up the servers. A recording rule would shift the ranges.
         query: &input |
-          sum by (namespace, label_model) (max by (namespace, pod, engine, label_model) (
+          sum by (namespace, label_model) (max by (namespace, pod, instance, engine, label_model) (
             label_replace(increase(vllm:prompt_tokens_total[5m]), "label_model", "$1", "model_name", "(.+)")
           ))
         step: 5m
@@ -33,7 +33,7 @@ spec:
       divisor: 1000000
       usage:
         query: &output |
-          sum by (namespace, label_model) (max by (namespace, pod, engine, label_model) (
+          sum by (namespace, label_model) (max by (namespace, pod, instance, engine, label_model) (
             label_replace(increase(vllm:generation_tokens_total[5m]), "label_model", "$1", "model_name", "(.+)")
           ))
         step: 5m
