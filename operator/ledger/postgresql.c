@@ -17,6 +17,10 @@ enum { WRITER_PATIENCE = 60 * 1000, READER_PATIENCE = 15 * 60 * 1000 };
     "SET LOCAL enable_seqscan = off; SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL " \
     "jit = off"
 
+/* A status may show an hour only once it is on disk. A stricter setting of the server's stays. */
+#define COMMIT_TO_DISK \
+    "SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'"
+
 typedef struct {
     PGconn *server;
     int patience;
@@ -31,7 +35,8 @@ typedef struct {
 /* libpq's messages run over several lines. */
 static int fail(const char *message, Error *error)
 {
-    return error_set(error, ERROR_UNAVAILABLE, "%.*s", (int)strcspn(message, "\n"), text_or(message, "no connection"));
+    message = text_or(message, "no connection");
+    return error_set(error, ERROR_UNAVAILABLE, "%.*s", (int)strcspn(message, "\n"), message);
 }
 
 static void ignore_notice(void *context, const char *message)
@@ -47,12 +52,22 @@ static bool spills(const char *location)
     return *rest && memchr(rest + 1, '@', strcspn(rest + 1, "?"));
 }
 
+/* A Secret that was made from a file ends in a line break. */
+static Buffer trimmed(const char *location)
+{
+    Buffer url = {0};
+    buffer_add(&url, location);
+    buffer_trim(&url);
+    return url;
+}
+
 static void *postgresql_open(const char *location, DatabaseAccess access, Error *error)
 {
+    AUTO(buffer_done) Buffer url = trimmed(location);
     /* What the location says overrides what comes before it. */
     const char *const settings[][2] = {
         {"connect_timeout", "5"},      {"keepalives_idle", "30"}, {"keepalives_interval", "5"},
-        {"tcp_user_timeout", "60000"}, {"dbname", location},      {"fallback_application_name", "slark-operator"},
+        {"tcp_user_timeout", "60000"}, {"dbname", url.data},      {"fallback_application_name", "slark-operator"},
         {"client_encoding", "UTF8"},
     };
     const char *keywords[COUNT_OF(settings) + 1] = {0}, *values[COUNT_OF(settings) + 1] = {0};
@@ -75,7 +90,8 @@ static void *postgresql_open(const char *location, DatabaseAccess access, Error 
 static int postgresql_describe(const char *location, Buffer *out, Error *error)
 {
     static const Pair parts[] = {{"host", ""}, {"port", ":"}, {"dbname", "/"}};
-    PQconninfoOption *options = spills(location) ? NULL : PQconninfoParse(location, NULL);
+    AUTO(buffer_done) Buffer url = trimmed(location);
+    PQconninfoOption *options = spills(url.data) ? NULL : PQconninfoParse(url.data, NULL);
     if (!options) /* libpq's own complaint may quote the password */
         return error_set(error, ERROR_NOT_FOUND,
                          "the ledger's URL is not postgresql://USER:PASSWORD@HOST:PORT/DATABASE; percent-encode the "
@@ -252,7 +268,7 @@ const Driver POSTGRESQL_DRIVER = {
     .replaced = postgresql_replaced,
     /* A writer that is paused while it holds the lock is cut off before the others tire of waiting for it. */
     .begin = {[DATABASE_READ] = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; " PLAN_BY_INDEX,
-              [DATABASE_WRITE] = "BEGIN ISOLATION LEVEL READ COMMITTED; " PLAN_BY_INDEX
+              [DATABASE_WRITE] = "BEGIN ISOLATION LEVEL READ COMMITTED; " PLAN_BY_INDEX "; " COMMIT_TO_DISK
                                  "; SET LOCAL idle_in_transaction_session_timeout = '20s';"
                                  " SET LOCAL lock_timeout = '40s';"
                                  " SELECT pg_advisory_xact_lock(hashtext('slark ledger'), hashtext(current_schema()))"},

@@ -53,6 +53,8 @@ static int claim(KubeLease *lease, const char *method, cJSON *object, Error *err
     cJSON *written = ask(lease, method, object, false, error);
     if (!written)
         return -1;
+    /* A renewal that ends after the deadline cannot take back the stop, which must not pass for an orderly one. */
+    lease->lost |= lease->held && clock_monotonic() >= lease->deadline;
     cJSON_Delete(lease->held);
     lease->held = written;
     lease->deadline = began + RENEW_DEADLINE;
@@ -102,7 +104,7 @@ static void *renew(void *argument)
     KubeLease *lease = argument;
     for (int outcome = 1; !lease->lost && !stop_wait(outcome > 0 ? RENEW_EVERY : ASK_EVERY);) {
         outcome = try_once(lease);
-        lease->lost = outcome == 0;
+        lease->lost |= outcome == 0;
     }
     lease->lost |= clock_monotonic() >= lease->deadline;
     stop_request();
