@@ -43,6 +43,7 @@ unit: packages ## Run the unit tests under ASan and UBSan (ONLY=pkg/base picks s
 
 e2e: all ## Run the end-to-end tests on real servers (ONLY=restart picks some)
 	@scripts/install-packages.sh demo test
+	@scripts/install-postgresql.sh
 	@scripts/install-tools.sh servers victoria
 	OPERATOR=$${OPERATOR:-$(abspath $(BUILD))/slark-operator} $(PYTHON) -m pytest e2e $(if $(ONLY),-k '$(ONLY)')
 

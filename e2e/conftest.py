@@ -9,6 +9,7 @@ import pytest
 from lab.bench import Lab
 from lab.clock import hours_ago
 from lab.cluster import Cluster
+from lab.postgresql import PostgreSQL
 
 
 @pytest.fixture(scope="session")
@@ -23,6 +24,25 @@ def lab(shared_cluster: Cluster, tmp_path: Path) -> Iterator[Lab]:
     shared_cluster.reset()
     with Lab(shared_cluster, tmp_path) as scenario:
         yield scenario
+
+
+@pytest.fixture(scope="session")
+def shared_postgresql(tmp_path_factory: pytest.TempPathFactory) -> Iterator[PostgreSQL]:
+    with PostgreSQL(tmp_path_factory.mktemp("postgresql") / "log") as server:
+        yield server
+
+
+@pytest.fixture
+def postgresql(shared_postgresql: PostgreSQL) -> PostgreSQL:
+    shared_postgresql.ensure_running()
+    return shared_postgresql
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def each_ledger(request: pytest.FixtureRequest, lab: Lab) -> None:
+    """Runs a scenario once on each back end."""
+    if request.param == "postgresql":
+        lab.ledger = request.getfixturevalue("postgresql").new_ledger()
 
 
 @pytest.fixture

@@ -21,6 +21,7 @@ def first(lab):
     return first
 
 
+@pytest.mark.usefixtures("each_ledger")
 def test_a_price_is_back_dated_only_by_a_correction_which_runs_once(lab, first):
     """A new price must leave closed hours alone, yet there must be a deliberate way to rate them again.
 
@@ -53,6 +54,7 @@ def test_a_price_is_back_dated_only_by_a_correction_which_runs_once(lab, first):
     assert hourly(lab, first, 4) == [4, 8, 30, 40]
 
 
+@pytest.mark.usefixtures("each_ledger")
 def test_only_the_listed_items_are_corrected_and_an_equal_result_is_no_revision(lab):
     first = load_ramp(lab)
     start_at(lab, first + HOUR + MINUTE)
@@ -104,6 +106,7 @@ def test_when_prometheus_has_lost_an_hour_it_can_be_priced_again_but_not_measure
     lab.wait_hour(first, "Billed")
 
 
+@pytest.mark.usefixtures("each_ledger")
 def test_a_correction_whose_query_fails_keeps_the_result_and_finishes_when_mended(lab, first):
     lab.apply_ready(billing_item("cards", querying("Use", "no_such_function(cards)")))
     lab.api.apply(cost_model(first, price("cards", 10), corrections=[correction("double", first, remeasure=True)]))

@@ -253,6 +253,7 @@ def test_a_backup_overwrites_nothing_and_can_go_to_standard_output(lab, books):
     assert ledger.verify(piped) == ledger.verify(lab.ledger)
 
 
+@pytest.mark.usefixtures("each_ledger")
 def test_backups_taken_while_hours_are_written_are_whole(lab):
     end = hours_ago(0)
     start = end - 96 * HOUR
@@ -281,7 +282,8 @@ def test_backups_taken_while_hours_are_written_are_whole(lab):
     assert len(ledger.history(copies[0])["lines"]) < len(whole)
 
 
-def test_two_operators_on_one_file_bill_each_hour_once(lab):
+@pytest.mark.usefixtures("each_ledger")
+def test_two_operators_on_one_ledger_bill_each_hour_once(lab):
     end = hours_ago(0)
     start = end - 48 * HOUR
     lab.prometheus.load(card("a").between(start, end))
@@ -297,7 +299,8 @@ def test_two_operators_on_one_file_bill_each_hour_once(lab):
     ledger.verify(lab.ledger)
 
 
-def test_operators_of_two_clusters_share_one_file(lab, hour):
+@pytest.mark.usefixtures("each_ledger")
+def test_operators_of_two_clusters_share_one_ledger(lab, hour):
     lab.prometheus.load(card("a").between(hour, hour + 2 * HOUR))
     for name in ("east", "west"):
         lab.spawn_operator(cluster_name=name, retry_interval="1s")

@@ -49,6 +49,7 @@ def test_overrides_unit_and_divisor_hold_from_the_next_hour(lab, first, clock):
     assert [line["unit"] for line in rows(lab, "--lines")] == ["card-hours", "card-hours", "pair-hours"]
 
 
+@pytest.mark.usefixtures("each_ledger")
 def test_dated_prices_hold_from_their_hour_and_back_dating_changes_nothing(lab, first):
     clock, _ = start_at(lab, first + 3 * HOUR + MINUTE)
     discount = [{"namespaces": ["team"], "price": 1}]
@@ -66,6 +67,7 @@ def test_dated_prices_hold_from_their_hour_and_back_dating_changes_nothing(lab, 
     assert hourly(lab, first, 5) == [1, 200, 300, 400, 5000]
 
 
+@pytest.mark.usefixtures("each_ledger")
 def test_a_price_or_cluster_added_later_starts_with_the_next_hour_or_at_its_from(lab, first, clock):
     item = billing_item("cards", *(querying(name, "cards") for name in ("Use", "Added", "Dated")))
     prices = price("cards", 10), price("cards", 100, "Added"), dated(first + HOUR, 1000, "Dated")
@@ -128,6 +130,7 @@ def test_objects_created_again_under_any_names_bill_no_hour_twice_and_skip_none(
     assert hourly(lab, first, 3) == [10, 20, 3000]
 
 
+@pytest.mark.usefixtures("each_ledger")
 def test_a_method_and_then_its_key_renamed_in_place_bill_no_hour_twice_and_skip_none(lab, first, clock):
     model = cost_model(first, price("cards", 100, "Renamed"))
     lab.apply_ready(billing_item("cards", objects.method("cards", "Renamed", item="cardsUse")), model)
@@ -139,6 +142,7 @@ def test_a_method_and_then_its_key_renamed_in_place_bill_no_hour_twice_and_skip_
     assert hourly(lab, first, 5) == [10, 20, 300, 400, 500]
 
 
+@pytest.mark.usefixtures("each_ledger")
 def test_a_new_cluster_name_bills_no_hour_twice_and_skips_none(lab, first, clock):
     lab.operators[0].stop()
 

@@ -17,6 +17,7 @@
 | `oracle`     | the arithmetic of a bill, done independently of the operator         |
 | `history`    | hours of usage, and an operator whose clock stands at their end      |
 | `ledger`     | reading, dumping and loading a ledger's file                         |
+| `postgresql` | the other back end of the ledger                                     |
 | `gateway`    | a proxy that injects faults; `stub` is a server that only has faults |
 | `victoria`   | VictoriaMetrics, in place of Prometheus                              |
 | `process`    | children that die with their parent                                  |

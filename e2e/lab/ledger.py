@@ -13,7 +13,7 @@ from lab.operator import command
 ACCEPT_ANNOTATION = "cost.slark.io/accept-ledger"
 
 
-def history(ledger: Path, *flags: str) -> dict[str, list[dict[str, str]]]:
+def history(ledger: Path | str, *flags: str) -> dict[str, list[dict[str, str]]]:
     """Every revision and all their lines, without the time at which each was recorded."""
 
     def rows(*view: str) -> list[dict[str, str]]:
@@ -23,7 +23,7 @@ def history(ledger: Path, *flags: str) -> dict[str, list[dict[str, str]]]:
     return {"revisions": rows("--revisions"), "lines": rows("--revisions", "--lines")}
 
 
-def verify(ledger: Path) -> str:
+def verify(ledger: Path | str) -> str:
     return command("ledger", "verify", "--ledger", ledger).stdout
 
 

@@ -23,4 +23,4 @@ KubeLease *kube_lease_new(const KubeLeaseOptions *options);
 bool kube_lease_acquire(KubeLease *lease);
 /* After a stop, and once all work has ended: hands the Lease on. Fails if it had been lost, which caused the stop. */
 int kube_lease_release(KubeLease *lease, Error *error);
-void kube_lease_freep(KubeLease **lease);
+void kube_lease_freep(KubeLease **pointer);
