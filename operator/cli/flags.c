@@ -169,7 +169,7 @@ static int store_all(const Command *command, Givens *givens, Arena *arena, Error
             return !typed && given->values.count ? error_wrap(error, "%s", variable)
                                                  : error_wrap(error, "--%s", flag->name);
     }
-    if (command->operand && !*command->operand_value)
+    if (command->operand && command->operand[0] != '[' && !*command->operand_value)
         return error_set(error, ERROR_INVALID, "%s is missing", command->operand);
     return 0;
 }

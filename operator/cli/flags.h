@@ -31,7 +31,7 @@ typedef ARRAY(Flag) Flags;
 typedef struct {
     const char *name; /* "ledger backup" */
     const char *description, *example;
-    const char *operand; /* what its one other argument is called, or NULL if it takes none */
+    const char *operand; /* its one other argument: "FILE", "[ITEM]" if optional, or NULL if it takes none */
     const char **operand_value;
     Flags flags[4];
 } Command;

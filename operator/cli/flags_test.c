@@ -5,7 +5,7 @@
 #include "base/testing.h"
 
 /* Parses the words, and describes the values; or else gives the exit status and the complaint. */
-static const char *parse(const char *words, Arena *arena)
+static const char *parse_with(const char *operand, const char *words, Arena *arena)
 {
     const char *output = NULL, *target = NULL;
     bool all = false;
@@ -13,7 +13,7 @@ static const char *parse(const char *words, Arena *arena)
     Strings files = {0};
     const Command command = {
         .name = "try",
-        .operand = "TARGET",
+        .operand = operand,
         .operand_value = &target,
         .flags = {FLAGS({.name = "output", .letter = 'o', .fallback = "table", .text = &output},
                         {.name = "all", .toggle = &all}, {.name = "some-delay", .fallback = "5m", .duration = &delay},
@@ -33,10 +33,23 @@ static const char *parse(const char *words, Arena *arena)
     close(ends[0]);
     if (!parsed)
         return arena_printf(arena, "%d %s", status, complaint);
-    const char *text = arena_printf(arena, "%s %s %d %d", target, output, all, (int)delay);
+    const char *text = arena_printf(arena, "%s %s %d %d", target ? target : "-", output, all, (int)delay);
     ARRAY_FOREACH (file, &files)
         text = arena_printf(arena, "%s %s", text, *file);
     return text;
+}
+
+static const char *parse(const char *words, Arena *arena)
+{
+    return parse_with("TARGET", words, arena);
+}
+
+TEST(an_operand_in_brackets_is_optional)
+{
+    AUTO(arena_done) Arena arena = {0};
+    assert_string_equal(parse_with("[TARGET]", "-o csv", &arena), "- csv 0 300");
+    assert_string_equal(parse_with("[TARGET]", "-o csv t", &arena), "t csv 0 300");
+    assert_contains(parse_with("[TARGET]", "t u", &arena), "unexpected argument \"u\"");
 }
 
 TEST(flags_are_read_however_they_are_typed)
@@ -87,6 +100,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(flags_are_read_however_they_are_typed),
+        cmocka_unit_test(an_operand_in_brackets_is_optional),
         cmocka_unit_test(a_mistake_is_named_and_exits_with_2),
         cmocka_unit_test(a_variable_stands_between_the_flag_and_its_default),
     };
