@@ -39,7 +39,7 @@ def test_each_cause_of_missing_metrics_is_named_and_then_nothing_is_written(lab)
         (item_on("nameless", "sum by (namespace) (cards)"), "MissingLabel", 'lack the label "resource"'),
         (item_on("syntax", "cards + * 2"), "QueryFailed", "1:9: parse error"),
         (item_on("record", "1 * bad", {"bad": "cards + * 2"}), "QueryFailed", "the expr of bad fails"),
-        (item_on("scalar", "42"), "MissingLabel", "they have none"),
+        (item_on("scalar", "42"), "MissingLabel", "no labels at all"),
         (item_on("filtered", "cards > 5"), "EmptyResult", "gives nothing"),
     ]
     lab.start_operator(retry_interval="1s", slark="false")

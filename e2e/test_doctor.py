@@ -47,12 +47,12 @@ def test_it_walks_the_hami_item_from_unloaded_rules_to_the_console(lab):
     lab.prometheus.use_rules([lab.api.get(rule_ref("hami"))])
     lab.wait_condition(item_ref("hami"), "RulesLoaded")
     operator.stop()
-    lines = doctor(lab, "hami")
+    lines = doctor(lab, "hami", status=1)
 
     assert line(lines, "ok rules")
-    assert "charged: default/ghost." in line(lines, "warning pods")
+    assert "charged: default/ghost." in line(lines, "BROKEN pods")
     assert f'(A100) matches nothing; modelName was "{hami.A100.model}"' in line(lines, "warning overrides")
-    assert '"limits.nvidia.com/gpumem"' in line(lines, "warning usage ProjectQuota")
+    assert '"limits.nvidia.com/gpumem"' in line(lines, "BROKEN usage ProjectQuota")
     assert "0.125 has more" in line(lines, "warning console")
     assert {"default: 0.05", f"modelName in ({hami.A100.model}): 0.12"} <= set(lines)
 
@@ -65,9 +65,9 @@ def test_without_an_operator_it_finds_a_device_billed_twice_and_writes_nothing(l
     lab.api.apply(cost_model(None, *(price(name, 1) for name in units)))
     lab.cluster.audit.clear()
 
-    lines = doctor(lab, "--kubeconfig", str(lab.default_flags()["kubeconfig"]), "memory")
+    lines = doctor(lab, "--kubeconfig", str(lab.default_flags()["kubeconfig"]), "memory", status=1)
 
-    assert "item cards also bills GPU-a" in line(lines, "warning devices")
+    assert "item cards also bills GPU-a" in line(lines, "BROKEN devices")
     assert "does not exist" in line(lines, "warning objects")
     assert "BillingItem cards" not in lines
     assert lab.cluster.audit.requests()
@@ -84,6 +84,34 @@ def test_a_broken_link_fails_it_but_only_for_the_items_asked_about(lab):
     assert "spec.rules" in line(lines, "BROKEN spec")
     assert line(doctor(lab, "cards"), "0 broken")
     assert "absent, cards, invalid" in doctor(lab, "crads", status=1)[0]
+
+
+def test_a_wrong_quota_key_fails_it_only_where_the_method_is_priced(lab):
+    quota = Series("kube_resourcequota", namespace="a", resourcequota="q", type="hard", resource="limits.cpu")
+    lab.prometheus.load(quota.between(*around_now()))
+    use = method("quota", meter={"coverage": "count(kube_resourcequota)"})
+    use["usage"]["query"] = 'kube_resourcequota{resource="requests.cpu"}'
+    lab.api.apply(billing_item("quota", use))
+    assert '"limits.cpu"' in line(doctor(lab), "warning usage")
+
+    lab.api.apply(cost_model(None, price("quota", 1)))
+
+    assert '"limits.cpu"' in line(doctor(lab, status=1), "BROKEN usage")
+
+
+def test_a_shared_record_counts_only_in_the_rule_of_the_item_that_writes_it(lab):
+    lab.prometheus.load(*(Series(name, resource="a", namespace="team").between(*around_now()) for name in "ab"))
+    lab.start_operator()
+    for name in "ab":
+        lab.apply_ready(billing_item(name, records={"shared": "a"}))
+    rule = lab.api.get(rule_ref("a"))
+    lab.prometheus.use_rules([rule])
+    assert line(doctor(lab, "b"), "0 broken")
+
+    rule["spec"]["groups"][0]["name"] = "slark.billing.gone"
+    lab.prometheus.use_rules([rule])
+
+    assert 'in group "slark.billing.gone"' in line(doctor(lab, "b", status=1), "BROKEN rules")
 
 
 def test_a_model_of_another_cluster_is_a_broken_link(lab):

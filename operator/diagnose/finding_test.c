@@ -13,7 +13,8 @@ static void assert_finding(Finding finding, Finding expected)
 
 TEST(rules)
 {
-    const LoadedRule well = {"slark.billing.other", "r", "ok", ""}, rival = {"mine", "r", "ok", ""};
+    const LoadedRule well = {"slark.billing.own", "r", "ok", ""}, rival = {"mine", "r", "ok", ""},
+                     other = {"slark.billing.other", "r", "ok", ""};
     struct {
         LoadedRule rules[2];
         size_t count;
@@ -24,6 +25,9 @@ TEST(rules)
         {{well}, 1, .expected = {SEVERITY_OK, "Loaded", "evaluates"}},
         {.expected = {SEVERITY_BROKEN, "RulesNotLoaded", "(now \"release=a\")"}},
         {{rival}, 1, .recorded = true, .expected = {SEVERITY_BROKEN, "RulesNotLoaded", "ruleSelector"}},
+        {{rival}, 1, .expected = {SEVERITY_BROKEN, "RulesNotLoaded", "in group \"mine\""}},
+        {{other}, 1, .expected = {SEVERITY_BROKEN, "RulesNotLoaded", "in group \"slark.billing.other\""}},
+        {{other, well}, 2, .expected = {SEVERITY_BROKEN, "DuplicateRecord", "\"slark.billing.other\""}},
         {{well, rival}, 2, .expected = {SEVERITY_BROKEN, "DuplicateRecord", "\"mine\""}},
         {{{well.group, "r", "err", "clash"}}, 1, .expected = {SEVERITY_BROKEN, "RuleFailing", "r: clash"}},
         {{{well.group, "r", "unknown", ""}}, 1, .expected = {SEVERITY_WARNING, "NotYetEvaluated", "yet"}},
@@ -31,20 +35,21 @@ TEST(rules)
         {.failure = "HTTP 404", .recorded = true, .expected = {SEVERITY_NOTE, "Recorded", "series"}},
         {.failure = "HTTP 404", .expected = {SEVERITY_WARNING, "RulesUnlisted", "HTTP 404"}},
     };
-    const BillingItem item = {.records = *COLUMNS({"r", "x"})};
+    const BillingItem item = {.name = "own", .records = *COLUMNS({"r", "x"})};
+    const Verdicts verdicts = {0};
     const Placement placement = {.rule_namespace = "rules", .rule_labels = *COLUMNS({"release", "a"})};
     AUTO(arena_done) Arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const RuleList list = {{.items = cases[i].rules, .count = cases[i].count}, cases[i].failure};
-        assert_finding(rules_judge(&item, (RuleEvidence){&list, cases[i].recorded}, &placement, &arena),
+        assert_finding(rules_judge(&item, (RuleEvidence){&list, &verdicts, cases[i].recorded}, &placement, &arena),
                        cases[i].expected);
     }
 }
 
 TEST(silence)
 {
-    const Silence key = {"", "q{key=\"a\"}", "key", "\"b\"", true},
-                  filter = {"", "q{key!=\"b\"}", "key", "\"b\"", false};
+    const Silence key = {"", "q{key=\"a\"}", "key", "\"b\"", true, false},
+                  filter = {"", "q{key!=\"b\"}", "key", "\"b\"", false, false};
     const Silence quotas = {.absent = "cpaas_project_resourcequota"};
     const struct {
         Silence silence;
@@ -56,6 +61,10 @@ TEST(silence)
         {{.absent = ""}, false, true, {SEVERITY_BROKEN, "EmptyResult", "joins"}},
         {key, false, true, {SEVERITY_BROKEN, "NoMatch", "key has \"b\""}},
         {key, true, true, {SEVERITY_WARNING, "NoMatch", "key has \"b\""}},
+        {{"", "q{pod=\"a\"}", "pod", "\"b\"", true, true},
+         false,
+         true,
+         {SEVERITY_BROKEN, "NoMatch", "in exported_pod"}},
         {filter, true, true, {SEVERITY_OK, "Idle", "nothing is in use"}},
         {quotas, false, false, {SEVERITY_NOTE, "NotScraped", "not in use"}},
         {quotas, false, true, {SEVERITY_BROKEN, "NotScraped", "remove this method's price"}},
@@ -75,6 +84,7 @@ TEST(mapping)
         {{.other_clusters = "\"east\""}, {SEVERITY_BROKEN, "WrongCluster", "label c has \"east\""}},
         {{.any = true, .nameless = true, .labels = "a, b"},
          {SEVERITY_BROKEN, "MissingLabel", "usage.mappers.name to a label they have: a, b"}},
+        {{.any = true, .nameless = true}, {SEVERITY_BROKEN, "MissingLabel", "no labels at all"}},
         {{.any = true, .any_cluster = true}, {SEVERITY_BROKEN, "MissingLabel", "\"ns\""}},
         {{.any = true, .any_namespace = true}, {SEVERITY_WARNING, "MissingLabel", "slark drops"}},
     };

@@ -70,9 +70,15 @@ Finding mapping_judge(const Mapping *mapping, const Mappers *mappers, const char
     Misfit misfit = mapping->any ? find_misfit(mapping, mappers) : (Misfit){0};
     if (!misfit.mapper)
         return (Finding){SEVERITY_OK, "Found", "there are series, and the mappers fit them"};
+    if (text_empty(mapping->labels))
+        return (Finding){
+            misfit.severity, "MissingLabel",
+            arena_printf(
+                arena,
+                "series lack the label \"%s\", so %s. One has no labels at all: keep it in the by (...) of %s.query",
+                misfit.label, misfit.consequence, field)};
     return (Finding){misfit.severity, "MissingLabel",
                      arena_printf(arena,
                                   "series lack the label \"%s\", so %s. Set %s.mappers.%s to a label they have: %s",
-                                  misfit.label, misfit.consequence, field, misfit.mapper,
-                                  text_or(mapping->labels, "they have none"))};
+                                  misfit.label, misfit.consequence, field, misfit.mapper, mapping->labels)};
 }

@@ -2,37 +2,59 @@
 
 #include "base/text.h"
 
-/* Any item's group will do, because a record that items share is written by one of them. */
 #define GROUP_PREFIX "slark.billing."
 
-static const LoadedRule *find_rule(const RuleList *list, const char *record, bool generated)
+/* The item in whose rule the record belongs: this one, unless it shares the record with another that writes it. */
+static const char *writer_of(const Verdicts *verdicts, const BillingItem *item, const char *record)
 {
-    ARRAY_FOREACH (rule, &list->rules)
-        if (text_equal(rule->record, record) && (text_after(rule->group, GROUP_PREFIX) != NULL) == generated)
-            return rule;
-    return NULL;
+    ARRAY_FOREACH (verdict, &verdicts->verdicts)
+        ARRAY_FOREACH (claim, &verdict->claims.records)
+            if (claim->written && text_equal(claim->name, record))
+                return verdict->item->name;
+    return item->name;
 }
 
-static Finding not_loaded(const char *record, const Placement *placement, Arena *arena)
+typedef struct {
+    const LoadedRule *ours, *rival; /* in the writer's group, and in any other; or NULL */
+} Listing;
+
+static Listing find_rules(RuleEvidence evidence, const BillingItem *item, const char *record)
+{
+    const char *writer = writer_of(evidence.verdicts, item, record);
+    Listing listing = {0};
+    ARRAY_FOREACH (rule, &evidence.list->rules) {
+        if (!text_equal(rule->record, record))
+            continue;
+        const LoadedRule **slot =
+            text_equal(text_after(rule->group, GROUP_PREFIX), writer) ? &listing.ours : &listing.rival;
+        *slot = *slot ? *slot : rule;
+    }
+    return listing;
+}
+
+static Finding not_loaded(const char *record, const LoadedRule *rival, const Placement *placement, Arena *arena)
 {
     AUTO(buffer_done) Buffer labels = {0};
     ARRAY_FOREACH (label, &placement->rule_labels) {
         buffer_separate(&labels, ",");
         buffer_printf(&labels, "%s=%s", label->name, label->value);
     }
+    const char *instead = rival ? arena_printf(arena, ", only one of that name in group \"%.128s\"", rival->group) : "";
     return (Finding){
         SEVERITY_BROKEN, "RulesNotLoaded",
         arena_printf(arena,
-                     "Prometheus has not loaded the rule for %s. A new rule takes a minute or two. After that, make "
+                     "Prometheus has not loaded the rule for %s%s. A new rule takes a minute or two. After that, make "
                      "--rule-labels (now \"%s\") fit Prometheus's ruleSelector, and --rule-namespace (now %s) its "
                      "ruleNamespaceSelector; kube-prometheus-stack wants release=<its Helm release>. If they fit, "
                      "look for an expr that does not parse",
-                     record, buffer_text(&labels), placement->rule_namespace)};
+                     record, instead, buffer_text(&labels), placement->rule_namespace)};
 }
 
-static Finding judge_record(const char *record, RuleEvidence evidence, const Placement *placement, Arena *arena)
+static Finding judge_record(const BillingItem *item, const char *record, RuleEvidence evidence,
+                            const Placement *placement, Arena *arena)
 {
-    const LoadedRule *ours = find_rule(evidence.list, record, true), *rival = find_rule(evidence.list, record, false);
+    Listing listing = find_rules(evidence, item, record);
+    const LoadedRule *ours = listing.ours, *rival = listing.rival;
     if (!ours && !rival && evidence.recorded)
         return (Finding){SEVERITY_NOTE, "Recorded", "the server does not list the rules, but has their series"};
     if (evidence.list->failure)
@@ -40,7 +62,7 @@ static Finding judge_record(const char *record, RuleEvidence evidence, const Pla
                          arena_printf(arena, "no recorded series is seen, and the rules cannot be listed: %s",
                                       evidence.list->failure)};
     if (!ours)
-        return not_loaded(record, placement, arena);
+        return not_loaded(record, rival, placement, arena);
     if (text_equal(ours->health, "err"))
         return (Finding){SEVERITY_BROKEN, "RuleFailing",
                          arena_printf(arena, "Prometheus cannot evaluate %s: %.600s. Correct its expr in spec.rules",
@@ -60,14 +82,14 @@ Finding rules_judge(const BillingItem *item, RuleEvidence evidence, const Placem
 {
     Finding worst = {SEVERITY_OK, "Loaded", "Prometheus evaluates the rules"};
     ARRAY_FOREACH (record, &item->records) {
-        Finding finding = judge_record(record->name, evidence, placement, arena);
+        Finding finding = judge_record(item, record->name, evidence, placement, arena);
         if (finding.severity > worst.severity)
             worst = finding;
     }
     return worst;
 }
 
-Finding rules_check(Probes *probes, const BillingItem *item)
+Finding rules_check(Probes *probes, const Verdicts *verdicts, const BillingItem *item)
 {
     if (!item->records.count)
         return (Finding){SEVERITY_OK, "NoRules", "the item has no rules"};
@@ -75,10 +97,11 @@ Finding rules_check(Probes *probes, const BillingItem *item)
     if (probe->down)
         return (Finding){SEVERITY_WARNING, "Unreachable", probe->down};
 
-    RuleEvidence evidence = {probe_rules(probe), false};
+    RuleEvidence evidence = {probe_rules(probe), verdicts, false};
     AUTO(buffer_done) Buffer unlisted = {0};
     ARRAY_FOREACH (record, &item->records) {
-        if (find_rule(evidence.list, record->name, true) || find_rule(evidence.list, record->name, false))
+        Listing listing = find_rules(evidence, item, record->name);
+        if (listing.ours || listing.rival)
             continue;
         buffer_separate(&unlisted, " or ");
         buffer_printf(&unlisted, "count(%s)", record->name);

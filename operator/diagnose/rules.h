@@ -1,15 +1,17 @@
 /* Does Prometheus evaluate an item's records, and nobody else's of the same name? */
 #pragma once
 
+#include "api/claims.h"
 #include "diagnose/finding.h"
 #include "diagnose/probe.h"
 
 typedef struct {
     const RuleList *list;
-    bool recorded; /* there are series of a record that no listed rule writes */
+    const Verdicts *verdicts; /* they say which item writes a shared record */
+    bool recorded;            /* there are series of a record that no listed rule writes */
 } RuleEvidence;
 
 /* Pure. A warning means that it cannot be told. */
 Finding rules_judge(const BillingItem *item, RuleEvidence evidence, const Placement *placement, Arena *arena);
 /* Asks the operator's own Prometheus. The message lives until the round ends. */
-Finding rules_check(Probes *probes, const BillingItem *item);
+Finding rules_check(Probes *probes, const Verdicts *verdicts, const BillingItem *item);

@@ -23,11 +23,15 @@ static void blame_matcher(Probe *probe, const Selector *selector, Silence *silen
         passed++;
     const Matcher *matcher = &selector->matchers.items[passed];
     const Answer *seen =
-        probe_group(probe, selector_text(selector, passed, arena), COLUMNS({"slark_value", matcher->label}));
+        probe_group(probe, selector_text(selector, passed, arena),
+                    COLUMNS({"slark_value", matcher->label},
+                            {PROBE_HAS "exported", arena_printf(arena, "exported_%s", matcher->label)}));
     AUTO(array_done) Strings values = {0};
-    ARRAY_FOREACH (row, &seen->rows)
+    ARRAY_FOREACH (row, &seen->rows) {
         if (pairs_get(row, "slark_value"))
             *ARRAY_PUSH(&values) = pairs_get(row, "slark_value");
+        silence->exported |= pairs_get(row, PROBE_HAS "exported") != NULL;
+    }
     silence->selector = selector_text(selector, passed + 1, arena);
     silence->label = matcher->label;
     silence->values = names_join(&values, "\"", arena);
@@ -53,6 +57,11 @@ static const char *describe_mismatch(const Silence *silence, Arena *arena)
 {
     const char *instead = *silence->values ? arena_printf(arena, "label %s has %s", silence->label, silence->values)
                                            : arena_printf(arena, "none has the label %s", silence->label);
+    if (silence->exported)
+        return arena_printf(arena,
+                            "no series matches %s; %s, which the scrape has set. The exporter's value is in "
+                            "exported_%s: use that label, or scrape with honorLabels: true",
+                            silence->selector, instead, silence->label);
     return arena_printf(arena,
                         "no series matches %s; %s. If one should, correct the matcher or the parameter that sets it",
                         silence->selector, instead);

@@ -10,6 +10,7 @@ typedef struct {
     const char *label;    /* of that matcher */
     const char *values;   /* that the label has instead, joined; or "" */
     bool names_values;    /* as in Matcher */
+    bool exported;        /* the series also have exported_<label> */
 } Silence;
 
 /* The query has its records written out. The result lies in the probe's arena. */

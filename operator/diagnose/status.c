@@ -74,7 +74,7 @@ bool diagnose_status(Probes *probes, const Plan *plan, const KubeObject *object,
     }
     AUTO(array_done) Readings readings = metrics_read(probes, plan, item);
     AUTO(buffer_done) Buffer message = {0};
-    Finding metrics = summarize(&readings, &message), rules = rules_check(probes, item);
+    Finding metrics = summarize(&readings, &message), rules = rules_check(probes, &plan->verdicts, item);
     set_methods(status, item, &readings);
     set_condition(status, object, "MetricsFound", metrics);
     set_condition(status, object, "RulesLoaded", rules);

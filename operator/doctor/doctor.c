@@ -1,5 +1,7 @@
 #include "doctor/doctor.h"
 
+#include <string.h>
+
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/timestamp.h"
@@ -95,9 +97,9 @@ static void check_overlaps(Doctor *doctor, const Reading *reading, const Holder 
         if (!*shared)
             continue;
         const char *message =
-            arena_printf(&doctor->arena, "method %s of item %s also bills %s. Unless that is meant, price only one",
+            arena_printf(&doctor->arena, "method %s of item %s also bills %s, so it is paid for twice. Price only one",
                          other->method->name, other->item->name, shared);
-        report_on(doctor, reading, "devices", (Finding){SEVERITY_WARNING, .message = message});
+        report_on(doctor, reading, "devices", (Finding){SEVERITY_BROKEN, .message = message});
     }
 }
 
@@ -121,13 +123,27 @@ static const Tariff *tariff_of(const CostModel *model, const char *item, const c
     return price && !price->problem.message ? &price->tariff : NULL;
 }
 
+/* A quota does not come and go as workloads do, so a priced key that no quota has is a mistake and not a lull. */
+static bool misses_quota_key(const Reading *reading)
+{
+    return text_equal(reading->finding.reason, "NoMatch") &&
+           (method_is_quota(reading->method) || strstr(reading->expanded.usage.query, "resourcequota"));
+}
+
+static Severity usage_severity(const Reading *reading, bool item_missing)
+{
+    Severity found = reading->finding.severity;
+    if (reading->model)
+        return misses_quota_key(reading) ? SEVERITY_BROKEN : found;
+    if (found <= SEVERITY_NOTE)
+        return found;
+    return item_missing ? SEVERITY_BROKEN : SEVERITY_WARNING;
+}
+
 static void check_reading(Doctor *doctor, const BillingItem *item, const Reading *reading, bool item_missing)
 {
     Finding usage = reading->finding;
-    if (!reading->model && usage.severity > SEVERITY_NOTE && !item_missing)
-        usage.severity = SEVERITY_WARNING;
-    if (!reading->model && item_missing)
-        usage.severity = SEVERITY_BROKEN;
+    usage.severity = usage_severity(reading, item_missing);
     report_on(doctor, reading, "usage", usage);
     if (!reading->model && usage.severity != SEVERITY_NOTE)
         report_on(doctor, reading, "price",
@@ -157,7 +173,7 @@ static void check_item(Doctor *doctor, const Verdict *verdict)
         return;
     }
     report(doctor, "objects", generated_check(&doctor->inventory, verdict, &doctor->arena));
-    report(doctor, "rules", rules_check(&doctor->probes, item));
+    report(doctor, "rules", rules_check(&doctor->probes, &doctor->plan.verdicts, item));
     AUTO(array_done) Readings readings = metrics_read(&doctor->probes, &doctor->plan, item);
     bool priced = false;
     ARRAY_FOREACH (reading, &readings)

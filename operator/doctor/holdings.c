@@ -107,11 +107,12 @@ Finding holdings_judge_pods(const Holdings *holdings, const Map *pods, Arena *ar
     const char *gone = join_keys(&holdings->pods, pods, false, arena);
     if (!*gone)
         return (Finding){SEVERITY_OK, .message = "every pod that is charged exists"};
-    return (Finding){SEVERITY_WARNING,
-                     .message = arena_printf(arena,
-                                             "pods that no longer exist are still charged: %s. If that lasts over 5 "
-                                             "minutes, restart the exporter (for HAMi, its scheduler)",
-                                             gone)};
+    return (Finding){
+        SEVERITY_BROKEN,
+        .message = arena_printf(arena,
+                                "pods that no longer exist are still charged: %s. One that has just ended may linger "
+                                "for 5 minutes; after that, restart the exporter (for HAMi, its scheduler)",
+                                gone)};
 }
 
 enum { ASPECT_MEMORY = 1, ASPECT_CORES = 2 };
