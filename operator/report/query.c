@@ -111,42 +111,63 @@ static int parse_bound(const char *text, Bound *bound, Error *error)
     return 0;
 }
 
+static const char *dashes_of(const ReportWords *words)
+{
+    return words->flags ? "--" : "";
+}
+
 static int parse_range(const ReportWords *words, ReportQuery *query, Error *error)
 {
+    const char *dashes = dashes_of(words);
     if (!text_empty(words->month)) {
         Date first;
         if (!text_empty(words->from) || !text_empty(words->to))
-            return error_set(error, ERROR_INVALID, "give a month, or from and to, but not both");
+            return error_set(error, ERROR_INVALID, "give %smonth, or %sfrom and %sto, but not both", dashes, dashes,
+                             dashes);
         if (parse_month(words->month, &query->arena, &first, error) < 0)
-            return error_wrap(error, "month");
+            return error_wrap(error, "%smonth", dashes);
         query->from = (Bound){date_in_utc(first), true};
         query->to = (Bound){date_in_utc((Date){first.year, first.month + 1, 1}), true};
         return 0;
     }
     if (parse_bound(words->from, &query->from, error) < 0)
-        return error_wrap(error, "from");
+        return error_wrap(error, "%sfrom", dashes);
     if (parse_bound(words->to, &query->to, error) < 0)
-        return error_wrap(error, "to");
+        return error_wrap(error, "%sto", dashes);
     if (query->to.moment && query->from.local == query->to.local && query->to.moment < query->from.moment)
-        return error_set(error, ERROR_INVALID, "to (%s) is before from (%s)", words->to, words->from);
+        return error_set(error, ERROR_INVALID, "%sto (%s) is before %sfrom (%s)", dashes, words->to, dashes,
+                         words->from);
+    return 0;
+}
+
+static int parse_format(const ReportWords *words, ReportQuery *query, Error *error)
+{
+    query->focus = text_equal(words->format, "focus");
+    int format =
+        query->focus ? SHEET_CSV : text_index(text_or(words->format, "table"), FORMAT_NAMES, COUNT_OF(FORMAT_NAMES));
+    if (format < 0)
+        return error_set(error, ERROR_INVALID, "%sthere is no format \"%s\"; there are table, csv, json and focus",
+                         words->flags ? "--output: " : "", words->format);
+    if (query->focus && words->revisions)
+        return error_set(error, ERROR_INVALID, "focus cannot have %srevisions: an hour would be charged once for each",
+                         dashes_of(words));
+    if (!text_is_utf8(words->issuer ? words->issuer : ""))
+        return error_set(error, ERROR_INVALID, "%sissuer is not UTF-8", dashes_of(words));
+    query->format = (SheetFormat)format;
+    query->issuer = arena_strdup(&query->arena, text_or(words->issuer, DEFAULT_ISSUER));
     return 0;
 }
 
 int report_query_parse(const ReportWords *words, ReportQuery *query, Error *error)
 {
     *query = (ReportQuery){.lines = words->lines, .revisions = words->revisions};
-    int format = text_index(text_or(words->format, "table"), FORMAT_NAMES, COUNT_OF(FORMAT_NAMES));
-    if (format < 0)
-        return error_set(error, ERROR_INVALID, "there is no format \"%s\"; there are table, csv and json",
-                         words->format);
-    query->format = (SheetFormat)format;
-    if (parse_range(words, query, error) < 0)
+    if (parse_format(words, query, error) < 0 || parse_range(words, query, error) < 0)
         return -1;
     if (parse_by(text_or(words->by, DEFAULT_COLUMNS), query, error) < 0)
-        return error_wrap(error, "by");
+        return error_wrap(error, "%sby", dashes_of(words));
     ARRAY_FOREACH (condition, &words->where)
         if (parse_where(*condition, query, error) < 0)
-            return error_wrap(error, "where");
+            return error_wrap(error, "%swhere", dashes_of(words));
     return 0;
 }
 

@@ -56,6 +56,8 @@ typedef struct {
     ARRAY(Condition) where;
     bool lines, revisions;
     SheetFormat format;
+    bool focus;         /* FinOps FOCUS, whose format is SHEET_CSV */
+    const char *issuer; /* of a FOCUS export */
 
     /* These are not parsed: whoever runs the query sets them. */
     Scope scope;
@@ -67,10 +69,13 @@ typedef struct {
 
 /* The words as they were typed. Absent is NULL or "". */
 typedef struct {
-    const char *month, *from, *to, *by, *format;
+    const char *month, *from, *to, *by, *format, *issuer;
     Strings where; /* COLUMN=VALUE */
     bool lines, revisions;
+    bool flags; /* they are flags, so an error says --from and not from */
 } ReportWords;
+
+#define DEFAULT_ISSUER "Kubernetes platform"
 
 enum { QUERY_COLUMN_LIMIT = 32 };
 

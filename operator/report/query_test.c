@@ -55,6 +55,9 @@ TEST(a_wrong_word_is_named)
         {{.by = "day,"}, "no column \"\""},
         {{.by = "day,day"}, "named twice"},
         {{.format = "xml"}, "no format \"xml\""},
+        {{.format = "focus", .revisions = true}, "cannot have revisions"},
+        {{.from = "2026-12-05", .to = "2026-12-04", .flags = true}, "--to (2026-12-04) is before --from"},
+        {{.by = "team", .flags = true}, "--by: "},
         {{WHERE("lab")}, "not COLUMN=VALUE"},
         {{WHERE("day=2026-02-30")}, "is not a day"},
     };

@@ -12,6 +12,8 @@ Sheet *view_sheet(Scan *scan, const Headings *headings, Sink sink)
 int report_write(Ledger *ledger, const ReportQuery *query, Sink sink, int64_t now, Gaps *gaps, Error *error)
 {
     Scan scan = {.query = query, .now = now, .gaps = gaps};
+    if (query->focus)
+        return view_focus(ledger, scan, sink, error);
     if (query->lines)
         return view_lines(ledger, scan, sink, error);
     return query->revisions ? view_revisions(ledger, scan, sink, error) : view_totals(ledger, scan, sink, error);

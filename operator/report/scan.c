@@ -58,6 +58,23 @@ const Totals *fact_totals(const Fact *fact)
     return fact->line ? &fact->line->totals : &fact->subtotal->totals;
 }
 
+void fact_describe_match(Fact *fact, Buffer *out)
+{
+    const Tariff *tariff = &fact->terms->tariff;
+    int index = fact->subtotal->override;
+    if (index < 0 || (size_t)index >= tariff->overrides.count)
+        return;
+    const Override *override = &tariff->overrides.items[index];
+    size_t start = out->length;
+    ARRAY_FOREACH (label, &override->labels)
+        buffer_printf(out, " %s=%s,", label->name, fact_label(fact, label->name));
+    if (override->projects.count)
+        buffer_printf(out, " project=%s,", fact->subtotal->account.project);
+    if (override->namespaces.count)
+        buffer_printf(out, " namespace=%s,", fact->subtotal->account.namespace);
+    buffer_truncate(out, out->length > start ? out->length - 1 : start);
+}
+
 typedef struct {
     Terms terms;
     MeterType type;

@@ -22,6 +22,9 @@ typedef struct {
 const char *fact_label(Fact *fact, const char *name);
 const char *fact_value(Fact *fact, const Column *column);
 const Totals *fact_totals(const Fact *fact);
+/* Appends what its override matched, if it has one: " modelName=A100, namespace=lab". The rest of the override's lists
+ * is left out, as it may name other tenants. */
+void fact_describe_match(Fact *fact, Buffer *out);
 
 typedef struct {
     const ReportQuery *query;

@@ -23,24 +23,6 @@ static DecimalText minutes_text(int64_t seconds)
     return quotient_text(decimal_from_integer(seconds), MINUTE);
 }
 
-/* What matched, and not the rest of the override's lists: they may name other tenants. */
-static void describe_override(Fact *fact, Buffer *out)
-{
-    const Tariff *tariff = &fact->terms->tariff;
-    int index = fact->subtotal->override;
-    if (index < 0 || (size_t)index >= tariff->overrides.count)
-        return;
-    const Override *override = &tariff->overrides.items[index];
-    buffer_printf(out, "overrides[%d]:", index);
-    ARRAY_FOREACH (label, &override->labels)
-        buffer_printf(out, " %s=%s,", label->name, fact_label(fact, label->name));
-    if (override->projects.count)
-        buffer_printf(out, " project=%s,", fact->subtotal->account.project);
-    if (override->namespaces.count)
-        buffer_printf(out, " namespace=%s,", fact->subtotal->account.namespace);
-    buffer_truncate(out, out->length - 1);
-}
-
 static int on_fact(void *sheet, Fact *fact, Error *error)
 {
     const Hour *hour = fact->hour;
@@ -49,7 +31,9 @@ static int on_fact(void *sheet, Fact *fact, Error *error)
     bool gauge = fact->type == METER_GAUGE;
     size_t steps = strlen(hour->result.coverage.steps);
     AUTO(buffer_done) Buffer override = {0};
-    describe_override(fact, &override);
+    if (fact->subtotal->override != NO_OVERRIDE)
+        buffer_printf(&override, "overrides[%d]:", fact->subtotal->override);
+    fact_describe_match(fact, &override);
 
     const DecimalText seen = minutes_text(steps ? line->points * HOUR / (int64_t)steps : 0),
                       minimum = minutes_text(fact->terms->minimum_duration),

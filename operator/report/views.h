@@ -1,4 +1,4 @@
-/* The three shapes of a report. Each takes a scan with its query, time and gaps, and fills in the rest. */
+/* The shapes of a report. Each takes a scan with its query, time and gaps, and fills in the rest. */
 #pragma once
 
 #include "report/scan.h"
@@ -6,6 +6,7 @@
 int view_totals(Ledger *ledger, Scan scan, Sink sink, Error *error);
 int view_lines(Ledger *ledger, Scan scan, Sink sink, Error *error);
 int view_revisions(Ledger *ledger, Scan scan, Sink sink, Error *error);
+int view_focus(Ledger *ledger, Scan scan, Sink sink, Error *error);
 
 /* Makes the scan's sheet, in the query's format and with its page. */
 Sheet *view_sheet(Scan *scan, const Headings *headings, Sink sink);

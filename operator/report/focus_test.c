@@ -1,0 +1,40 @@
+#include "report/focus.h"
+
+#include "base/testing.h"
+
+TEST(a_unit_is_capitalised_word_by_word)
+{
+    static const char *const cases[][2] = {
+        {"card-hours", "Card-Hours"},
+        {"GiB-hours", "GiB-Hours"},
+        {"Gi-hours", "GiB-Hours"},
+        {"1000 tokens", "1000 Tokens"},
+        {"GB/hour", "GB/Hour"},
+        {"卡·时", "卡·时"},
+        {"", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO(buffer_done) Buffer unit = {0};
+        focus_unit(cases[i][0], &unit);
+        assert_string_equal(buffer_text(&unit), cases[i][1]);
+    }
+}
+
+TEST(a_slash_does_not_make_two_resources_one)
+{
+    AUTO(buffer_done) Buffer one = {0};
+    AUTO(buffer_done) Buffer other = {0};
+    focus_resource_id("east", "a", "b/c", &one);
+    focus_resource_id("east", "a/b", "c", &other);
+    assert_string_equal(one.data, "east/a/b/c");
+    assert_string_equal(other.data, "east/a%2Fb/c");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_unit_is_capitalised_word_by_word),
+        cmocka_unit_test(a_slash_does_not_make_two_resources_one),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
