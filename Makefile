@@ -1,10 +1,14 @@
 # `make help` lists the targets.
 
 BUILD ?= build
+PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
 JOBS ?= $(shell nproc)
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
+
+VERSION := $(shell awk -F '"' '/define VERSION/ { print $$2 }' operator/api/version.h)
+RELEASE := slark-operator-$(VERSION)
 
 LIBRARIES := libcurl libwebsockets libcjson yaml-0.1 libcrypto sqlite3 libpq gmp
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
@@ -12,13 +16,14 @@ COMPILE = $(CC) $(shell cat compile_flags.txt) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed,-z,relro,-z,now
 LIBS = $$(pkg-config --libs $(LIBRARIES)) -lm
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZE_THREADS := -O1 -g -fsanitize=thread
 
 C_FILES := $(sort $(shell find pkg operator -name '*.[ch]'))
 TEST_SOURCES := $(filter %_test.c,$(C_FILES))
 SOURCES := $(filter-out operator/main.c $(TEST_SOURCES) %.h,$(C_FILES))
 UNIT_TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 
-.PHONY: all help demo test unit e2e lint fmt clean packages run-unit
+.PHONY: all help demo test unit e2e e2e-asan e2e-tsan install image dist manifests lint fmt clean packages run-unit
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -42,10 +47,30 @@ unit: packages ## Run the unit tests under ASan and UBSan (ONLY=pkg/base picks s
 	@$(MAKE) --no-print-directory -j$(JOBS) -Otarget BUILD=$(BUILD)/asan CFLAGS='$(SANITIZE)' run-unit
 
 e2e: all ## Run the end-to-end tests on real servers (ONLY=restart picks some)
-	@scripts/install-packages.sh demo test
+	@scripts/install-packages.sh demo test image
 	@scripts/install-postgresql.sh
-	@scripts/install-tools.sh servers victoria
+	@scripts/install-tools.sh servers victoria helm
 	OPERATOR=$${OPERATOR:-$(abspath $(BUILD))/slark-operator} $(PYTHON) -m pytest e2e $(if $(ONLY),-k '$(ONLY)')
+
+e2e-asan: ## Run the end-to-end tests on a build with ASan and UBSan
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/asan CFLAGS='$(SANITIZE)' e2e
+
+e2e-tsan: ## Run the end-to-end tests on a build with ThreadSanitizer
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/tsan CFLAGS='$(SANITIZE_THREADS)' e2e
+
+install: all ## Install the binary under PREFIX (/usr/local), within DESTDIR
+	install -D -m 755 $(BUILD)/slark-operator '$(DESTDIR)$(PREFIX)/bin/slark-operator'
+
+image: all ## Build the container image as an OCI archive, with no daemon or registry
+	@scripts/install-packages.sh image
+	scripts/build-image.sh $(BUILD)/slark-operator $(VERSION) $(BUILD)/$(RELEASE).oci.tar
+
+dist: $(BUILD)/$(RELEASE).tar.gz ## Pack the files that git tracks into a source tarball
+
+manifests: ## Generate the kustomize files from the Helm chart
+	@scripts/install-tools.sh helm
+	sed -i -E 's/^(version|appVersion): .*/\1: $(VERSION)/' manifests/chart/Chart.yaml
+	scripts/generate-manifests.sh
 
 lint: packages ## Check format and run the linters
 	@scripts/install-packages.sh lint test
@@ -67,8 +92,17 @@ fmt: ## Format the C and Python sources
 clean: ## Remove what was built; keep the servers in .tools
 	rm -rf $(BUILD)
 
+# Whoever has the libraries, from whichever packages, is not asked for root.
 packages:
-	@scripts/install-packages.sh build
+	@{ pkg-config --exists $(LIBRARIES) && \
+		$(CC) $(CPPFLAGS) -E -include uthash.h -include libwebsockets.h -x c /dev/null; } >/dev/null 2>&1 \
+		|| scripts/install-packages.sh build
+
+.PHONY: $(BUILD)/$(RELEASE).tar.gz
+$(BUILD)/$(RELEASE).tar.gz:
+	@mkdir -p $(@D)
+	git ls-files -z --error-unmatch . >$(BUILD)/dist-files
+	tar --create --gzip --file $@ --owner=0 --group=0 --transform 's,^,$(RELEASE)/,S' --null --files-from $(BUILD)/dist-files
 
 run-unit: $(addsuffix .run,$(filter $(BUILD)/$(ONLY)%,$(UNIT_TESTS)))
 

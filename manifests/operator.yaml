@@ -77,7 +77,7 @@ rules:
   - apiGroups: [""]
     resources: [secrets]
     verbs: [get]
-  - apiGroups: [coordination.k8s.io]
+  - apiGroups: ["coordination.k8s.io"]
     resources: [leases]
     verbs: [get, create, update]
   - apiGroups: [events.k8s.io]
@@ -106,7 +106,7 @@ metadata:
     app.kubernetes.io/name: slark-operator
     app.kubernetes.io/instance: slark-operator
 rules:
-  - apiGroups: [monitoring.coreos.com]
+  - apiGroups: ["monitoring.coreos.com"]
     resources: [prometheusrules]
     verbs: [get, list, watch, create, patch, update, delete]
   - apiGroups: [events.k8s.io]

@@ -4,9 +4,10 @@ set -euo pipefail
 
 declare -A groups=(
     [build]="gcc make pkg-config libc6-dev libcurl4-openssl-dev libwebsockets-dev libcap-dev libcjson-dev libyaml-dev
-             libssl-dev libsqlite3-dev libpq-dev libgmp-dev uthash-dev tzdata ca-certificates"
-    [demo]="python3 python3-yaml openssl curl util-linux"
-    [test]="libcmocka-dev python3 python3-pytest python3-yaml openssl curl util-linux libfaketime"
+             libssl-dev libsqlite3-dev libpq-dev libgmp-dev uthash-dev"
+    [demo]="python3 python3-yaml openssl curl util-linux tzdata ca-certificates"
+    [image]="umoci binutils tzdata ca-certificates"
+    [test]="libcmocka-dev python3 python3-pytest python3-yaml openssl curl util-linux libfaketime tzdata git"
     [lint]="clang-format clang-tidy shellcheck mypy python3-typeshed python3-pytest libcmocka-dev"
 )
 

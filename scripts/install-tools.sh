@@ -5,19 +5,21 @@
 #            and kubectl from conda-forge or, without micromamba, mamba or conda, from Kubernetes' own release
 #   victoria victoria-metrics, unpacked from Debian's package
 #   ruff     from conda-forge
+#   helm     from conda-forge or, without micromamba, mamba or conda, from Helm's own release
 #
 # KUBERNETES_RELEASE_URL names a mirror of the release.
 set -euo pipefail
 
 kubernetes_version=1.34.3
 kubernetes_release_url=${KUBERNETES_RELEASE_URL:-https://dl.k8s.io/release}
+helm_version=4.2.0
 ruff_version=0.16
 
 tools=$(cd "$(dirname "$0")/.." && pwd)/.tools
 PATH=$tools/bin:$PATH
 
 usage() {
-    echo "usage: $0 NAME...    (names: servers victoria ruff)" >&2
+    echo "usage: $0 NAME...    (names: servers victoria ruff helm)" >&2
     exit 2
 }
 
@@ -79,19 +81,27 @@ from_conda() {
     "$(find_conda)" create --quiet --yes --prefix "$tools/$1" --override-channels --channel conda-forge "${@:2}" >&2
 }
 
-from_kubernetes_release() {
-    local program=$1 architecture url checksum
-    have "$program" && return
+architecture() {
     case $(uname -m) in
-    x86_64) architecture=amd64 ;;
-    aarch64) architecture=arm64 ;;
-    *) architecture=$(uname -m) ;;
+    x86_64) echo amd64 ;;
+    aarch64) echo arm64 ;;
+    *) uname -m ;;
     esac
-    url=$kubernetes_release_url/v$kubernetes_version/bin/linux/$architecture/$program
-    echo "Downloading $url" >&2
-    checksum=$(curl --fail --silent --show-error --location "$url.sha256")
-    curl --fail --silent --show-error --location --output "$scratch/$program" "$url"
-    sha256sum --check --status <<<"${checksum%% *}  $scratch/$program" || die "$url does not match its checksum"
+}
+
+# download URL FILE: holds the file to the checksum in URL.sha256.
+download() {
+    local checksum
+    echo "Downloading $1" >&2
+    checksum=$(curl --fail --silent --show-error --location "$1.sha256")
+    curl --fail --silent --show-error --location --output "$2" "$1"
+    sha256sum --check --status <<<"${checksum%% *}  $2" || die "$1 does not match its checksum"
+}
+
+from_kubernetes_release() {
+    local program=$1
+    have "$program" && return
+    download "$kubernetes_release_url/v$kubernetes_version/bin/linux/$(architecture)/$program" "$scratch/$program"
     install "$scratch/$program" "$tools/bin/$program"
 }
 
@@ -120,6 +130,17 @@ install_ruff() {
     link ruff/bin ruff
 }
 
+install_helm() {
+    have helm && return
+    if find_conda >/dev/null; then
+        from_conda helm "kubernetes-helm=${helm_version%.*}"
+        link helm/bin helm
+    else
+        download "https://get.helm.sh/helm-v$helm_version-linux-$(architecture).tar.gz" "$scratch/helm.tar.gz"
+        tar --extract --file "$scratch/helm.tar.gz" --directory "$tools/bin" --strip-components 1 --wildcards '*/helm'
+    fi
+}
+
 (($#)) || usage
 mkdir -p "$tools/bin"
 # Under `make -j` two runs may want the same program.
@@ -133,6 +154,7 @@ for name; do
     servers) install_servers ;;
     victoria) from_debian victoria-metrics victoria-metrics ;;
     ruff) install_ruff ;;
+    helm) install_helm ;;
     *) usage ;;
     esac
 done

@@ -22,7 +22,10 @@ kustomize.toolkit.fluxcd.io/prune: disabled
 {{- if and (has "billing" .Values.roles) (not .Values.ledger.postgresql.secret) }}true{{ end }}
 {{- end }}
 
-{{/* A Role and its binding, from (list ROOT PURPOSE NAMESPACE RULES). Each also allows Events in its namespace. */}}
+{{/*
+A Role and its binding, from (list ROOT PURPOSE NAMESPACE RULES), where a rule is (list GROUP RESOURCE VERBS).
+Each also allows Events in its namespace.
+*/}}
 {{- define "slark.grant" }}
 {{- $root := index . 0 }}
 {{- $name := printf "%s-%s" $root.Release.Name (index . 1) }}
@@ -36,7 +39,9 @@ metadata:
     {{- include "slark.labels" $root | nindent 4 }}
 rules:
   {{- range index . 3 }}
-  {{- include (print "slark.rule." .) $root | nindent 2 }}
+  - apiGroups: [{{ index . 0 | quote }}]
+    resources: [{{ index . 1 }}]
+    verbs: [{{ index . 2 }}]
   {{- end }}
   - apiGroups: [events.k8s.io]
     resources: [events]
@@ -52,37 +57,4 @@ metadata:
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}}
 subjects:
   - {kind: ServiceAccount, name: {{ $root.Release.Name }}, namespace: {{ $root.Release.Namespace }}}
-{{- end }}
-
-{{- define "slark.rule.configmaps" -}}
-- apiGroups: [""]
-  resources: [configmaps]
-  verbs: [get, list, watch, create, patch, update, delete]
-{{- end }}
-
-{{- define "slark.rule.prometheusrules" -}}
-- apiGroups: [monitoring.coreos.com]
-  resources: [prometheusrules]
-  verbs: [get, list, watch, create, patch, update, delete]
-{{- end }}
-
-{{- define "slark.rule.pods" -}}
-- apiGroups: [""]
-  resources: [pods]
-  verbs: [list, watch]
-- apiGroups: [""]
-  resources: [pods/eviction]
-  verbs: [create]
-{{- end }}
-
-{{- define "slark.rule.secrets" -}}
-- apiGroups: [""]
-  resources: [secrets]
-  verbs: [get]
-{{- end }}
-
-{{- define "slark.rule.leases" -}}
-- apiGroups: [coordination.k8s.io]
-  resources: [leases]
-  verbs: [get, create, update]
 {{- end }}

@@ -54,13 +54,26 @@ rules:
   - apiGroups: [cost.slark.io]
     resources: [bills]
     verbs: [get, list, watch]
-{{- include "slark.grant" (list . "own" .Release.Namespace (list "configmaps" "secrets" "leases")) }}
+{{- /* Every role reads all generated objects, to agree on conflicts, and writes only its own. */}}
+{{- $read := "get, list, watch" }}
+{{- $write := "get, list, watch, create, patch, update, delete" }}
+
+{{- $own := list (list "" "configmaps" $write) (list "" "secrets" "get") (list "coordination.k8s.io" "leases" "get, create, update") }}
+{{- include "slark.grant" (list . "own" .Release.Namespace $own) }}
+
 {{- /* Events about cluster-scoped objects go to the default namespace. */}}
 {{- include "slark.grant" (list . "events" "default" list) }}
-{{- if $agent }}
-{{- include "slark.grant" (list . "rules" .Values.rules.namespace (list "prometheusrules")) }}
+
+{{- $rules := list (list "monitoring.coreos.com" "prometheusrules" (ternary $write $read $agent)) }}
+{{- include "slark.grant" (list . "rules" .Values.rules.namespace $rules) }}
+
+{{- if .Values.slark.enabled }}
+{{- $collection := list (list "" "configmaps" (ternary $write $read $agent)) }}
+{{- if or $agent $server }}
+{{- $collection = concat $collection (list (list "" "pods" "list, watch") (list "" "pods/eviction" "create")) }}
 {{- end }}
-{{- if and .Values.slark.enabled (or $agent $server) }}
-{{- include "slark.grant" (list . "collection" .Values.slark.collectionNamespace (list "configmaps" "pods")) }}
-{{- include "slark.grant" (list . "display" .Values.slark.displayNamespace (list "configmaps")) }}
+{{- include "slark.grant" (list . "collection" .Values.slark.collectionNamespace $collection) }}
+
+{{- $display := list (list "" "configmaps" (ternary $write $read $server)) }}
+{{- include "slark.grant" (list . "display" .Values.slark.displayNamespace $display) }}
 {{- end }}
