@@ -12,7 +12,10 @@ from lab.pki import Authority
 from lab.process import LOOPBACK, ROOT, Arguments, Process, free_address, run
 from lab.wait import PATIENCE, wait_for
 
-OPERATOR_USER = "operator"
+OPERATOR_USER = f"system:serviceaccount:{objects.OPERATOR_NAMESPACE}:slark-operator"
+"""Whom `operator_token` stands for. It may do what `kubectl apply -k manifests` allows, and no more."""
+
+_ACCESS_KINDS = ("ServiceAccount", "ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding")
 
 # Without the namespace controller, which could empty a namespace that the next scenario has made anew. `Api.purge`
 # removes a namespace at once instead.
@@ -22,7 +25,7 @@ _STARTUP_PATIENCE = 4 * PATIENCE
 
 
 class Cluster(ExitStack):
-    """Runs from `with` to its end, with the CRDs installed and with slark's and the operator's namespaces."""
+    """Runs from `with` to its end, with the CRDs, slark's and the operator's namespaces, and the operator's RBAC."""
 
     def __init__(self, folder: Path, controllers: str = TEST_CONTROLLERS) -> None:
         super().__init__()
@@ -31,6 +34,8 @@ class Cluster(ExitStack):
         self.audit = audit.AuditLog(folder / "audit.log")
         self.url = f"https://{free_address()}"
         self.operator_token = secrets.token_hex(16)
+        self.person_token = secrets.token_hex(16)
+        """For commands that a person runs. It may do anything and, unlike the lab's own, shows in the audit log."""
         self._administrator_token = secrets.token_hex(16)
         self._controllers = controllers
         self.api = self.api_as(self._administrator_token)
@@ -41,8 +46,9 @@ class Cluster(ExitStack):
             self._start_api_server(self._start_etcd())
             self.install_crds()
             self._start_controllers()
-            self._builtin = set(self._everything())
-            self._create_namespaces()
+            self._access = self._shipped_access()
+            self._builtin = {*self._everything(), *map(Ref.of, self._access)}
+            self._furnish()
         except BaseException:
             self.close()
             raise
@@ -84,11 +90,17 @@ class Cluster(ExitStack):
             # The garbage collector would take up to half a minute to find them again.
             self._controller_manager.kill()
             self._start_controllers()
-        self._create_namespaces()
+        self._furnish()
         self.audit.clear()
 
-    def _create_namespaces(self) -> None:
+    def _shipped_access(self) -> list[Object]:
+        shipped = objects.parse(self.kubectl("kustomize", ROOT / "manifests"))
+        return [thing for thing in shipped if thing["kind"] in _ACCESS_KINDS]
+
+    def _furnish(self) -> None:
+        """Also gives back any permission that a scenario took away."""
         self.api.apply(objects.namespace(objects.SLARK_NAMESPACE), objects.namespace(objects.OPERATOR_NAMESPACE))
+        self.api.apply(*self._access)
 
     def _everything(self) -> list[Ref]:
         return [Ref(kind, m["name"], m.get("namespace")) for kind in KINDS for m in self.api.metadata(kind)]
@@ -129,9 +141,13 @@ class Cluster(ExitStack):
 
     def _start_api_server(self, etcd_url: str) -> None:
         tls = self.authority.server("kube-apiserver")
-        users = {audit.ADMINISTRATOR: self._administrator_token, OPERATOR_USER: self.operator_token}
         tokens, policy = self.folder / "tokens.csv", self.folder / "audit-policy.json"
-        tokens.write_text("".join(f"{token},{user},{user},system:masters\n" for user, token in users.items()))
+        # A static token in the account's name outlives the scenarios that delete the account or its namespace.
+        tokens.write_text(
+            f"{self._administrator_token},{audit.ADMINISTRATOR},{audit.ADMINISTRATOR},system:masters\n"
+            f"{self.person_token},person,person,system:masters\n"
+            f"{self.operator_token},{OPERATOR_USER},{OPERATOR_USER},system:serviceaccounts\n"
+        )
         policy.write_text(json.dumps(audit.POLICY))
         self.api_server = self._spawn(
             [
