@@ -185,8 +185,10 @@ static int publish(BillingController *billing, Error *error)
     billing->publish_at = ended + BUSY_PUBLISHING + 10 * (ended - began);
     billing->refresh_at =
         shows_other_meters(books->plan) ? ended + (interval < OTHERS_PUBLISHING ? interval : OTHERS_PUBLISHING) : 0;
-    if (idle)
+    if (idle) {
+        ledger_rest(books->ledger);
         malloc_trim(0);
+    }
     return 0;
 }
 

@@ -40,6 +40,8 @@ typedef struct {
     const char *(*text)(void *result, int column);
     int64_t (*integer)(void *result, int column);
     void (*finish)(void *result);
+    /* Optional. Frees what it keeps for speed. */
+    void (*rest)(void *connection);
     /* Has the thing that was opened been deleted or swapped for another? */
     bool (*replaced)(void *connection);
 

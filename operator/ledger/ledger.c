@@ -66,6 +66,12 @@ bool ledger_replaced(Ledger *ledger)
     return ledger->database.driver->replaced(ledger->database.connection);
 }
 
+void ledger_rest(Ledger *ledger)
+{
+    if (ledger->database.driver->rest)
+        ledger->database.driver->rest(ledger->database.connection);
+}
+
 void ledger_begin(Ledger *ledger, LedgerAccess access)
 {
     database_begin(&ledger->database, database_access(access));

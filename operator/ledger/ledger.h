@@ -23,6 +23,9 @@ int ledger_check_storage(Ledger *ledger, bool thorough, Error *error);
 /* Has its file been deleted or swapped, or its server gone, since it was opened? Then it must be opened again. */
 bool ledger_replaced(Ledger *ledger);
 
+/* Frees what it keeps for speed, when it will not be used for a while. */
+void ledger_rest(Ledger *ledger);
+
 void ledger_begin(Ledger *ledger, LedgerAccess access);
 /* Commits, or leaves the ledger as it was. The error names the ledger. */
 int ledger_end(Ledger *ledger, Error *error);

@@ -3,11 +3,25 @@
 #include <sqlite3.h>
 #include <string.h>
 
+#include "base/map.h"
 #include "base/text.h"
 #include "base/thread.h"
 #include "ledger/database.h"
 
 enum { BUSY_POLL_MS = 20, BUSY_TRIES = 500, PROGRESS_STEPS = 100000 };
+
+/* Preparing a statement costs more than running it, so those that are not running are kept, by their SQL. */
+enum { STATEMENTS_KEPT = 48 };
+
+typedef struct {
+    sqlite3 *file;
+    Map idle;
+} Connection;
+
+typedef struct {
+    Connection *connection;
+    sqlite3_stmt *statement;
+} Result;
 
 static int fail(sqlite3 *connection, Error *error)
 {
@@ -77,64 +91,100 @@ static void *sqlite_open(const char *path, DatabaseAccess access, Error *error)
         sqlite3_busy_handler(connection, on_busy, NULL);
         sqlite3_progress_handler(connection, PROGRESS_STEPS, on_progress, NULL);
         if (access == DATABASE_READ || configure_writing(connection) == SQLITE_OK)
-            return connection;
+            return memcpy(xcalloc(1, sizeof(Connection)), &(Connection){.file = connection}, sizeof(Connection));
     }
     fail(connection, error);
     sqlite3_close(connection);
     return NULL;
 }
 
-static void sqlite_close(void *connection)
+static void forget_statements(Connection *connection)
 {
-    sqlite3_close(connection);
+    MAP_FOREACH (entry, &connection->idle)
+        sqlite3_finalize(entry->value);
+    map_done(&connection->idle);
 }
 
-static void *sqlite_run(void *connection, const char *sql, const Value *arguments, Error *error)
+static void sqlite_close(void *connection)
 {
-    sqlite3_stmt *statement = NULL;
-    int code = sqlite3_prepare_v2(connection, sql, -1, &statement, NULL);
+    forget_statements(connection);
+    sqlite3_close(((Connection *)connection)->file);
+    free(connection);
+}
+
+static void *sqlite_run(void *pointer, const char *sql, const Value *arguments, Error *error)
+{
+    Connection *connection = pointer;
+    sqlite3_stmt *statement = map_remove(&connection->idle, sql);
+    int code = statement ? SQLITE_OK : sqlite3_prepare_v2(connection->file, sql, -1, &statement, NULL);
     for (int i = 0; code == SQLITE_OK && arguments[i].type != VALUE_END; i++)
         code = arguments[i].type == VALUE_INTEGER
                    ? sqlite3_bind_int64(statement, i + 1, arguments[i].integer)
                    : sqlite3_bind_text(statement, i + 1, text_or(arguments[i].text, ""), -1, SQLITE_TRANSIENT);
-    if (code == SQLITE_OK)
-        return statement;
-    fail(connection, error);
-    sqlite3_finalize(statement);
-    return NULL;
+    if (code != SQLITE_OK) {
+        fail(connection->file, error);
+        sqlite3_finalize(statement);
+        return NULL;
+    }
+    Result *result = xcalloc(1, sizeof *result);
+    *result = (Result){connection, statement};
+    return result;
 }
 
-static int sqlite_next(void *statement, Error *error)
+static sqlite3_stmt *statement_of(void *result)
 {
-    int code = sqlite3_step(statement);
-    return code == SQLITE_ROW ? 1 : code == SQLITE_DONE ? 0 : fail(sqlite3_db_handle(statement), error);
+    return ((Result *)result)->statement;
 }
 
-static int sqlite_columns(void *statement)
+static int sqlite_next(void *result, Error *error)
 {
-    return sqlite3_column_count(statement);
+    int code = sqlite3_step(statement_of(result));
+    return code == SQLITE_ROW ? 1 : code == SQLITE_DONE ? 0 : fail(((Result *)result)->connection->file, error);
 }
 
-static const char *sqlite_text(void *statement, int column)
+static int sqlite_columns(void *result)
 {
-    return (const char *)sqlite3_column_text(statement, column);
+    return sqlite3_column_count(statement_of(result));
 }
 
-static int64_t sqlite_integer(void *statement, int column)
+static const char *sqlite_text(void *result, int column)
 {
-    return sqlite3_column_int64(statement, column);
+    return (const char *)sqlite3_column_text(statement_of(result), column);
 }
 
-static void sqlite_finish(void *statement)
+static int64_t sqlite_integer(void *result, int column)
 {
-    sqlite3_finalize(statement);
+    return sqlite3_column_int64(statement_of(result), column);
+}
+
+static void sqlite_finish(void *pointer)
+{
+    AUTO(freep) Result *result = pointer;
+    if (map_count(&result->connection->idle) >= STATEMENTS_KEPT)
+        forget_statements(result->connection);
+    sqlite3_reset(result->statement);
+    MapEntry *entry = map_entry(&result->connection->idle, sqlite3_sql(result->statement));
+    sqlite3_finalize(entry->value);
+    entry->value = result->statement;
+}
+
+static void sqlite_rest(void *connection)
+{
+    forget_statements(connection);
+    sqlite3_db_release_memory(((Connection *)connection)->file);
 }
 
 static bool sqlite_replaced(void *connection)
 {
     int moved = 0;
-    sqlite3_file_control(connection, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    sqlite3_file_control(((Connection *)connection)->file, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
     return moved;
+}
+
+/* Counting its allocations takes SQLite a lock for each. */
+__attribute__((constructor)) static void configure_library(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 }
 
 const Driver SQLITE_DRIVER = {
@@ -148,6 +198,7 @@ const Driver SQLITE_DRIVER = {
     .text = sqlite_text,
     .integer = sqlite_integer,
     .finish = sqlite_finish,
+    .rest = sqlite_rest,
     .replaced = sqlite_replaced,
     .begin = {[DATABASE_READ] = "BEGIN", [DATABASE_WRITE] = "BEGIN IMMEDIATE"},
     .table_exists = "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?",
