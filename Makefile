@@ -23,7 +23,7 @@ TEST_SOURCES := $(filter %_test.c,$(C_FILES))
 SOURCES := $(filter-out operator/main.c $(TEST_SOURCES) %.h,$(C_FILES))
 UNIT_TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 
-.PHONY: all help demo test unit e2e e2e-asan e2e-tsan install image dist manifests lint fmt clean packages run-unit
+.PHONY: all help bench demo test unit e2e e2e-asan e2e-tsan install image dist manifests lint fmt clean packages run-unit
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -71,6 +71,11 @@ manifests: ## Generate the kustomize files from the Helm chart
 	@scripts/install-tools.sh helm
 	sed -i -E 's/^(version|appVersion): .*/\1: $(VERSION)/' manifests/chart/Chart.yaml
 	scripts/generate-manifests.sh
+
+bench: all ## Measure time and memory against their targets (ONLY=hour picks some)
+	@scripts/install-packages.sh demo
+	@scripts/install-tools.sh servers
+	@cd e2e && $(PYTHON) -m benchmarks $(ONLY)
 
 lint: packages ## Check format and run the linters
 	@scripts/install-packages.sh lint test

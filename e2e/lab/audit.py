@@ -42,7 +42,11 @@ class AuditLog:
 
     def requests(self) -> list[Request]:
         """Those that have been answered since `clear`."""
-        return [_parse(json.loads(line)) for line in self._whole_lines().splitlines()]
+        return [_parse(event) for event in self.events()]
+
+    def events(self) -> list[Object]:
+        """The same, as the API server wrote them."""
+        return [json.loads(line) for line in self._whole_lines().splitlines()]
 
     def writes(self) -> list[Request]:
         return [request for request in self.requests() if request.is_write]

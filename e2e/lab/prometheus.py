@@ -39,8 +39,11 @@ class Prometheus(Process):
     def load(self, *spans: Span, after: float = -math.inf, until: float = math.inf) -> None:
         """Stores the samples, or those within (after, until]. Spans that continue one another go in one call."""
         if body := write_request(spans, after, until):
-            headers = {"Content-Type": "application/x-protobuf", "Content-Encoding": "snappy"}
-            fetch(f"{self.url}/api/v1/write", "POST", body, headers).check()
+            self.write(body)
+
+    def write(self, request: bytes) -> None:
+        headers = {"Content-Type": "application/x-protobuf", "Content-Encoding": "snappy"}
+        fetch(f"{self.url}/api/v1/write", "POST", request, headers).check()
 
     def use_rules(self, rules: Iterable[Object]) -> None:
         """Does prometheus-operator's job: these PrometheusRules run from now on, and no others."""

@@ -56,15 +56,22 @@ def write_request(spans: Iterable[Span], after: float = -math.inf, until: float 
     for span in sorted(spans, key=lambda span: span.start):
         if span.start < until and span.end + MINUTE > after:
             history[span.labels].update(sample for sample in span.samples() if after < sample[0] <= until)
-    message = b"".join(_nested(1, _time_series(labels, samples)) for labels, samples in history.items() if samples)
-    return _snappy(message) if message else b""
+    series = [(labels, encode_samples(sorted(samples.items()))) for labels, samples in history.items() if samples]
+    return encode_write_request(series) if series else b""
 
 
-def _time_series(labels: Labels, samples: dict[int, bytes]) -> bytes:
+def encode_samples(samples: Iterable[tuple[int, bytes]]) -> bytes:
     double_1, varint_2 = bytes([1 << 3 | 1]), bytes([2 << 3])
-    fields = [_nested(1, _nested(1, name.encode()) + _nested(2, value.encode())) for name, value in labels]
-    fields += (_nested(2, double_1 + samples[at] + varint_2 + _varint(at * 1000)) for at in sorted(samples))
-    return b"".join(fields)
+    return b"".join(_nested(2, double_1 + value + varint_2 + _varint(at * 1000)) for at, value in samples)
+
+
+def encode_write_request(series: Iterable[tuple[Labels, bytes]]) -> bytes:
+    """Each series has its samples from `encode_samples`."""
+    return _snappy(b"".join(_nested(1, _encode_labels(labels) + samples) for labels, samples in series))
+
+
+def _encode_labels(labels: Labels) -> bytes:
+    return b"".join(_nested(1, _nested(1, name.encode()) + _nested(2, value.encode())) for name, value in labels)
 
 
 def _nested(field: int, content: bytes) -> bytes:

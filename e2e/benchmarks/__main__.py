@@ -1,0 +1,37 @@
+"""Runs the benchmarks that are named, or all. Exits with 1 if a target is missed."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import control, metering, month
+from lab.bench import Lab
+from lab.cluster import Cluster
+
+BENCHMARKS = {
+    "hour": metering.hour,
+    "hami": metering.hami,
+    "catch-up": metering.catch_up,
+    "rest": control.rest,
+    "apply": control.apply,
+    "month": month.month,
+}
+
+
+def main(names: list[str]) -> int:
+    if not set(names) <= set(BENCHMARKS):
+        sys.exit(f"usage: make bench [ONLY='NAME ...'], where the names are {', '.join(BENCHMARKS)}")
+    missed = 0
+    for name in names or BENCHMARKS:
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            Cluster(Path(folder)) as cluster,
+            Lab(cluster, Path(folder)) as lab,
+        ):
+            for figure in BENCHMARKS[name](lab):
+                print(figure, flush=True)
+                missed += figure.missed
+    return int(missed > 0)
+
+
+sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,74 @@
+"""What a benchmark finds, and the instruments that it uses."""
+
+import re
+import statistics
+import subprocess
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from lab.bench import Lab
+from lab.clock import HOUR, MINUTE
+from lab.operator import BINARY, Operator
+
+RUNS = 5
+
+
+@dataclass(frozen=True)
+class Figure:
+    what: str
+    value: float
+    unit: str
+    target: float | None = None
+
+    @property
+    def missed(self) -> bool:
+        return self.target is not None and self.value > self.target
+
+    def __str__(self) -> str:
+        verdict = "" if self.target is None else f"at most {self.target:<6.4g} {'MISSED' if self.missed else 'ok'}"
+        return f"{self.what:<62}{self.value:9.2f} {self.unit:<6}{verdict}".rstrip()
+
+
+def seconds(action: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    action()
+    return time.perf_counter() - began
+
+
+def median_seconds(action: Callable[[], object]) -> float:
+    return statistics.median(seconds(action) for _ in range(RUNS))
+
+
+def megabytes(operator: Operator, field: str) -> float:
+    """VmRSS is now, and VmHWM the peak."""
+    found = re.search(rf"{field}:\s+(\d+) kB", Path(f"/proc/{operator.pid}/status").read_text())
+    assert found
+    return int(found[1]) / 1024
+
+
+def cpu_seconds(operator: Operator) -> float:
+    tasks = Path(f"/proc/{operator.pid}/task").iterdir()
+    return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
+
+
+def baseline(lab: Lab, query: str, hour: int) -> float:
+    """One plain range query for the hour's points, fetched with curl."""
+    form = {"query": query, "start": hour + MINUTE, "end": hour + HOUR, "step": MINUTE}
+    fields = [word for name, value in form.items() for word in ("--data-urlencode", f"{name}={value}")]
+    url = f"{lab.prometheus.url}/api/v1/query_range"
+    curl = ["curl", "--fail", "--silent", "--noproxy", "*", "--output", "/dev/null", *fields, url]
+    return seconds(lambda: subprocess.run(curl, check=True))
+
+
+def command_megabytes(*arguments: str | Path) -> float:
+    """Runs a command with its output thrown away, and returns its peak memory."""
+    peak = 0
+    with subprocess.Popen([BINARY, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
+        while child.poll() is None:
+            if found := re.search(r"VmHWM:\s+(\d+) kB", Path(f"/proc/{child.pid}/status").read_text()):
+                peak = int(found[1])
+            time.sleep(0.01)
+    assert child.returncode == 0
+    return peak / 1024

@@ -1,0 +1,104 @@
+"""From applying a CostModel to the hour's bill in its status."""
+
+import statistics
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+from benchmarks import fleet
+from benchmarks.figures import RUNS, Figure, baseline, megabytes, seconds
+from lab import objects
+from lab.api import Object
+from lab.bench import Lab
+from lab.clock import DAY, HOUR, hours_ago, rfc3339
+from lab.objects import MODEL, cost_model
+
+ALLOCATIONS = 10_000
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    baseline: float
+    peak: float
+
+
+def bill(lab: Lab, item: Object, price: Object, start: int, end: int, amount: Decimal) -> tuple[float, float]:
+    """The time and the peak memory of a new operator with a new ledger. Its bill must be right."""
+    lab.ledger = lab.folder / f"ledger-{len(lab.operators)}.db"
+    operator = lab.start_operator()
+    lab.apply_ready(item)
+    lab.cluster.audit.wait_quiet(1)
+
+    def until_billed() -> None:
+        while lab.status(MODEL).get("billedThrough", "") < rfc3339(end):
+            operator.check_alive()
+            time.sleep(max(0.02, (time.perf_counter() - began) / 50))
+
+    lab.api.apply(cost_model(start, price))
+    began = time.perf_counter()
+    taken, peak = seconds(until_billed), megabytes(operator, "VmHWM")
+    assert Decimal(lab.wait_hour(end - HOUR)["amount"]) == amount
+    operator.stop()
+    lab.api.delete(MODEL)
+    return taken, peak
+
+
+def measure(lab: Lab, item: Object, price: Object, query: str, hour: int, count: int, runs: int = RUNS) -> Run:
+    """The medians of runs that alternate with the baseline, so that both see the same machine."""
+    amount = fleet.hourly_amount(count)
+    pairs = [(baseline(lab, query, hour), *bill(lab, item, price, hour, hour + HOUR, amount)) for _ in range(runs)]
+    floors, times, peaks = zip(*pairs, strict=True)
+    return Run(statistics.median(times), statistics.median(floors), max(peaks))
+
+
+def hour(lab: Lab) -> Iterator[Figure]:
+    def run(count: int, runs: int) -> Run:
+        start, metric = hours_ago(1), f"slices_{count}"
+        fleet.load_slices(lab, count, start, start + HOUR, metric)
+        return measure(lab, fleet.slices_item(metric), fleet.fleet_price(), metric, start, count, runs)
+
+    small = run(ALLOCATIONS, RUNS)
+    yield Figure("10,000 allocations: baseline", small.baseline, "s")
+    yield Figure("10,000 allocations: one hour, over the baseline", small.seconds / small.baseline, "x", 1.5)
+    yield Figure("10,000 allocations: peak memory", small.peak, "MB", 40)
+    large = run(10 * ALLOCATIONS, 3)
+    yield Figure("100,000 allocations: one hour, over the baseline", large.seconds / large.baseline, "x")
+    yield Figure("100,000 allocations: one hour, over that of 10,000", large.seconds / small.seconds, "x", 12)
+    yield Figure("100,000 allocations: peak memory", large.peak, "MB", 128)
+
+
+def hami(lab: Lab) -> Iterator[Figure]:
+    (item,) = objects.load(objects.HAMI_CATALOG)
+    allocation = item["spec"]["methods"][0]
+    usage, price = allocation["usage"]["query"], fleet.fleet_price("hami", allocation["name"])
+    allocations, start = fleet.fleet(ALLOCATIONS), hours_ago(1)
+
+    held, cards = "hami_vgpu_memory_allocated_bytes", "hami_gpu_memory_limit_bytes"
+    exported = [
+        ({"__name__": held, "device_uuid": a.card, "namespace": a.namespace, "pod": f"train-{a.number}"}, a.bytes)
+        for a in allocations
+    ]
+    exported += (({"__name__": cards, "device_uuid": a.card, "device_type": a.model}, 2**36) for a in allocations[::4])
+    fleet.load(lab, exported, start, start + HOUR)
+    run = measure(lab, item, price, held, start, ALLOCATIONS, 3)
+    yield Figure("hami, from expanded rules: over the baseline", run.seconds / run.baseline, "x")
+
+    name_label = allocation["usage"]["mappers"]["name"]
+    series = [(each.labels(usage, name_label), float(each.bytes)) for each in allocations]
+    fleet.load(lab, [*series, ({"__name__": allocation["meter"]["coverage"]}, 1)], start, start + HOUR)
+    run = measure(lab, item, price, usage, start, ALLOCATIONS)
+    yield Figure("hami, from recorded series: over the baseline", run.seconds / run.baseline, "x", 2)
+
+
+def catch_up(lab: Lab) -> Iterator[Figure]:
+    count, end = 1000, hours_ago(0)
+    for day in range(7, 0, -1):
+        fleet.load_slices(lab, count, end - day * DAY, end - (day - 1) * DAY)
+    item, price, amount = fleet.slices_item(), fleet.fleet_price(), fleet.hourly_amount(count)
+    _, one = bill(lab, item, price, end - HOUR, end, amount)
+    taken, week = bill(lab, item, price, end - 7 * DAY, end, amount)
+    yield Figure("7 days of 1,000 allocations: time", taken, "s")
+    yield Figure("7 days of 1,000 allocations: peak memory", week, "MB")
+    yield Figure("7 days of 1,000 allocations: peak, over that of one hour", week / one, "x", 1.2)
