@@ -426,7 +426,7 @@ NPU = [
     ),
     Case(
         "chips with no die id, on two nodes",
-        [chip("", who, "p", instance=node, npuID=n) for who, node in ("a1", "b2") for n in "01"],
+        [chip("", who, "p", instance=node, npuID=n) for who, node in (("a", "1"), ("b", "2")) for n in "01"],
         {"npu Request": {"a 310P3": 2, "b 310P3": 2}},
     ),
     *idle_then_dead(["npu Request", "npu ProjectQuota"], held("npu_chip_info_name", 1, vdie_id="1"), CPU_QUOTA),

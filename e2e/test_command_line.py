@@ -54,7 +54,7 @@ def test_run_exits_1_on_a_kubeconfig_that_is_missing(lab):
 
 
 def test_run_exits_1_and_says_what_to_do_without_any_credentials(lab):
-    assert "KUBECONFIG" in run_failing(lab, kubeconfig=None)
+    assert "kubeconfig" in run_failing(lab, kubeconfig=None)
 
 
 def test_run_exits_1_when_its_port_is_taken(lab):

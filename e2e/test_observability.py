@@ -4,8 +4,6 @@ import base64
 import json
 from datetime import datetime
 
-import pytest
-
 from lab import objects, process
 from lab.clock import HOUR, MINUTE
 from lab.gateway import Gateway, fail
@@ -31,8 +29,8 @@ def test_metrics_follow_the_work_and_name_no_tenant(lab, hour):
     lab.api.apply(objects.namespace("private-team", "private-project"))
     gateway = lab.enter_context(Gateway(lab.prometheus.url))
     clock, operator = start_at(lab, hour + HOUR + MINUTE, prometheus_url=gateway.url)
-    lag, billed = 'billing_lag_seconds{model="gpu"}', 'hours{model="gpu",phase="Billed"}'
-    failed = 'hours{model="gpu",phase="Failed"}'
+    lag, billed = 'billing_lag_seconds{model="gpu"}', 'periods{model="gpu",phase="Billed"}'
+    failed = 'periods{model="gpu",phase="Failed"}'
 
     def wait_metric(series, value):
         lab.wait_equal(series, lambda: metrics(operator).get(series), value)
@@ -64,7 +62,6 @@ def test_metrics_follow_the_work_and_name_no_tenant(lab, hour):
     lab.wait_for("the model's series to go", lambda: scrape(operator), lambda text: 'model="gpu"' not in text)
 
 
-@pytest.mark.xfail(reason="promtool takes the name slark_operator_hours for a unit")
 def test_metrics_pass_promtool(lab, hour):
     lab.prometheus.load(card("a").during(hour))
     operator = lab.start_operator()

@@ -18,7 +18,7 @@ groups:
           summary: CostModel {{ $labels.model }} is more than two hours behind.
           description: "`kubectl describe costmodel {{ $labels.model }}` gives the cause."
       - alert: SlarkBillingIncomplete
-        expr: max without (instance, pod) (slark_operator_hours{phase=~"Partial|NoData|Failed"}) > 0
+        expr: max without (instance, pod) (slark_operator_periods{phase=~"Partial|NoData|Failed"}) > 0
         for: 30m
         labels: {severity: warning}
         annotations:

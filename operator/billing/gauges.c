@@ -5,7 +5,8 @@
 #include "base/timestamp.h"
 #include "meter/coverage.h"
 
-static Metric HOURS = {"hours", METRIC_GAUGE, "The last 24 hours of a CostModel, by phase.",
+/* Not "hours", which Prometheus reads as a unit. */
+static Metric HOURS = {"periods", METRIC_GAUGE, "The last 24 hours of a CostModel, by phase.",
                        .labels = {"model", "phase"}};
 static Metric LAG = {"billing_lag_seconds", METRIC_AGE, "Time since a CostModel's billedThrough.", .labels = {"model"}};
 static Metric CONDITIONS = {"model_condition", METRIC_GAUGE, "1 if a CostModel's condition is True.",
