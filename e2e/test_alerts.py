@@ -22,9 +22,9 @@ HEALTHY = {
     'leader{pod="a"}': steady(1),
     'leader{pod="standby"}': steady(0),
     'billing_lag_seconds{model="gpu",pod="a"}': " ".join(["360+60x59"] * 5),
-    'hours{model="gpu",phase="Billed",pod="a"}': steady(23),
-    'hours{model="gpu",phase="Pending",pod="a"}': steady(1),
-    'hours{model="gpu",phase="Partial",pod="a"}': steady(0),
+    'periods{model="gpu",phase="Billed",pod="a"}': steady(23),
+    'periods{model="gpu",phase="Pending",pod="a"}': steady(1),
+    'periods{model="gpu",phase="Partial",pod="a"}': steady(0),
     'model_condition{model="gpu",condition="Billing",pod="a"}': steady(1),
     'watch_failures_total{resource="pods",pod="a"}': steady(3),
 }
@@ -38,11 +38,11 @@ SCENARIOS = {
         {'billing_lag_seconds{model="gpu",pod="a"}': f"360+60x{MINUTES}"},
         {"SlarkBillingStalled": ',model="gpu"'},
     ),
-    "an hour that late data completes": ({'hours{model="gpu",phase="Partial",pod="a"}': "0x60 1x15 0x170"}, {}),
+    "an hour that late data completes": ({'periods{model="gpu",phase="Partial",pod="a"}': "0x60 1x15 0x170"}, {}),
     "an incomplete hour, across a new pod": (
         {
-            'hours{model="gpu",phase="Partial",pod="a"}': "0x200 1x20 stale",
-            'hours{model="gpu",phase="Partial",pod="b"}': "_x221 1x30",
+            'periods{model="gpu",phase="Partial",pod="a"}': "0x200 1x20 stale",
+            'periods{model="gpu",phase="Partial",pod="b"}': "_x221 1x30",
         },
         {"SlarkBillingIncomplete": ',model="gpu",phase="Partial"'},
     ),

@@ -127,7 +127,7 @@ def test_a_rotated_token_file_is_read_again(lab):
 
 
 def test_in_a_pod_the_service_account_is_used(lab):
-    _, user, token = service_account(lab, "slark-operator")
+    _, user, token = service_account(lab, "in-a-pod")
     mounted = lab.folder / "serviceaccount"
     mounted.mkdir()
     (mounted / "token").write_text(token)

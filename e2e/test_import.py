@@ -88,7 +88,7 @@ def rule(name, records, labels=None):
 
 
 def from_cluster(lab, status=0, token=None):
-    kubeconfig = lab.cluster.write_kubeconfig(lab.folder / "kubeconfig", {"token": token or lab.cluster.operator_token})
+    kubeconfig = lab.cluster.write_kubeconfig(lab.folder / "kubeconfig", {"token": token or lab.cluster.person_token})
     return command("import", "--from-cluster", "--kubeconfig", kubeconfig, status=status)
 
 
