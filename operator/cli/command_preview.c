@@ -1,0 +1,158 @@
+/* What the CostModels in some files would have cost, beside what was billed. */
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/manifests.h"
+#include "cli/settings_flags.h"
+#include "preview/preview.h"
+#include "preview/print.h"
+
+typedef struct {
+    Manifests manifests;
+    Map sources; /* "Kind name" to its Manifest */
+    Proposal proposal;
+    size_t problems;
+} Input;
+
+static void input_done(Input *input)
+{
+    ARRAY_FOREACH (model, &input->proposal.models)
+        cost_model_free((CostModel *)*model);
+    ARRAY_FOREACH (item, &input->proposal.items)
+        billing_item_free((BillingItem *)*item);
+    array_done(&input->proposal.models);
+    array_done(&input->proposal.items);
+    map_done(&input->sources);
+    manifests_done(&input->manifests);
+}
+
+static void complain(Input *input, const Manifest *manifest, Problem problem)
+{
+    if (!problem.message)
+        return;
+    manifest_complain(manifest, problem.field, "%s", problem.message);
+    input->problems++;
+}
+
+/* Is it of this kind, in the version that we read, and the first of its name? */
+static bool admit(Input *input, Manifest *manifest, const char *kind)
+{
+    if (!text_equal(json_string(manifest->object, "kind"), kind))
+        return false;
+    if (!text_equal(json_string(manifest->object, "apiVersion"), API_VERSION)) {
+        complain(input, manifest, (Problem){"apiVersion", "apiVersion: must be " API_VERSION});
+        return false;
+    }
+    Arena *arena = &input->manifests.arena;
+    MapEntry *entry =
+        map_entry(&input->sources, arena_printf(arena, "%s %s", kind, json_string(manifest->object, "metadata.name")));
+    const Manifest *first = entry->value;
+    if (first)
+        complain(input, manifest,
+                 (Problem){"metadata.name", arena_printf(arena, "defined twice; the first is at %s:%d", first->file,
+                                                         manifest_line(first, "metadata.name"))});
+    else
+        entry->value = manifest;
+    return !first;
+}
+
+static void add_item(Input *input, const Manifest *manifest)
+{
+    const BillingItem *item = *ARRAY_PUSH(&input->proposal.items) = billing_item_decode(manifest->object);
+    complain(input, manifest, item->problem);
+}
+
+/* A disabled method is no mistake: its hours stay as they were billed. */
+static void check_price(Input *input, const Manifest *manifest, const CostModel *model, const Price *price)
+{
+    const BillingItem *item = proposal_item(&input->proposal, price->item);
+    if (!item || item->problem.message)
+        return;
+    const Method *method = billing_item_method(item, price->method);
+    Problem problem;
+    if ((!method || method->enabled) && !cost_model_resolve(model, price, item, &input->manifests.arena, &problem))
+        complain(input, manifest, problem);
+}
+
+static void add_model(Input *input, const Manifest *manifest)
+{
+    const CostModel *model = *ARRAY_PUSH(&input->proposal.models) = cost_model_decode(manifest->object);
+    AUTO(array_done) Problems problems = {0};
+    cost_model_problems(model, &problems);
+    ARRAY_FOREACH (problem, &problems)
+        complain(input, manifest, *problem);
+    if (problems.count)
+        return;
+    ARRAY_FOREACH (price, &model->prices)
+        check_price(input, manifest, model, price);
+}
+
+/* Prints every problem. Objects of other kinds are skipped. */
+static int read_input(const Strings *paths, Input *input, Error *error)
+{
+    input->manifests = manifests_read(paths);
+    input->problems = input->manifests.problems.count;
+    ARRAY_FOREACH (problem, &input->manifests.problems)
+        (void)fprintf(stderr, "%s\n", *problem);
+    ARRAY_FOREACH (manifest, &input->manifests.objects)
+        if (admit(input, manifest, "BillingItem"))
+            add_item(input, manifest);
+    ARRAY_FOREACH (manifest, &input->manifests.objects)
+        if (admit(input, manifest, "CostModel"))
+            add_model(input, manifest);
+
+    if (input->problems)
+        return error_set(error, ERROR_INVALID, "%zu problem%s found", input->problems, input->problems == 1 ? "" : "s");
+    return input->proposal.models.count ? 0 : error_set(error, ERROR_INVALID, "the files hold no CostModel");
+}
+
+static int print_preview(const char *location, const Proposal *proposal, const ReportQuery *query, PreviewFormat format,
+                         Error *error)
+{
+    AUTO(ledger_closep) Ledger *ledger = ledger_open(location, LEDGER_READ, error);
+    AUTO(comparison_done) Comparison comparison = {0};
+    if (!ledger || preview_compare(ledger, proposal, query, clock_now(), &comparison, error) < 0 ||
+        preview_print(&comparison, format, STANDARD_OUTPUT, error) < 0)
+        return -1;
+    MAP_FOREACH (warning, &comparison.warnings)
+        (void)fprintf(stderr, "warning: %s\n", warning->key);
+    return 0;
+}
+
+int preview_main(int argc, char **argv)
+{
+    AUTO(input_done) Input input = {0};
+    const char *location, *output;
+    Strings paths;
+    ReportWords words = {.flags = true};
+    const Command command = {
+        "preview",
+        "Prints what a changed CostModel would have cost over the stored usage, beside what was billed.\n"
+        "It changes nothing. Give BillingItems too if their names, divisors or minimums change.",
+        "preview -f costmodel.yaml --ledger ledger.db --month 2026-12 -o markdown",
+        .flags = {FLAGS({"filename", "PATH", "A file, a folder, or - for standard input", .letter = 'f',
+                         .required = true, .list = &paths},
+                        ledger_flag(&location), {"month", "YYYY-MM", "One month", .text = &words.month},
+                        {"from", "TIME", "The first hour: a date, or RFC 3339", .text = &words.from},
+                        {"to", "TIME", "The end, which is not included", .text = &words.to},
+                        {"where", "COLUMN=VALUE", "Only these charges, as report selects them", .list = &words.where},
+                        {"latest", NULL, "Use each method's last price for every hour, whatever its date",
+                         .toggle = &input.proposal.latest},
+                        {"output", "FORMAT", "table, csv, json or markdown", "table", 'o', .text = &output})},
+    };
+    AUTO(arena_done) Arena arena = {0};
+    int status;
+    if (!flags_parse(&command, argc, argv, &arena, &status))
+        return status;
+
+    Error error;
+    PreviewFormat format = PREVIEW_TABLE;
+    AUTO(report_query_done) ReportQuery query = {0};
+    if (preview_format_parse(output, &format, &error) < 0 || report_query_parse(&words, &query, &error) < 0)
+        return usage_failure(&command, &error);
+    if (read_input(&paths, &input, &error) < 0 || print_preview(location, &input.proposal, &query, format, &error) < 0)
+        return command_failure(&error);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,132 @@
+#include "preview/print.h"
+
+#include "base/text.h"
+#include "preview/markdown.h"
+#include "json/json.h"
+
+enum { NAME_CELLS = 2, PERCENT_PLACES = 1 };
+
+static Heading HEADINGS[] = {{"project", false},   {"namespace", false}, {"billed", true},   {"preview", true},
+                             {"difference", true}, {"percent", true},    {"currency", false}};
+
+typedef struct {
+    const char *cells[COUNT_OF(HEADINGS)];
+    bool total;
+} Row;
+
+typedef ARRAY(Row) Rows;
+
+int preview_format_parse(const char *name, PreviewFormat *format, Error *error)
+{
+    static const char *const names[] = {"table", "csv", "json", "markdown"};
+    int index = text_index(name, names, COUNT_OF(names));
+    if (index < 0)
+        return error_set(error, ERROR_INVALID,
+                         "--output: there is no format \"%s\"; there are table, csv, json and markdown", name);
+    *format = (PreviewFormat)index;
+    return 0;
+}
+
+static const char *figure(Decimal value, Arena *arena)
+{
+    return arena_strdup(arena, decimal_format(value).text);
+}
+
+/* Empty if nothing was billed. */
+static const char *percent_of(Decimal difference, Decimal billed, Arena *arena)
+{
+    Decimal percent;
+    Error ignored;
+    if (billed.units <= 0 || decimal_scale(difference, decimal_from_integer(100).units, billed.units, PERCENT_PLACES,
+                                           &percent, &ignored) < 0)
+        return "";
+    return figure(percent, arena);
+}
+
+static int add_rows(const Map *shares, bool total, Rows *rows, Arena *arena, Error *error)
+{
+    AUTO(array_done) Shares sorted = shares_sorted(shares);
+    ARRAY_FOREACH (share, &sorted) {
+        Decimal billed = share->amounts[SIDE_BILLED], preview = share->amounts[SIDE_PREVIEW], difference = preview;
+        if (decimal_add(&difference, decimal_negate(billed), error) < 0)
+            return -1;
+        *ARRAY_PUSH(rows) =
+            (Row){{total ? "TOTAL" : share->project, share->namespace, figure(billed, arena), figure(preview, arena),
+                   figure(difference, arena), percent_of(difference, billed, arena), share->currency},
+                  total};
+    }
+    return 0;
+}
+
+static int print_sheet(const Rows *rows, SheetFormat format, Sink sink, Error *error)
+{
+    const Headings headings = {.items = HEADINGS, .count = COUNT_OF(HEADINGS)};
+    AUTO(sheet_freep) Sheet *sheet = sheet_new(format, &headings, sink);
+    /* In a spreadsheet, a total would be summed with the rest. */
+    ARRAY_FOREACH (row, rows)
+        if (!(row->total && format == SHEET_CSV) && sheet_add(sheet, row->cells, error) < 0)
+            return -1;
+    return sheet_finish(sheet, error);
+}
+
+static void add_json(const Rows *rows, const Map *warnings, Buffer *out)
+{
+    AUTO(json_freep) cJSON *json = cJSON_CreateObject();
+    cJSON *shares = cJSON_AddArrayToObject(json, "rows"), *totals = cJSON_AddArrayToObject(json, "totals");
+    ARRAY_FOREACH (row, rows) {
+        cJSON *object = json_push_object(row->total ? totals : shares);
+        for (size_t i = row->total ? NAME_CELLS : 0; i < COUNT_OF(HEADINGS); i++)
+            json_set_string(object, HEADINGS[i].name, row->cells[i]);
+    }
+    cJSON *list = cJSON_AddArrayToObject(json, "warnings");
+    MAP_FOREACH (warning, warnings)
+        cJSON_AddItemToArray(list, cJSON_CreateString(warning->key));
+    json_print(json, out);
+    buffer_add_char(out, '\n');
+}
+
+static void add_markdown_row(const Row *row, Buffer *out)
+{
+    for (size_t i = 0; i < COUNT_OF(HEADINGS); i++) {
+        const char *bold = row->total && *row->cells[i] ? "**" : "";
+        buffer_add(out, "| ");
+        if (i < NAME_CELLS && !row->total)
+            markdown_add_text(out, row->cells[i], true);
+        else
+            buffer_printf(out, "%s%s%s", bold, row->cells[i], bold);
+        buffer_add_char(out, ' ');
+    }
+    buffer_add(out, "|\n");
+}
+
+static void add_markdown(const Rows *rows, const Map *warnings, Buffer *out)
+{
+    buffer_add(out, "| Project | Namespace | Billed | Preview | Difference | % | Currency |\n"
+                    "|---|---|--:|--:|--:|--:|---|\n");
+    ARRAY_FOREACH (row, rows)
+        add_markdown_row(row, out);
+    buffer_add(out, map_count(warnings) ? "\nWarnings:\n\n" : "");
+    MAP_FOREACH (warning, warnings) {
+        buffer_add(out, "- ");
+        markdown_add_text(out, warning->key, false);
+        buffer_add_char(out, '\n');
+    }
+}
+
+int preview_print(const Comparison *comparison, PreviewFormat format, Sink sink, Error *error)
+{
+    AUTO(arena_done) Arena arena = {0};
+    AUTO(array_done) Rows rows = {0};
+    if (add_rows(&comparison->shares, false, &rows, &arena, error) < 0 ||
+        add_rows(&comparison->totals, true, &rows, &arena, error) < 0)
+        return -1;
+    if (format == PREVIEW_TABLE || format == PREVIEW_CSV)
+        return print_sheet(&rows, format == PREVIEW_CSV ? SHEET_CSV : SHEET_TABLE, sink, error);
+
+    AUTO(buffer_done) Buffer out = {0};
+    if (format == PREVIEW_JSON)
+        add_json(&rows, &comparison->warnings, &out);
+    else
+        add_markdown(&rows, &comparison->warnings, &out);
+    return sink.write(sink.context, out.data, out.length, error);
+}
