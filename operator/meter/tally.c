@@ -40,8 +40,9 @@ struct Tally {
     Usage usage;
     size_t entries, points_left_out, labelled;
     Map other_clusters;
-    unsigned char *saw;      /* for each step */
-    Decimal *fresh, *stored; /* scratch, a point for each step */
+    unsigned char *saw;           /* for each step */
+    unsigned char saw_throughout; /* at every step, so that no more series need be marked */
+    Decimal *fresh, *stored;      /* scratch, a point for each step */
     Buffer scratch;
 };
 
@@ -80,8 +81,11 @@ static size_t step_of(const Tally *tally, const PromPoint *point)
 
 static void mark_steps(Tally *tally, const PromSeries *series, unsigned char what)
 {
+    if (tally->saw_throughout & what)
+        return;
     ARRAY_FOREACH (point, &series->points)
         tally->saw[step_of(tally, point)] |= what;
+    tally->saw_throughout |= series->points.count == tally->steps ? what : 0;
 }
 
 static const char *intern(Tally *tally, const char *text)
@@ -195,7 +199,8 @@ static int read_points(Tally *tally, const PromSeries *series, Error *error)
             return -1;
         previous = point->value;
         tally->points_left_out += !point_present(value);
-        size_t step = step_of(tally, point);
+        size_t step =
+            series->points.count == tally->steps ? (size_t)(point - series->points.items) : step_of(tally, point);
         tally->fresh[step] = value;
         tally->saw[step] |= point_present(value) ? SAW_USAGE : 0;
     }

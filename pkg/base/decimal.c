@@ -138,14 +138,17 @@ DecimalText decimal_format_padded(Decimal value, int places)
     DecimalText result;
     char *end = result.text + sizeof result.text - 1, *at = end;
     *end = '\0';
-    for (int place = DECIMAL_PLACES; place > 0; place--, fraction /= 10)
+    for (int place = fraction ? DECIMAL_PLACES : places; place > 0; place--, fraction /= 10)
         if (at < end || fraction % 10 || place <= places)
             *--at = (char)('0' + fraction % 10);
     if (at < end)
         *--at = '.';
-    do
+    for (; whole > UINT64_MAX; whole /= 10)
         *--at = (char)('0' + whole % 10);
-    while (whole /= 10);
+    uint64_t narrow = (uint64_t)whole; /* which divides several times faster */
+    do
+        *--at = (char)('0' + narrow % 10);
+    while (narrow /= 10);
     if (value.units < 0)
         *--at = '-';
     memmove(result.text, at, (size_t)(end - at) + 1);
@@ -189,6 +192,12 @@ static void wide_set_product(mpz_t product, Magnitude left, Magnitude right)
 /* (a × b) ÷ (c × d), half to even, with products of up to 256 bits. False if the quotient does not fit. */
 static bool wide_divide(Magnitude a, Magnitude b, Magnitude c, Magnitude d, Magnitude *result)
 {
+    Magnitude top, bottom;
+    if (!__builtin_mul_overflow(a, b, &top) && !__builtin_mul_overflow(c, d, &bottom)) {
+        Magnitude whole = top / bottom, rest = top - whole * bottom;
+        *result = whole + (rest > bottom - rest || (rest == bottom - rest && whole % 2));
+        return true;
+    }
     mpz_t quotient, divisor, remainder;
     mpz_inits(quotient, divisor, remainder, NULL);
     wide_set_product(quotient, a, b);

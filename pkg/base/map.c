@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define uthash_fatal(message) alloc_failed()
+#define HASH_FUNCTION HASH_SFH
 #include <uthash.h>
 
 typedef struct MapNode {

@@ -50,7 +50,7 @@ bool text_is_utf8(const char *text)
 {
     uint32_t character;
     for (size_t length = 0; !text_empty(text); text += length)
-        if (!(length = text_decode(text, &character)))
+        if (!(length = (unsigned char)*text < 0x80 ? 1 : text_decode(text, &character)))
             return false;
     return true;
 }

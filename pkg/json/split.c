@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* Follows strings. Returns whether the byte belongs to one, its quotes included. */
-static inline bool track_string(JsonSplitter *splitter, char byte)
+static bool track_string(JsonSplitter *splitter, char byte)
 {
     if (!splitter->in_string)
         return splitter->in_string = byte == '"';
@@ -38,19 +38,41 @@ static int end_element(JsonSplitter *splitter, char terminator, Error *error)
     return result;
 }
 
+/* Returns the position after the string's closing quote, or `end` with the string still open. */
+static inline const char *pass_string(JsonSplitter *splitter, const char *at, const char *end)
+{
+    bool escaped = splitter->escaped;
+    for (; at < end && (escaped || *at != '"'); at++)
+        escaped = !escaped && *at == '\\';
+    splitter->escaped = escaped;
+    splitter->in_string = at == end;
+    return at + (at < end);
+}
+
+/* Returns the position of the comma or bracket that ends the element, or `end`. Every byte of a reply passes through
+ * here, so the loop does not branch on the brackets within an element. */
+static const char *pass_element(JsonSplitter *splitter, const char *at, const char *end)
+{
+    static const signed char nesting[256] = {['['] = 1, ['{'] = 1, [']'] = -1, ['}'] = -1};
+    const int base = splitter->matched_depth + 1;
+    int depth = splitter->depth;
+    if (splitter->in_string)
+        at = pass_string(splitter, at, end);
+    while (at < end && depth <= JSON_SPLIT_DEPTH) {
+        unsigned char byte = (unsigned char)*at;
+        if (depth == base && (byte == ',' || nesting[byte] < 0))
+            break;
+        depth += nesting[byte];
+        at = byte == '"' ? pass_string(splitter, at + 1, end) : at + 1;
+    }
+    splitter->depth = depth;
+    return at;
+}
+
 /* Reads within the array, to the end of one element or of the bytes. Returns how many it took, or -1. */
 static ptrdiff_t feed_element(JsonSplitter *splitter, const char *bytes, size_t length, Error *error)
 {
-    size_t used = 0;
-    for (; used < length && splitter->depth <= JSON_SPLIT_DEPTH; used++) {
-        char byte = bytes[used];
-        if (track_string(splitter, byte))
-            continue;
-        bool closes = byte == ']' || byte == '}';
-        if ((closes || byte == ',') && splitter->depth == splitter->matched_depth + 1)
-            break;
-        splitter->depth += (byte == '[' || byte == '{') - closes;
-    }
+    size_t used = (size_t)(pass_element(splitter, bytes, bytes + length) - bytes);
     buffer_append(&splitter->element, bytes, used);
     if (check_limits(splitter, error) < 0 || (used < length && end_element(splitter, bytes[used], error) < 0))
         return -1;
