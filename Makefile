@@ -5,6 +5,8 @@ PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
 JOBS ?= $(shell nproc)
+# End-to-end tests mostly wait, so they run on several local clusters at once.
+CLUSTERS ?= 3
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
 VERSION := $(shell awk -F '"' '/define VERSION/ { print $$2 }' operator/api/version.h)
@@ -50,7 +52,8 @@ e2e: all ## Run the end-to-end tests on real servers (ONLY=restart picks some)
 	@scripts/install-packages.sh demo test image
 	@scripts/install-postgresql.sh
 	@scripts/install-tools.sh servers victoria helm
-	OPERATOR=$${OPERATOR:-$(abspath $(BUILD))/slark-operator} $(PYTHON) -m pytest e2e $(if $(ONLY),-k '$(ONLY)')
+	OPERATOR=$${OPERATOR:-$(abspath $(BUILD))/slark-operator} $(PYTHON) -m pytest e2e \
+		$(if $(ONLY),-k '$(ONLY)',-n $(CLUSTERS))
 
 e2e-asan: ## Run the end-to-end tests on a build with ASan and UBSan
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/asan CFLAGS='$(SANITIZE)' e2e
