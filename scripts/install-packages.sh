@@ -7,7 +7,8 @@ declare -A groups=(
              libssl-dev libsqlite3-dev libpq-dev libgmp-dev uthash-dev"
     [demo]="python3 python3-yaml openssl curl util-linux tzdata ca-certificates"
     [image]="umoci binutils tzdata ca-certificates"
-    [test]="libcmocka-dev python3 python3-pytest python3-pytest-xdist python3-yaml openssl curl util-linux libfaketime tzdata git"
+    [test]="libcmocka-dev python3 python3-pytest python3-pytest-xdist python3-yaml openssl curl util-linux libfaketime
+            tzdata git"
     [lint]="clang-format clang-tidy shellcheck mypy python3-typeshed python3-pytest libcmocka-dev"
 )
 

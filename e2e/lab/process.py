@@ -21,7 +21,10 @@ _SEARCH_PATH = f"{ROOT / '.tools/bin'}{os.pathsep}{os.environ.get('PATH', os.def
 _INHERITED = ("ASAN_OPTIONS", "LSAN_OPTIONS", "TSAN_OPTIONS", "UBSAN_OPTIONS", "LD_LIBRARY_PATH", "TMPDIR")
 
 # Below the kernel's ephemeral range, where no outgoing connection can take a port between our choice and its use.
-_ports = iter(random.sample(range(20000, 32000), 12000))
+# Each of pytest's parallel workers has a share of its own.
+_worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_own_ports = range(20000 + _worker, 32000, int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1")))
+_ports = iter(random.sample(_own_ports, len(_own_ports)))
 
 
 def free_address() -> str:

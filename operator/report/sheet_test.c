@@ -36,7 +36,8 @@ TEST(a_cell_stays_text)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         AUTO(buffer_done) Buffer out = {0};
-        AUTO(sheet_freep) Sheet *sheet = sheet_new(cases[i].format, &headings, (Sink){collect, &out});
+        AUTO(sheet_freep)
+        Sheet *sheet = sheet_new(cases[i].format, &headings, (Sink){.write = collect, .context = &out});
         Error error;
         if (cases[i].name)
             assert_ok(sheet_add(sheet, (const char *[]){cases[i].name, "-1.5"}, &error), &error);
@@ -48,7 +49,7 @@ TEST(a_cell_stays_text)
 TEST(a_long_sheet_is_written_on_the_way_and_a_failed_write_is_told)
 {
     for (SheetFormat format = SHEET_TABLE; format <= SHEET_JSON; format++) {
-        AUTO(sheet_freep) Sheet *sheet = sheet_new(format, &headings, (Sink){collect, NULL});
+        AUTO(sheet_freep) Sheet *sheet = sheet_new(format, &headings, (Sink){.write = collect, .context = NULL});
         Error error;
         int result = 0;
         for (int row = 0; row < 20000 && result == 0; row++)
