@@ -74,16 +74,6 @@ static cJSON *render_groups(const Verdict *verdict)
     return groups;
 }
 
-static cJSON *render_mappers(const Mappers *mappers)
-{
-    cJSON *json = cJSON_CreateObject();
-    json_set_string(json, "name", mappers->name);
-    json_set_string(json, "namespace", mappers->namespace);
-    json_set_string(json, "cluster", mappers->cluster);
-    json_set_string(json, "project", mappers->project);
-    return json;
-}
-
 static cJSON *render_collection(const BillingItem *item)
 {
     cJSON *entries = cJSON_CreateArray();
@@ -97,11 +87,11 @@ static cJSON *render_collection(const BillingItem *item)
         json_set_string(entry, "period", method->period);
         json_set_string(entry, "usage.query", method->usage.query);
         json_set_string(entry, "usage.step", method->slark_step);
-        json_set(entry, "usage.mappers", render_mappers(&method->usage.mappers));
+        json_set(entry, "usage.mappers", mappers_encode(&method->usage.mappers));
         if (text_empty(method->labels.query))
             continue;
         json_set_string(entry, "labels.query", method->labels.query);
-        json_set(entry, "labels.mappers", render_mappers(&method->labels.mappers));
+        json_set(entry, "labels.mappers", mappers_encode(&method->labels.mappers));
     }
     return entries;
 }

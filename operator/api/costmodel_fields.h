@@ -1,0 +1,14 @@
+/* The parts of a CostModel that have files of their own, because the ledger stores them too. */
+#pragma once
+
+#include "api/costmodel.h"
+#include "api/field.h"
+
+#define DIGITS "0123456789"
+
+/* Limits of crds/costmodels.yaml. A literal is a price or a time. */
+enum { MAP_LIMIT = 32, LITERAL_LENGTH = 40, OBJECT_NAME_LENGTH = 253 };
+
+/* Reads the members price and overrides. */
+Tariff field_tariff(Field field);
+Endpoint field_endpoint(Field field);
