@@ -124,8 +124,8 @@ static int print_preview(const char *location, const Proposal *proposal, const R
 int preview_main(int argc, char **argv)
 {
     AUTO(input_done) Input input = {0};
-    const char *location, *output;
-    Strings paths;
+    const char *location = NULL, *output = NULL;
+    Strings paths = {0};
     ReportWords words = {.flags = true};
     const Command command = {
         "preview",
