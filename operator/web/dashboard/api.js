@@ -1,0 +1,65 @@
+/** The report API, and the token that it takes. The token lasts as long as the browser's tab. */
+
+/** @typedef {Record<string, string>} Row */
+/** @typedef {{hour: string, day: string, phase: string}} Gap */
+/** @typedef {{user: string, cluster: string, sees: string, namespaces: string[]}} Caller */
+/** @typedef {string[][]} Query Names and values. */
+
+const TOKEN_KEY = `slark-operator token ${new URL(".", location.href).pathname}`;
+const TRIES_WHEN_BUSY = 4;
+
+export const token = {
+  get: () => sessionStorage.getItem(TOKEN_KEY),
+  set: (/** @type {string} */ text) => sessionStorage.setItem(TOKEN_KEY, text.replace(/^\s*Bearer\s|\s/gi, "")),
+  forget: () => sessionStorage.removeItem(TOKEN_KEY),
+};
+
+export class ApiError extends Error {
+  /** @param {number} status 0 if no whole answer came. @param {string} message */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** @param {Error} error @returns {never} */
+function unanswered(error) {
+  throw new ApiError(0, error.message);
+}
+
+/** @param {string} path @param {Query} query @param {AbortSignal} [signal] @returns {Promise<Response>} */
+async function request(path, query, signal) {
+  if (!/^[!-~]+$/.test(token.get() ?? "")) throw new ApiError(401, "this is not a token");
+  const options = { headers: { Authorization: `Bearer ${token.get()}` }, cache: "no-store", signal };
+  for (let tries = 1; ; tries++) {
+    const response = await fetch(`api/v1/${path}?${new URLSearchParams(query)}`, options).catch(unanswered);
+    if (response.ok) return response;
+    const body = await response.json().catch(() => ({}));
+    if (response.status !== 429 || tries === TRIES_WHEN_BUSY) {
+      throw new ApiError(response.status, body.error ?? `HTTP ${response.status}`);
+    }
+    // Requests that this page has abandoned count against the caller until the operator notices.
+    await new Promise((resume) => setTimeout(resume, tries * 1000));
+  }
+}
+
+/** @param {Response} response */
+const json = (response) => response.json().catch(unanswered);
+
+/** @param {AbortSignal} signal @returns {Promise<Caller>} */
+export const whoami = (signal) => request("whoami", [], signal).then(json);
+
+/** @param {Query} query @param {AbortSignal} signal @returns {Promise<Gap[]>} */
+export const incomplete = (query, signal) => request("incomplete", query, signal).then(json);
+
+/** @param {Query} query @param {AbortSignal} signal @returns {Promise<{rows: Row[], next: string | null}>} */
+export async function report(query, signal) {
+  const response = await request("report", query, signal);
+  return { rows: await json(response), next: response.headers.get("X-Next-Offset") };
+}
+
+/** Fails rather than give a part. @param {Query} query @returns {Promise<Blob>} */
+export async function csv(query) {
+  const response = await request("report", [...query, ["format", "csv"]]);
+  return response.blob().catch(unanswered);
+}

@@ -1,0 +1,54 @@
+/** Controls that change the view, and the download button. */
+
+import { csv } from "./api.js";
+import { html } from "./dom.js";
+import { causeOf } from "./notices.js";
+import { go } from "./view.js";
+import { say } from "./words.js";
+
+/** @typedef {import("./view.js").View} View */
+
+/** @param {string} word @param {HTMLElement} control */
+export const field = (word, control) => html("label", {}, html("span", {}, say(word)), control);
+
+/** @param {string} key Of the view, and a word. @param {[string | null, string][]} options Values and their texts.
+ * @param {string | null} chosen @param {(value: string | null) => View} changes */
+export function choice(key, options, chosen, changes = (value) => ({ [key]: value })) {
+  const change = (/** @type {Event} */ event) => go(changes(options[event.target.selectedIndex][0]));
+  const nodes = options.map(([value, text]) => html("option", { selected: value === chosen }, text));
+  return field(key, html("select", { id: key, change }, nodes));
+}
+
+/** @param {View} view */
+export function exactSwitch(view) {
+  const checked = view.figures === "exact";
+  const change = () => go({ figures: checked ? "rounded" : "exact" });
+  return html("label", { class: "switch" },
+    html("input", { id: "figures", type: "checkbox", checked, change }), say("exactFigures"));
+}
+
+/** @param {Blob} blob @param {string} download The file's name. */
+function save(blob, download) {
+  const href = URL.createObjectURL(blob);
+  html("a", { href, download }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** A plain link could not send the token. The file's name says if hours are incomplete, since its cells cannot.
+ * @param {View} view @param {import("./api.js").Query} query @param {boolean} incomplete */
+export function downloadButton(view, query, incomplete) {
+  const file = [view.tab, view.from, view.through, incomplete && "incomplete"].filter(Boolean).join("_");
+  const failure = html("span", { class: "failure", role: "alert" });
+  const button = html("button", { id: "download", type: "button", click }, say("download"));
+  async function click() {
+    if (button.ariaDisabled) return;
+    [button.ariaDisabled, button.textContent, failure.textContent] = ["true", say("downloading"), ""];
+    try {
+      save(await csv(query), `${file}.csv`);
+    } catch (error) {
+      failure.textContent = say("downloadFailed", causeOf(error));
+    }
+    [button.ariaDisabled, button.textContent] = [null, say("download")];
+  }
+  return html("span", {}, failure, button);
+}

@@ -1,0 +1,21 @@
+/** Asks for all that a view shows, with at most three requests under way. */
+
+import { incomplete, report } from "./api.js";
+import { COLUMNS, filterQuery, rangeQuery } from "./view.js";
+
+/** @typedef {import("./api.js").Row} Row */
+/** @typedef {{rows: Row[], next: string | null, totals: Row[], facets: Row[], gaps: import("./api.js").Gap[]}} Answers */
+
+/** @param {import("./view.js").View} view @param {import("./api.js").Query} query The tab's own.
+ * @param {AbortSignal} signal @returns {Promise<Answers>} */
+export async function load(view, query, signal) {
+  const selection = [...rangeQuery(view), ...filterQuery(view)];
+  // First, so that an hour which is billed meanwhile is marked needlessly, rather than left out unmarked.
+  const gaps = await incomplete(selection, signal);
+  const [page, facets, totals] = await Promise.all([
+    report(query, signal),
+    report([...rangeQuery(view), ["by", Object.values(COLUMNS).join()]], signal),
+    view.tab === "details" ? report([...selection, ["by", "model"]], signal) : { rows: [] },
+  ]);
+  return { ...page, gaps, facets: facets.rows, totals: totals.rows };
+}

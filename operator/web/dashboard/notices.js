@@ -1,0 +1,38 @@
+/** What stands beside figures that may be too low, or in place of figures. */
+
+import { ApiError } from "./api.js";
+import { hourText } from "./calendar.js";
+import { html } from "./dom.js";
+import { NO_FILTERS, filterQuery, link } from "./view.js";
+import { say } from "./words.js";
+
+const LISTED_HOURS = 48;
+
+export const incompleteMark = () => html("span", { class: "mark" }, say("incomplete"));
+
+/** @param {import("./api.js").Gap[]} gaps */
+export function incompleteNotice(gaps) {
+  if (!gaps.length) return false;
+  const listed = gaps.slice(-LISTED_HOURS).reverse();
+  return html("details", { id: "incomplete" },
+    html("summary", {}, say(gaps.length > 1 ? "incompleteHours" : "incompleteHour", gaps.length)),
+    html("ul", {},
+      listed.map((gap) => html("li", {}, `${hourText(gap.hour)} UTC · ${say(gap.phase)}`)),
+      gaps.length > listed.length && html("li", {}, say("andEarlier", gaps.length - listed.length))));
+}
+
+/** @param {string} kind A word, and the element's id. @param {string} hint @param {...(Node | false)} actions */
+export function state(kind, hint, ...actions) {
+  return html("section", { id: kind, class: "card state" }, html("h2", {}, say(kind)), html("p", {}, hint), actions);
+}
+
+/** @param {import("./view.js").View} view */
+export function emptyState(view) {
+  const filtered = filterQuery(view).length > 0;
+  return state("empty", say("emptyHint"),
+    filtered && link(NO_FILTERS, { class: "button" }, say("clear")),
+    Boolean(view.from || view.through) && link({ from: "", through: "" }, { class: "button" }, say("allTime")));
+}
+
+/** @param {Error} error */
+export const causeOf = (error) => (error instanceof ApiError && !error.status ? say("unreachable") : error.message);
