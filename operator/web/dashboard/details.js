@@ -53,8 +53,12 @@ function lineRow(line) {
 
 /** @param {number} offset @param {number} count @param {string | null} next */
 function pager(offset, count, next) {
+  const turn = (/** @type {string} */ target) => {
+    go({ offset: target });
+    scrollTo(0, 0);
+  };
   const button = (/** @type {string} */ id, /** @type {string | null} */ target) =>
-    html("button", { id, type: "button", disabled: target === null, click: () => go({ offset: target }) }, say(id));
+    html("button", { id, type: "button", disabled: target === null, click: () => turn(target) }, say(id));
   return html("div", { class: "pager" },
     html("span", { id: "range" }, say("range", offset + 1, offset + count)),
     button("first", offset ? "0" : null),

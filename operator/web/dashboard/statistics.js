@@ -46,10 +46,12 @@ function trend({ view, measure, data, incomplete }, measures) {
 function breakdown({ view, measure, data, incomplete }) {
   const rows = data.groups.map((group, index) => {
     const colour = Math.min(index, data.stacks.length - 1);
-    const bar = svg("rect", { class: `colour-${colour}`, width: `${100 * ratio(group.total, data.all.total)}%`, height: 6 });
+    const width = `${100 * ratio(group.total, data.all.total)}%`;
+    const bar = svg("svg", { class: "share", "aria-hidden": "true" },
+      svg("rect", { class: `colour-${colour}`, width, height: "100%" }));
     return html("tr", {},
       html("th", { scope: "row" }, link({ tab: "details", [view.by]: group.name }, {}, name(group.name))),
-      numberCell(svg("svg", { class: "share", "aria-hidden": "true" }, bar), html("span", { class: "percent" }, percent(group.total, data.all.total))),
+      numberCell(bar, html("span", { class: "percent" }, percent(group.total, data.all.total))),
       numberCell(figure(group.total)));
   });
   const headings = [heading(say(view.by)), heading(say("share"), true), heading(measure.unit, true)];
