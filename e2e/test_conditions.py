@@ -117,3 +117,35 @@ def test_a_hanging_prometheus_is_waited_for_once_and_holds_up_no_other(lab):
     lab.wait_condition(ITEM, "MetricsFound")
     assert "cluster far" in lab.wait_condition(item_ref("far29"), "MetricsFound", False, "Unreachable")["message"]
     assert len(gateway.requests) < len(names)
+
+
+def test_what_spoils_a_priced_bill_shows_in_the_condition_though_it_is_true(lab):
+    load_now(lab, card("a"), Series("quota", resource="limits.gpu"))
+    key = item_on("key", 'quota{resource="gpu"}', coverage="quota")
+    uncovered = item_on("uncovered", "cards", {"covered": "count(capacity)"}, coverage="covered")
+    lab.api.apply(key, uncovered, cost_model(None, price("key", 1), price("uncovered", 1)))
+    lab.start_operator(slark="false")
+
+    assert 'resource has "limits.gpu"' in lab.wait_condition(item_ref("key"), "MetricsFound")["message"]
+    message = lab.wait_condition(item_ref("uncovered"), "MetricsFound")["message"]
+    assert "Partial: Prometheus has no series of capacity" in message
+
+
+def test_a_failed_query_is_not_taken_for_an_absent_metric(lab):
+    load_now(lab, card("a"))
+    gateway = lab.enter_context(Gateway(lab.prometheus.url))
+    gateway.inject(fail(503, "busy"), lambda request: "(cards\n)" in dict(request.parameters).get("query", ""))
+    lab.start_operator(prometheus_url=gateway.url)
+    lab.api.apply(item_on("cards", "cards > 5"))
+
+    assert "503" in lab.wait_condition(ITEM, "MetricsFound", False, "QueryFailed")["message"]
+
+
+def test_each_unlisted_record_needs_series_of_its_own_unless_it_would_have_none(lab):
+    load_now(lab, card("a"), Series("recorded", resource="a"))
+    lab.start_operator()
+    lab.api.apply(item_on("cards", "recorded", {"recorded": "cards", "skipped": "cards * 2"}))
+    lab.api.apply(item_on("idle", "recorded", {"recorded": "cards", "dormant": "cards > 5"}))
+
+    assert "rule for skipped" in lab.wait_condition(ITEM, "RulesLoaded", False, "RulesNotLoaded")["message"]
+    lab.wait_condition(item_ref("idle"), "RulesLoaded", reason="Recorded")

@@ -5,7 +5,7 @@ from lab.api import Ref
 from lab.clock import MINUTE, now
 from lab.objects import billing_item, cost_model, item_ref, method, price, rule_ref
 from lab.operator import command, flag_words
-from lab.samples import Series, card
+from lab.samples import Series, Span, card
 
 
 def doctor(lab, *arguments, status=0):
@@ -30,9 +30,7 @@ def test_it_walks_the_hami_item_from_unloaded_rules_to_the_console(lab):
     jobs = [hami.Job("default", pod, hami.A100, 8, start, 7) for pod in ("alive", "ghost")]
     quota = Series("cpaas_project_resourcequota", project="p", type="project-hard", resource="limits.nvidia.com/gpumem")
     lab.prometheus.load(*hami.exported(jobs, start, end), quota.between(start, end))
-    pod = Ref("Pod", "alive", "default").new(spec={"containers": [{"name": "main", "image": "none"}]})
-    lab.api.apply(pod)
-    lab.callback(lab.api.purge, Ref.of(pod))
+    create_pod(lab, "alive")
     (item,) = objects.load(objects.HAMI_CATALOG)
     item["spec"]["rules"]["interval"] = "1s"
     overrides = [
@@ -120,3 +118,53 @@ def test_a_model_of_another_cluster_is_a_broken_link(lab):
 
     assert 'is "local", and the model has "east"' in line(doctor(lab, status=1), "BROKEN clusters")
     assert line(doctor(lab, "--cluster-name", "east"), "ok clusters")
+
+
+def price_from_catalog(lab, file):
+    item = objects.load(objects.HAMI_CATALOG.with_name(file))[0]
+    lab.api.apply(item, cost_model(None, price(item["metadata"]["name"], 1, item["spec"]["methods"][0]["name"])))
+
+
+def create_pod(lab, name):
+    pod = Ref("Pod", name, "default").new(spec={"containers": [{"name": "main", "image": "none"}]})
+    lab.api.apply(pod)
+    lab.callback(lab.api.purge, Ref.of(pod))
+
+
+def test_volcano_needs_kube_state_metrics_and_its_deleted_pods_are_found(lab):
+    device = {"devID": "GPU-a", "NodeName": "n", "namespace": "volcano-system", "pod": "scheduler"}
+    allocation = "volcano_vgpu_device_memory_allocation_for_a_certain_pod"
+    held = [Series(allocation, podName=pod, **device) for pod in ("alive", "ghost")]
+    limit = Series("volcano_vgpu_device_memory_limit", **device)
+    lab.prometheus.load(*(series.between(*around_now()) for series in (*held, limit)))
+    create_pod(lab, "alive")
+    price_from_catalog(lab, "volcano.yaml")
+    assert "no series of kube_pod_info" in line(doctor(lab, status=1), "BROKEN usage")
+
+    lab.prometheus.load(Series("kube_pod_info", namespace="default", pod="alive", node="n").between(*around_now()))
+
+    assert "charged: */ghost." in line(doctor(lab, status=1), "BROKEN pods")
+
+
+def test_a_deleted_pod_is_found_by_dcgms_old_labels(lab):
+    target = {"namespace": "monitoring", "pod": "dcgm-exporter-x"}
+    held = Series("DCGM_FI_DEV_FB_USED", UUID="GPU-a", pod_name="ghost", pod_namespace="default", **target)
+    lab.prometheus.load(held.between(*around_now()))
+    price_from_catalog(lab, "gpu.yaml")
+
+    assert "charged: default/ghost." in line(doctor(lab, status=1), "BROKEN pods")
+
+
+class Unmarked(Span):
+    """A series that ends with no stale marker, and so lingers."""
+
+    def samples(self):
+        return list(super().samples())[:-1]
+
+
+def test_a_pod_that_has_just_ended_is_only_a_warning(lab):
+    start, _ = around_now()
+    lab.prometheus.load(Unmarked(card("job", pod="job").between(start, start).labels, 1, start - MINUTE, start))
+    lab.api.apply(billing_item("cards"), cost_model(None, price("cards", 1)))
+
+    assert "team/job" in line(doctor(lab), "warning pods")

@@ -165,3 +165,10 @@ def test_a_cluster_that_cannot_be_read_is_not_taken_for_an_empty_one(lab):
 
     assert "listing ConfigMaps in cpaas-system" in done.stderr
     assert done.stdout == ""
+
+
+def test_a_pattern_of_names_that_may_hide_a_rule_gets_a_note(lab):
+    config = objects.handwritten_collection("collect", "disks", '{__name__=~"vgpu_.*"}')
+    lab.api.apply(config, rule("hidden", {"vgpu_cores": "raw"}))
+
+    assert 'note: item disks reads {__name__=~"vgpu_.*"}' in from_cluster(lab, status=1).stderr

@@ -41,15 +41,15 @@ TEST(rules)
     AUTO(arena_done) Arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const RuleList list = {{.items = cases[i].rules, .count = cases[i].count}, cases[i].failure};
-        assert_finding(rules_judge(&item, (RuleEvidence){&list, &verdicts, cases[i].recorded}, &placement, &arena),
-                       cases[i].expected);
+        const RuleEvidence evidence = {&list, &verdicts, .recorded = {(const char *[]){"r"}, cases[i].recorded, 0}};
+        assert_finding(rules_judge(&item, evidence, &placement, &arena), cases[i].expected);
     }
 }
 
 TEST(silence)
 {
-    const Silence key = {"", "q{key=\"a\"}", "key", "\"b\"", true, false},
-                  filter = {"", "q{key!=\"b\"}", "key", "\"b\"", false, false};
+    const Silence key = {"", "q{key=\"a\"}", "key", "\"b\"", true, false, NULL},
+                  filter = {"", "q{key!=\"b\"}", "key", "\"b\"", false, false, NULL};
     const Silence quotas = {.absent = "cpaas_project_resourcequota"};
     const struct {
         Silence silence;
@@ -61,10 +61,11 @@ TEST(silence)
         {{.absent = ""}, false, true, {SEVERITY_BROKEN, "EmptyResult", "joins"}},
         {key, false, true, {SEVERITY_BROKEN, "NoMatch", "key has \"b\""}},
         {key, true, true, {SEVERITY_WARNING, "NoMatch", "key has \"b\""}},
-        {{"", "q{pod=\"a\"}", "pod", "\"b\"", true, true},
+        {{"", "q{pod=\"a\"}", "pod", "\"b\"", true, true, NULL},
          false,
          true,
          {SEVERITY_BROKEN, "NoMatch", "in exported_pod"}},
+        {{.absent = "x", .failure = "HTTP 503"}, false, true, {SEVERITY_BROKEN, "QueryFailed", "HTTP 503"}},
         {filter, true, true, {SEVERITY_OK, "Idle", "nothing is in use"}},
         {quotas, false, false, {SEVERITY_NOTE, "NotScraped", "not in use"}},
         {quotas, false, true, {SEVERITY_BROKEN, "NotScraped", "remove this method's price"}},

@@ -36,13 +36,13 @@ Mapping mapping_gather(Probe *probe, const MappedQuery *query, const char *clust
     const Mappers *mappers = &query->mappers;
     const Answer *answer =
         probe_group(probe, query->query,
-                    COLUMNS({"slark_cluster", mappers->cluster}, {PROBE_HAS "name", mappers->name},
+                    COLUMNS({PROBE_CLUSTER, mappers->cluster}, {PROBE_HAS "name", mappers->name},
                             {PROBE_HAS "namespace", mappers->namespace}, {PROBE_HAS "project", mappers->project}));
     Mapping mapping = {.failure = answer->failure, .malformed = answer->malformed, .labels = ""};
     AUTO(array_done) Strings others = {0};
     ARRAY_FOREACH (row, &answer->rows) {
-        const char *named = pairs_get(row, "slark_cluster");
-        if (named && !text_equal(named, cluster)) {
+        const char *named = pairs_get(row, PROBE_CLUSTER);
+        if (!row_is_of_cluster(row, cluster)) {
             *ARRAY_PUSH(&others) = named;
             continue;
         }

@@ -15,10 +15,15 @@ typedef struct {
     Presence presence;
 } Look;
 
+static MappedQuery coverage_of(const Recipe *recipe)
+{
+    return (MappedQuery){recipe->coverage, {.cluster = recipe->usage.mappers.cluster}};
+}
+
 static Look look(Probe *probe, const Recipe *recipe, const char *cluster)
 {
     Look seen = {.usage = mapping_gather(probe, &recipe->usage, cluster)};
-    const MappedQuery coverage = {recipe->coverage, {.cluster = recipe->usage.mappers.cluster}};
+    const MappedQuery coverage = coverage_of(recipe);
     if (!seen.usage.failure && !text_empty(coverage.query))
         seen.coverage = mapping_gather(probe, &coverage, cluster);
     seen.presence = seen.usage.any ? METRICS_FOUND : seen.coverage.any ? METRICS_IDLE : METRICS_MISSING;
@@ -48,16 +53,46 @@ static Finding explain_failure(Probe *probe, const Look *seen, const Pairs *reco
     return (Finding){SEVERITY_BROKEN, "QueryFailed", arena_printf(&probe->arena, "%s fails: %s", place, failure)};
 }
 
+/* Why coverage gives nothing, as recorded or at the source; NULL if it answers or the method has none. */
+static const char *coverage_silence(const Reading *reading, const Look *seen)
+{
+    Probe *probe = reading->probe;
+    const MappedQuery query = coverage_of(&reading->expanded);
+    if (seen->coverage.any || text_empty(query.query))
+        return NULL;
+    Mapping mapping = mapping_gather(probe, &query, reading->cluster->name);
+    if (mapping.any || mapping.failure)
+        return mapping.failure;
+    if (*mapping.other_clusters)
+        return mapping_judge(&mapping, &query.mappers, "usage", reading->cluster->name, &probe->arena).message;
+    Silence silence = silence_gather(probe, query.query);
+    return silence_judge(&silence, false, true, &probe->arena).message;
+}
+
+static Finding explain_usage(const Reading *reading, const Look *seen)
+{
+    Arena *arena = &reading->probe->arena;
+    Finding finding =
+        mapping_judge(&seen->usage, &reading->method->usage.mappers, "usage", reading->cluster->name, arena);
+    /* The exporter that coverage misses may be the one that supplies a label, so this comes before a mapper's fault. */
+    const char *cause = seen->usage.nameless ? NULL : coverage_silence(reading, seen);
+    if (!cause)
+        return finding;
+    bool misfit = finding.severity == SEVERITY_BROKEN;
+    return (Finding){misfit ? SEVERITY_BROKEN : SEVERITY_WARNING, "NoCoverage",
+                     arena_printf(arena, "there is usage%s, but meter.coverage gives nothing, so hours are Partial: %s",
+                                  misfit ? " that lacks a mapped label" : "", cause)};
+}
+
 static Finding explain(const Reading *reading, const Look *seen)
 {
     Probe *probe = reading->probe;
-    const Mappers *mappers = &reading->method->usage.mappers;
-    if (seen->usage.any || *seen->usage.other_clusters) {
-        Finding finding = mapping_judge(&seen->usage, mappers, "usage", reading->cluster->name, &probe->arena);
-        /* Coverage that names this cluster shows that the name is right, and the cluster merely idle. */
-        if (seen->usage.any || !seen->coverage.any_cluster)
-            return finding;
-    }
+    if (seen->usage.any)
+        return explain_usage(reading, seen);
+    /* Coverage that names this cluster shows that the name is right, and the cluster merely idle. */
+    if (*seen->usage.other_clusters && !seen->coverage.any_cluster)
+        return mapping_judge(&seen->usage, &reading->method->usage.mappers, "usage", reading->cluster->name,
+                             &probe->arena);
     Silence silence = silence_gather(probe, reading->expanded.usage.query);
     if (probe->down)
         return (Finding){SEVERITY_BROKEN, "Unreachable", probe->down};

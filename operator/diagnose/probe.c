@@ -147,9 +147,17 @@ const Answer *probe_group(Probe *probe, const char *query, const Pairs *columns)
     return answer->malformed ? probe_ask(probe, query) : answer;
 }
 
-bool probe_finds(Probe *probe, const char *query)
+bool row_is_of_cluster(const Pairs *row, const char *cluster)
 {
-    return probe_group(probe, query, &(Pairs){0})->rows.count > 0;
+    return text_equal(text_or(pairs_get(row, PROBE_CLUSTER), cluster), cluster);
+}
+
+bool probe_finds(Probe *probe, const char *query, const char **failure)
+{
+    const Answer *answer = probe_group(probe, query, &(Pairs){0});
+    if (answer->failure)
+        *failure = answer->failure;
+    return answer->rows.count > 0;
 }
 
 static int on_group(void *context, const cJSON *group, Error *error)

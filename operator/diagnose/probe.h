@@ -51,8 +51,11 @@ const Answer *probe_ask(Probe *probe, const char *query);
  * scalar gives one empty row, and a parse error the positions in the user's own text. */
 const Answer *probe_group(Probe *probe, const char *query, const Pairs *columns);
 #define PROBE_HAS "slark_has_"
-/* Does the query give any series? */
-bool probe_finds(Probe *probe, const char *query);
+#define PROBE_CLUSTER "slark_cluster"
+/* By its column PROBE_CLUSTER. As for the meter, a row without one is of every cluster. */
+bool row_is_of_cluster(const Pairs *row, const char *cluster);
+/* Does the query give any series? If it fails, the answer means nothing, and the cause is put in `*failure`. */
+bool probe_finds(Probe *probe, const char *query, const char **failure);
 const RuleList *probe_rules(Probe *probe);
 
 #define COLUMNS(...) (&(Pairs){.items = (Pair[]){__VA_ARGS__}, .count = sizeof((Pair[]){__VA_ARGS__}) / sizeof(Pair)})

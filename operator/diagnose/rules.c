@@ -55,11 +55,18 @@ static Finding judge_record(const BillingItem *item, const char *record, RuleEvi
 {
     Listing listing = find_rules(evidence, item, record);
     const LoadedRule *ours = listing.ours, *rival = listing.rival;
-    if (!ours && !rival && evidence.recorded)
+    /* A dormant record would have no series even if it were loaded, so it can only be judged by the others. */
+    if (!ours && !rival &&
+        (strings_contain(&evidence.recorded, record) ||
+         (evidence.recorded.count && strings_contain(&evidence.dormant, record))))
         return (Finding){SEVERITY_NOTE, "Recorded", "the server does not list the rules, but has their series"};
+    if (!ours && !rival && evidence.failure)
+        return (Finding){SEVERITY_WARNING, "RulesUnlisted",
+                         arena_printf(arena, "no rule for %s is listed, and asking for recorded series fails: %s",
+                                      record, evidence.failure)};
     if (evidence.list->failure)
         return (Finding){SEVERITY_WARNING, "RulesUnlisted",
-                         arena_printf(arena, "no recorded series is seen, and the rules cannot be listed: %s",
+                         arena_printf(arena, "no series of %s is seen, and the rules cannot be listed: %s", record,
                                       evidence.list->failure)};
     if (!ours)
         return not_loaded(record, rival, placement, arena);
@@ -97,15 +104,23 @@ Finding rules_check(Probes *probes, const Verdicts *verdicts, const BillingItem 
     if (probe->down)
         return (Finding){SEVERITY_WARNING, "Unreachable", probe->down};
 
-    RuleEvidence evidence = {probe_rules(probe), verdicts, false};
-    AUTO(buffer_done) Buffer unlisted = {0};
+    RuleEvidence evidence = {.list = probe_rules(probe), .verdicts = verdicts};
+    AUTO(array_done) Strings recorded = {0};
+    AUTO(array_done) Strings dormant = {0};
+    AUTO(array_done) Pairs silent = {0};
     ARRAY_FOREACH (record, &item->records) {
         Listing listing = find_rules(evidence, item, record->name);
         if (listing.ours || listing.rival)
             continue;
-        buffer_separate(&unlisted, " or ");
-        buffer_printf(&unlisted, "count(%s)", record->name);
+        if (probe_finds(probe, record->name, &evidence.failure))
+            *ARRAY_PUSH(&recorded) = record->name;
+        else
+            *ARRAY_PUSH(&silent) = *record;
     }
-    evidence.recorded = unlisted.length && probe_finds(probe, unlisted.data);
+    ARRAY_FOREACH (record, &silent)
+        if (recorded.count && !probe_finds(probe, record->value, &evidence.failure) && !evidence.failure)
+            *ARRAY_PUSH(&dormant) = record->name;
+    evidence.recorded = recorded;
+    evidence.dormant = dormant;
     return rules_judge(item, evidence, &probes->settings->placement, &probe->arena);
 }

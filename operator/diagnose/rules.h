@@ -8,7 +8,10 @@
 typedef struct {
     const RuleList *list;
     const Verdicts *verdicts; /* they say which item writes a shared record */
-    bool recorded;            /* there are series of a record that no listed rule writes */
+    /* Of the records that no listed rule writes: */
+    Strings recorded;    /* those that have series */
+    Strings dormant;     /* those that have none, and whose expr gives none either */
+    const char *failure; /* of a query that was to tell, or NULL */
 } RuleEvidence;
 
 /* Pure. A warning means that it cannot be told. */

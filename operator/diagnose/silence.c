@@ -1,16 +1,16 @@
 #include "diagnose/silence.h"
 
 #include "base/text.h"
-#include "diagnose/selectors.h"
+#include "prom/selectors.h"
 
 #define PLATFORM_QUOTAS "cpaas_project_resourcequota"
 
 /* A query may select a metric in several ways, one for each form of scraping, and needs only one to answer. */
-static bool any_selects(Probe *probe, const Selectors *selectors, const char *metric)
+static bool any_selects(Probe *probe, const Selectors *selectors, const char *metric, const char **failure)
 {
     ARRAY_FOREACH (selector, selectors)
         if (text_equal(selector->metric, metric) &&
-            probe_finds(probe, selector_text(selector, selector->matchers.count, &probe->arena)))
+            probe_finds(probe, selector_text(selector, selector->matchers.count, &probe->arena), failure))
             return true;
     return false;
 }
@@ -19,13 +19,15 @@ static void blame_matcher(Probe *probe, const Selector *selector, Silence *silen
 {
     Arena *arena = &probe->arena;
     size_t passed = 0;
-    while (passed + 1 < selector->matchers.count && probe_finds(probe, selector_text(selector, passed + 1, arena)))
+    while (passed + 1 < selector->matchers.count &&
+           probe_finds(probe, selector_text(selector, passed + 1, arena), &silence->failure))
         passed++;
     const Matcher *matcher = &selector->matchers.items[passed];
     const Answer *seen =
         probe_group(probe, selector_text(selector, passed, arena),
                     COLUMNS({"slark_value", matcher->label},
                             {PROBE_HAS "exported", arena_printf(arena, "exported_%s", matcher->label)}));
+    silence->failure = text_or(silence->failure, seen->failure);
     AUTO(array_done) Strings values = {0};
     ARRAY_FOREACH (row, &seen->rows) {
         if (pairs_get(row, "slark_value"))
@@ -44,9 +46,10 @@ Silence silence_gather(Probe *probe, const char *query)
     AUTO(array_done) Strings absent = {0};
     Selectors selectors = selectors_of(query, &probe->arena);
     ARRAY_FOREACH (selector, &selectors) {
-        if (!probe_finds(probe, selector->metric))
+        if (!probe_finds(probe, selector->metric, &silence.failure))
             *ARRAY_PUSH(&absent) = selector->metric;
-        else if (!silence.selector && selector->matchers.count && !any_selects(probe, &selectors, selector->metric))
+        else if (!silence.selector && selector->matchers.count &&
+                 !any_selects(probe, &selectors, selector->metric, &silence.failure))
             blame_matcher(probe, selector, &silence);
     }
     silence.absent = names_join(&absent, "", &probe->arena);
@@ -69,6 +72,10 @@ static const char *describe_mismatch(const Silence *silence, Arena *arena)
 
 Finding silence_judge(const Silence *silence, bool idle, bool priced, Arena *arena)
 {
+    if (silence->failure)
+        return (Finding){
+            idle ? SEVERITY_WARNING : SEVERITY_BROKEN, "QueryFailed",
+            arena_printf(arena, "the query gives nothing, and asking for its metrics fails: %s", silence->failure)};
     if (silence->selector && (!idle || silence->names_values))
         return (Finding){idle ? SEVERITY_WARNING : SEVERITY_BROKEN, "NoMatch", describe_mismatch(silence, arena)};
     if (idle)

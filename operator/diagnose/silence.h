@@ -11,6 +11,7 @@ typedef struct {
     const char *values;   /* that the label has instead, joined; or "" */
     bool names_values;    /* as in Matcher */
     bool exported;        /* the series also have exported_<label> */
+    const char *failure;  /* of a query that was to tell, which voids the rest; or NULL */
 } Silence;
 
 /* The query has its records written out. The result lies in the probe's arena. */

@@ -43,11 +43,21 @@ static void set_methods(cJSON *status, const BillingItem *item, const Readings *
     }
 }
 
+/* A priced method can be metered and still bill nothing, as when no quota has its key. */
+static Finding summarize_found(const Readings *readings, Buffer *message)
+{
+    buffer_add(message, "Prometheus has the metrics");
+    ARRAY_FOREACH (reading, readings)
+        if (reading->model && reading->finding.severity == SEVERITY_WARNING)
+            buffer_printf(message, "; but %s: %s", reading->method->name, reading->finding.message);
+    return (Finding){SEVERITY_OK, "Found", buffer_text(message)};
+}
+
 /* Where a priced method is at fault, the others would only distract. */
 static Finding summarize(const Readings *readings, Buffer *message)
 {
     if (!metrics_missing(readings))
-        return (Finding){SEVERITY_OK, "Found", "Prometheus has the metrics"};
+        return summarize_found(readings, message);
     bool priced = false;
     ARRAY_FOREACH (reading, readings)
         priced |= reading->presence == METRICS_MISSING && reading->model;

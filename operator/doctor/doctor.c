@@ -28,6 +28,7 @@ typedef struct {
     Inventory inventory;
     Plan plan;
     Probes probes;
+    Map readings; /* of Readings, by accepted item */
     ARRAY(Holder) holders;
     Buffer console;
     int counts[SEVERITY_BROKEN + 1];
@@ -38,6 +39,9 @@ static void doctor_done(Doctor *doctor)
     ARRAY_FOREACH (holder, &doctor->holders)
         holdings_done(&holder->holdings);
     array_done(&doctor->holders);
+    MAP_FOREACH (entry, &doctor->readings)
+        array_done(entry->value);
+    map_done(&doctor->readings);
     buffer_done(&doctor->console);
     probes_done(&doctor->probes);
     plan_done(&doctor->plan);
@@ -73,10 +77,12 @@ static bool is_asked_for(const Doctor *doctor, const char *item)
 }
 
 /* Of all items, also when one is asked for, since any of them may bill its devices. */
-static void gather_holders(Doctor *doctor, const BillingItem *item)
+static void read_item(Doctor *doctor, const BillingItem *item)
 {
-    AUTO(array_done) Readings readings = metrics_read(&doctor->probes, &doctor->plan, item);
-    ARRAY_FOREACH (reading, &readings) {
+    Readings *readings = arena_alloc(&doctor->arena, 1, sizeof *readings);
+    *readings = metrics_read(&doctor->probes, &doctor->plan, item);
+    map_entry(&doctor->readings, item->name)->value = readings;
+    ARRAY_FOREACH (reading, readings) {
         const Method *method = reading->method;
         if (!reading->model || reading->presence != METRICS_FOUND || method_is_quota(method) ||
             method->meter.type != METER_GAUGE)
@@ -174,12 +180,12 @@ static void check_item(Doctor *doctor, const Verdict *verdict)
     }
     report(doctor, "objects", generated_check(&doctor->inventory, verdict, &doctor->arena));
     report(doctor, "rules", rules_check(&doctor->probes, &doctor->plan.verdicts, item));
-    AUTO(array_done) Readings readings = metrics_read(&doctor->probes, &doctor->plan, item);
+    const Readings *readings = map_get(&doctor->readings, item->name);
     bool priced = false;
-    ARRAY_FOREACH (reading, &readings)
+    ARRAY_FOREACH (reading, readings)
         priced |= reading->model != NULL;
-    ARRAY_FOREACH (reading, &readings)
-        check_reading(doctor, item, reading, !priced && metrics_missing(&readings));
+    ARRAY_FOREACH (reading, readings)
+        check_reading(doctor, item, reading, !priced && metrics_missing(readings));
 }
 
 static Finding judge_clusters(Doctor *doctor, const ModelPlan *planned)
@@ -256,7 +262,7 @@ int doctor_run(const Settings *settings, KubeClient *client, const char *only, F
 
     ARRAY_FOREACH (verdict, &doctor.plan.verdicts.verdicts)
         if (verdict->accepted)
-            gather_holders(&doctor, verdict->item);
+            read_item(&doctor, verdict->item);
     ARRAY_FOREACH (verdict, &doctor.plan.verdicts.verdicts)
         if (is_asked_for(&doctor, verdict->item->name))
             check_item(&doctor, verdict);

@@ -3,10 +3,15 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "diagnose/selectors.h"
+#include "prom/selectors.h"
+
+/* Longer than the usual scrape intervals, and well short of the 5 minutes for which an ended series may linger. */
+#define RECENT "90s"
+#define ANY_NAMESPACE "*"
 
 /* In order of preference: `namespace` and `pod` may be those of the exporter. */
-static const char *const NAMESPACE_LABELS[] = {"exported_namespace", "podnamespace", "namespace", NULL};
+static const char *const NAMESPACE_LABELS[] = {"pod_namespace", "exported_namespace", "podnamespace", "namespace",
+                                               NULL};
 static const char *const POD_LABELS[] = {"exported_pod", "podname", "pod_name", "podName", "pod", NULL};
 static const char *const DEVICE_LABELS[] = {"device_uuid", "deviceuuid", "UUID", "vdie_id", "devID", NULL};
 
@@ -40,21 +45,48 @@ static void add_parts(const char *namespace, const char *name, Arena *arena, Map
     }
 }
 
-static void add_holder(const Pairs *row, const Map *parts, Arena *arena, Holdings *holdings)
+static const char *device_of(const Pairs *row, Arena *arena)
+{
+    const char *device = text_or(first_of(row, DEVICE_LABELS), "");
+    return arena_strndup(arena, device, strcspn(device, "["));
+}
+
+/* The row's pod as a key of Holdings, or NULL if it has none that is billed. */
+static const char *billed_pod(const Pairs *row, const Map *parts, Arena *arena)
 {
     const char *pod = first_of(row, POD_LABELS), *namespace = first_of(row, NAMESPACE_LABELS);
-    const char *device = text_or(first_of(row, DEVICE_LABELS), "");
-    device = arena_strndup(arena, device, strcspn(device, "["));
-    if (*device && map_has(parts, device))
-        map_entry(&holdings->devices, device);
+    /* Volcano tells no namespace: the one on its series is the scheduler's. */
+    if (pod && pod == pairs_get(row, "podName"))
+        return map_has(parts, pod) ? arena_printf(arena, ANY_NAMESPACE "/%s", pod) : NULL;
     if (!pod || !namespace)
-        return;
-    const char *key = arena_printf(arena, "%s/%s", namespace, pod);
+        return NULL;
+    const char *key = arena_printf(arena, "%s/%s", namespace, pod), *device = device_of(row, arena);
     /* A resource may be named by its device alone. Then only a label that cannot be the exporter's own will do. */
     bool by_device =
         *device && pod != pairs_get(row, "pod") && map_has(parts, arena_printf(arena, "%s/%s", namespace, device));
-    if (by_device || map_has(parts, key))
-        map_entry(&holdings->pods, key);
+    return by_device || map_has(parts, key) ? key : NULL;
+}
+
+static const char *add_holders(Probe *probe, const char *metric, const Map *parts, Holdings *holdings)
+{
+    Arena *arena = &probe->arena;
+    const Answer *present = ask_holders(probe, metric);
+    ARRAY_FOREACH (row, &present->rows) {
+        const char *device = device_of(row, arena), *pod = billed_pod(row, parts, arena);
+        if (*device && map_has(parts, device))
+            map_entry(&holdings->devices, device);
+        if (pod)
+            map_entry(&holdings->pods, pod);
+    }
+    if (!present->rows.count)
+        return present->failure;
+    const Answer *recent = ask_holders(probe, arena_printf(arena, "last_over_time(%s[" RECENT "])", metric));
+    ARRAY_FOREACH (row, &recent->rows) {
+        const char *pod = billed_pod(row, parts, arena);
+        if (pod)
+            map_entry(&holdings->recent, pod);
+    }
+    return recent->failure;
 }
 
 const char *holdings_gather(const Reading *reading, Holdings *holdings)
@@ -62,13 +94,13 @@ const char *holdings_gather(const Reading *reading, Holdings *holdings)
     Probe *probe = reading->probe;
     const Mappers *mappers = &reading->live.usage.mappers;
     const Answer *billed = probe_group(probe, reading->live.usage.query,
-                                       COLUMNS({"slark_cluster", mappers->cluster}, {"slark_name", mappers->name},
+                                       COLUMNS({PROBE_CLUSTER, mappers->cluster}, {"slark_name", mappers->name},
                                                {"slark_namespace", mappers->namespace}));
     if (billed->failure)
         return billed->failure;
     AUTO(map_done) Map parts = {0};
     ARRAY_FOREACH (row, &billed->rows)
-        if (text_equal(text_or(pairs_get(row, "slark_cluster"), reading->cluster->name), reading->cluster->name))
+        if (row_is_of_cluster(row, reading->cluster->name))
             add_parts(text_or(pairs_get(row, "slark_namespace"), ""), pairs_get(row, "slark_name"), &probe->arena,
                       &parts);
 
@@ -77,11 +109,9 @@ const char *holdings_gather(const Reading *reading, Holdings *holdings)
     ARRAY_FOREACH (selector, &selectors)
         map_entry(&metrics, selector->metric);
     MAP_FOREACH (metric, &metrics) {
-        const Answer *holders = ask_holders(probe, metric->key);
-        if (holders->failure)
-            return holders->failure;
-        ARRAY_FOREACH (row, &holders->rows)
-            add_holder(row, &parts, &probe->arena, holdings);
+        const char *failure = add_holders(probe, metric->key, &parts, holdings);
+        if (failure)
+            return failure;
     }
     return NULL;
 }
@@ -89,30 +119,35 @@ const char *holdings_gather(const Reading *reading, Holdings *holdings)
 void holdings_done(Holdings *holdings)
 {
     map_done(&holdings->pods);
+    map_done(&holdings->recent);
     map_done(&holdings->devices);
-}
-
-/* The keys of `map` that are in `other`, or those that are not; joined. */
-static const char *join_keys(const Map *map, const Map *other, bool within, Arena *arena)
-{
-    AUTO(array_done) Strings keys = {0};
-    MAP_FOREACH (entry, map)
-        if (map_has(other, entry->key) == within)
-            *ARRAY_PUSH(&keys) = entry->key;
-    return names_join(&keys, "", arena);
 }
 
 Finding holdings_judge_pods(const Holdings *holdings, const Map *pods, Arena *arena)
 {
-    const char *gone = join_keys(&holdings->pods, pods, false, arena);
-    if (!*gone)
-        return (Finding){SEVERITY_OK, .message = "every pod that is charged exists"};
-    return (Finding){
-        SEVERITY_BROKEN,
-        .message = arena_printf(arena,
-                                "pods that no longer exist are still charged: %s. One that has just ended may linger "
-                                "for 5 minutes; after that, restart the exporter (for HAMi, its scheduler)",
-                                gone)};
+    AUTO(map_done) Map anywhere = {0};
+    MAP_FOREACH (pod, pods)
+        map_entry(&anywhere, arena_printf(arena, ANY_NAMESPACE "%s", pod->key + strcspn(pod->key, "/")));
+    AUTO(array_done) Strings charged = {0};
+    AUTO(array_done) Strings ended = {0};
+    MAP_FOREACH (pod, &holdings->pods) {
+        Strings *gone = map_has(&holdings->recent, pod->key) ? &charged : &ended;
+        if (!map_has(pods, pod->key) && !map_has(&anywhere, pod->key))
+            *ARRAY_PUSH(gone) = pod->key;
+    }
+    if (charged.count)
+        return (Finding){SEVERITY_BROKEN,
+                         .message = arena_printf(
+                             arena,
+                             "pods that no longer exist are still charged: %s. If the next scrape does not clear "
+                             "them, restart the exporter (for HAMi and Volcano, the scheduler)",
+                             names_join(&charged, "", arena))};
+    if (ended.count)
+        return (Finding){
+            SEVERITY_WARNING,
+            .message = arena_printf(arena, "pods have just ended, and their last samples count for up to 5 minutes: %s",
+                                    names_join(&ended, "", arena))};
+    return (Finding){SEVERITY_OK, .message = "every pod that is charged exists"};
 }
 
 enum { ASPECT_MEMORY = 1, ASPECT_CORES = 2 };
@@ -133,5 +168,9 @@ bool units_overlap(const char *left, const char *right)
 
 const char *holdings_shared(const Holdings *left, const Holdings *right, Arena *arena)
 {
-    return join_keys(&left->devices, &right->devices, true, arena);
+    AUTO(array_done) Strings shared = {0};
+    MAP_FOREACH (device, &left->devices)
+        if (map_has(&right->devices, device->key))
+            *ARRAY_PUSH(&shared) = device->key;
+    return names_join(&shared, "", arena);
 }

@@ -6,7 +6,8 @@
 
 /* The keys are all that matters. The zero value is empty. */
 typedef struct {
-    Map pods; /* "namespace/name" */
+    Map pods;   /* "namespace/name", with * for a namespace that the exporter does not tell */
+    Map recent; /* the pods that the exporter has named within the last scrape or so */
     Map devices;
 } Holdings;
 

@@ -69,7 +69,7 @@ static const Answer *ask_accounts(const Reading *reading, const Pairs *labels)
     const MappedQuery *query = labelled ? labels_query(reading) : &reading->live.usage;
     const Mappers *usage = &reading->live.usage.mappers;
     AUTO(array_done) Pairs columns = {0};
-    *ARRAY_PUSH(&columns) = (Pair){"slark_cluster", query->mappers.cluster};
+    *ARRAY_PUSH(&columns) = (Pair){PROBE_CLUSTER, query->mappers.cluster};
     *ARRAY_PUSH(&columns) = (Pair){"slark_project", text_or(query->mappers.project, usage->project)};
     *ARRAY_PUSH(&columns) = (Pair){"slark_namespace", text_or(query->mappers.namespace, usage->namespace)};
     ARRAY_FOREACH (label, labels)
@@ -88,7 +88,7 @@ Finding overrides_check(const Inventory *inventory, const Reading *reading, cons
 
     AUTO(matches_done) Matches matches = {.tariff = tariff};
     ARRAY_FOREACH (row, &answer->rows) {
-        if (!text_equal(text_or(pairs_get(row, "slark_cluster"), reading->cluster->name), reading->cluster->name))
+        if (!row_is_of_cluster(row, reading->cluster->name))
             continue;
         Account account = account_of(inventory, reading, row, &labels);
         matches_add(&matches, &account);

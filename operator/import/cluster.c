@@ -64,18 +64,32 @@ static const char *first_used_record(const cJSON *rule, const Map *uses)
     return NULL;
 }
 
-static void add_used_rules(Handwritten *input, const cJSON *rules)
+/* Adds to `all` what the entry reads, and notes what cannot be followed. */
+static void add_entry_uses(Notes *notes, const Collected *entry, const Pairs *records, Map *all)
 {
     AUTO(map_done) Map uses = {0};
-    ARRAY_FOREACH (entry, &input->collected) {
-        uses_add(&uses, entry->usage.query);
-        uses_add(&uses, entry->labels.query);
+    uses_add(&uses, entry->usage.query);
+    uses_add(&uses, entry->labels.query);
+    uses_follow(&uses, records);
+    MAP_FOREACH (use, &uses) {
+        map_entry(all, use->key);
+        if (uses_is_pattern(use->key))
+            notes_remark(notes, entry->place, "",
+                         "item %s reads %s, which is not followed. If a PrometheusRule records such a name, keep "
+                         "that rule or give it with -f",
+                         entry->key, use->key);
     }
+}
+
+static void add_used_rules(Handwritten *input, const cJSON *rules)
+{
     AUTO(array_done) Pairs records = {0};
     JSON_FOREACH (rule, rules)
         if (!*manager_of(rule))
             add_records(&records, rule);
-    uses_follow(&uses, &records);
+    AUTO(map_done) Map uses = {0};
+    ARRAY_FOREACH (entry, &input->collected)
+        add_entry_uses(&input->notes, entry, &records, &uses);
 
     JSON_FOREACH (rule, rules) {
         const char *record = first_used_record(rule, &uses);

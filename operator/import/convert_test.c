@@ -128,6 +128,8 @@ TEST(what_cannot_be_carried_over_is_named)
         {COLLECT(ENTRY("disk", "d", "q")) DISPLAY("{name: disk, methods: [" METHOD("Use", "d", "0.5") "]}"), "",
          "f:10: ConfigMap c: data.config, line 1: not carried over: item d: divisor"},
         {COLLECT("{item: 'open"), "", "f:4: ConfigMap c: not carried over: data.config, line"},
+        {COLLECT(ENTRY("disk", "1.10", "q")) DISPLAY(SHOW("disk", "1.10")), "disk: / Use",
+         "the spelling of item, which is read as the number 1.1"},
         {COLLECT("text"), "", "an entry, which must be a map"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -11,12 +11,25 @@ static bool is_absent(const cJSON *value)
     return !value || cJSON_IsNull(value);
 }
 
-/* A number counts as its digits: an expr may be 1, and a method may be named 910. */
+/* An expr may be 1, and a method may be named 910. The API server keeps no spelling of a number, but the text of a
+ * config does, and slark may take 1.10 or 010 as written. */
+static const char *read_number(Handwritten *input, Place place, const char *path)
+{
+    const char *digits = json_print_to(json_get(place.node, path), &input->arena);
+    if (place.in_config && strchr(digits, '.'))
+        notes_loss(&input->notes, place, path, "the spelling of %s, which is read as the number %s; put it in quotes",
+                   path, digits);
+    else if (place.in_config)
+        notes_remark(&input->notes, place, path,
+                     "%s is read as the number %s; if it is spelled otherwise, put it in quotes", path, digits);
+    return digits;
+}
+
 static const char *read_text(Handwritten *input, Place place, const char *path)
 {
     const cJSON *value = json_get(place.node, path);
     if (cJSON_IsNumber(value))
-        return json_print_to(value, &input->arena);
+        return read_number(input, place, path);
     if (!is_absent(value) && !cJSON_IsString(value))
         notes_loss(&input->notes, place, path, "%s, which must be text; put it in quotes", path);
     return json_string(place.node, path);

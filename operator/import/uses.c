@@ -1,43 +1,23 @@
 #include "import/uses.h"
 
-#include <string.h>
-
 #include "base/text.h"
-#include "prom/promql.h"
-
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_:"
-
-static int add_metric(void *names, const PromqlMetric *metric, Error *error __attribute__((unused)))
-{
-    map_entry(names, metric->name);
-    return 0;
-}
-
-/* The names in each string that follows `marker`, with only characters of `between` in between. */
-static void add_quoted(Map *names, const char *query, const char *marker, const char *between)
-{
-    for (const char *at = query; (at = strstr(at, marker));) {
-        at += strlen(marker);
-        at += strspn(at, between);
-        if (!*at || !strchr("\"'`", *at))
-            continue;
-        for (char quote = *at++; *at && *at != quote;) {
-            size_t length = strspn(at, NAME_CHARACTERS);
-            AUTO(buffer_done) Buffer name = {0};
-            buffer_append(&name, at, length);
-            if (length)
-                map_entry(names, name.data);
-            at += length ? length : 1;
-        }
-    }
-}
+#include "prom/selectors.h"
 
 void uses_add(Map *names, const char *query)
 {
-    Error error;
-    promql_metrics(query, add_metric, names, &error);
-    add_quoted(names, query, "__name__", " \t\r\n=~");
-    add_quoted(names, query, "{", " \t\r\n");
+    AUTO(arena_done) Arena arena = {0};
+    Selectors selectors = selectors_of(query, &arena);
+    ARRAY_FOREACH (selector, &selectors) {
+        ARRAY_FOREACH (name, &selector->names)
+            map_entry(names, *name);
+        if (selector->open)
+            map_entry(names, selector->metric);
+    }
+}
+
+bool uses_is_pattern(const char *name)
+{
+    return *name == '{';
 }
 
 void uses_follow(Map *names, const Pairs *records)

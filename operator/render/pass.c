@@ -36,9 +36,10 @@ static const Placement *placement_of(const Work *work)
 
 static const char *namesake_message(Work *work, ObjectKind kind)
 {
-    return arena_printf(&work->pass->arena, "the hand-written %s %s/%s has the name of ours; delete it to migrate",
-                        object_api_kind(kind), object_namespace(kind, placement_of(work)),
-                        object_name(kind, work->object->name).text);
+    return arena_printf(
+        &work->pass->arena,
+        "the hand-written %s %s/%s has the name of ours; before you delete it, see Migrating in docs/slark.md",
+        object_api_kind(kind), object_namespace(kind, placement_of(work)), object_name(kind, work->object->name).text);
 }
 
 static void survey_site(Work *work, ObjectKind kind)

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-#define HELD "the hand-written ConfigMap %s holds %s \"%s\"; delete it, or take that entry out of it, to migrate"
+#define HELD "the hand-written ConfigMap %s holds %s \"%s\"; before you delete it, see Migrating in docs/slark.md"
 
 void rivals_add(Rivals *rivals, const char *namespace, const char *name, const SlarkConfig *config)
 {

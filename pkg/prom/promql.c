@@ -1,63 +1,16 @@
 #include "prom/promql.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/text.h"
-
-typedef enum { TOKEN_END, TOKEN_WORD, TOKEN_NUMBER, TOKEN_STRING, TOKEN_UNCLOSED, TOKEN_SYMBOL } TokenKind;
-
-typedef struct {
-    TokenKind kind;
-    const char *start, *end;
-} Token;
+#include "prom/token.h"
 
 static const char *const AGGREGATIONS[] = {"sum",     "min",          "max",    "avg",         "group",
                                            "count",   "count_values", "stddev", "stdvar",      "topk",
                                            "bottomk", "quantile",     "limitk", "limit_ratio", NULL};
 static const char *const LABEL_LISTS[] = {"by", "without", "on", "ignoring", "group_left", "group_right", NULL};
 static const char *const KEYWORDS[] = {"and", "or", "unless", "atan2", "bool", "offset", "inf", "nan", NULL};
-
-static bool is_word_character(char character)
-{
-    return isalnum((unsigned char)character) || character == '_' || character == ':';
-}
-
-static const char *skip_space_and_comments(const char *at)
-{
-    while (isspace((unsigned char)*at) || *at == '#')
-        at += *at == '#' ? strcspn(at, "\r\n") : 1;
-    return at;
-}
-
-static Token scan_string(const char *start)
-{
-    bool raw = *start == '`';
-    const char *at = start + 1;
-    for (; *at && *at != *start && (raw || *at != '\n'); at++)
-        at += !raw && *at == '\\' && at[1];
-    return *at == *start ? (Token){TOKEN_STRING, start, at + 1} : (Token){TOKEN_UNCLOSED, start, at};
-}
-
-/* The token that follows `at`. A number takes its letters along (5m, 1e3, 0x1F), so they are never a word. */
-static Token scan(const char *at)
-{
-    const char *start = at = skip_space_and_comments(at);
-    if (!*at)
-        return (Token){TOKEN_END, at, at};
-    if (strchr("\"'`", *at))
-        return scan_string(at);
-    bool number = isdigit((unsigned char)*at) || (*at == '.' && isdigit((unsigned char)at[1]));
-    while (is_word_character(*at) || (number && *at == '.'))
-        at++;
-    return at == start ? (Token){TOKEN_SYMBOL, start, at + 1} : (Token){number ? TOKEN_NUMBER : TOKEN_WORD, start, at};
-}
-
-static bool is_symbol(Token token, const char *symbols)
-{
-    return token.kind == TOKEN_SYMBOL && strchr(symbols, *token.start);
-}
 
 static bool is_word(Token token, const char *word)
 {
@@ -87,16 +40,16 @@ int promql_check(const char *query, Error *error)
     static const char opening[] = "([{", closing[] = ")]}";
     const char *open[PROMQL_DEPTH_LIMIT];
     size_t depth = 0;
-    if (scan(query).kind == TOKEN_END)
+    if (token_scan(query).kind == TOKEN_END)
         return error_set(error, ERROR_INVALID, "the expression is empty");
-    for (Token token = scan(query); token.kind != TOKEN_END; token = scan(token.end)) {
+    for (Token token = token_scan(query); token.kind != TOKEN_END; token = token_scan(token.end)) {
         if (token.kind == TOKEN_UNCLOSED)
             return fail_at(query, token.start, "is never closed", error);
-        if (is_symbol(token, opening)) {
+        if (token_is_symbol(token, opening)) {
             if (depth == COUNT_OF(open))
                 return fail_at(query, token.start, "is nested too deeply", error);
             open[depth++] = token.start;
-        } else if (is_symbol(token, closing)) {
+        } else if (token_is_symbol(token, closing)) {
             if (!depth || *open[--depth] != opening[strchr(closing, *token.start) - closing])
                 return fail_at(query, token.start, "closes nothing", error);
         }
@@ -106,15 +59,15 @@ int promql_check(const char *query, Error *error)
 
 static Token skip_to(Token token, const char *symbol)
 {
-    while (token.kind != TOKEN_END && !is_symbol(token, symbol))
-        token = scan(token.end);
+    while (token.kind != TOKEN_END && !token_is_symbol(token, symbol))
+        token = token_scan(token.end);
     return token;
 }
 
 static bool names_a_metric(Token word, Token next)
 {
     bool aggregates = is_one_of(word, AGGREGATIONS) && (is_word(next, "by") || is_word(next, "without"));
-    return word.kind == TOKEN_WORD && !is_symbol(next, "(") && !aggregates && !is_one_of(word, KEYWORDS) &&
+    return word.kind == TOKEN_WORD && !token_is_symbol(next, "(") && !aggregates && !is_one_of(word, KEYWORDS) &&
            !is_one_of(word, LABEL_LISTS);
 }
 
@@ -122,21 +75,21 @@ int promql_metrics(const char *query, int (*visit)(void *context, const PromqlMe
                    void *context, Error *error)
 {
     Token previous = {0};
-    for (Token token = scan(query); token.kind != TOKEN_END; previous = token, token = scan(token.end)) {
-        Token next = scan(token.end);
-        if (is_symbol(token, "{[")) {
+    for (Token token = token_scan(query); token.kind != TOKEN_END; previous = token, token = token_scan(token.end)) {
+        Token next = token_scan(token.end);
+        if (token_is_symbol(token, "{[")) {
             token = skip_to(token, *token.start == '{' ? "}" : "]");
-        } else if (is_one_of(token, LABEL_LISTS) && is_symbol(next, "(")) {
+        } else if (is_one_of(token, LABEL_LISTS) && token_is_symbol(next, "(")) {
             token = skip_to(next, ")");
         } else if (names_a_metric(token, next)) {
             AUTO(buffer_done) Buffer name = {0};
             buffer_append(&name, token.start, (size_t)(token.end - token.start));
-            if (is_symbol(next, "{") && is_symbol(scan(next.end), "}")) {
-                token.end = scan(next.end).end;
-                next = scan(token.end);
+            if (token_is_symbol(next, "{") && token_is_symbol(token_scan(next.end), "}")) {
+                token.end = token_scan(next.end).end;
+                next = token_scan(token.end);
             }
             PromqlMetric metric = {name.data, (size_t)(token.start - query), (size_t)(token.end - query),
-                                   .bare = !is_symbol(next, "{[@") && !is_word(next, "offset"),
+                                   .bare = !token_is_symbol(next, "{[@") && !is_word(next, "offset"),
                                    .after_group = is_word(previous, "group_left") || is_word(previous, "group_right")};
             if (visit(context, &metric, error) < 0)
                 return -1;
@@ -152,13 +105,13 @@ static bool is_scalar(const char *expression)
     static const char *const scalar_functions[] = {"scalar", "time", "pi", NULL};
     int depth = 0; /* of parentheses within such a call */
     bool calling = false;
-    for (Token token = scan(expression); token.kind != TOKEN_END; token = scan(token.end)) {
+    for (Token token = token_scan(expression); token.kind != TOKEN_END; token = token_scan(token.end)) {
         if (calling) {
-            depth += is_symbol(token, "(") - is_symbol(token, ")");
+            depth += token_is_symbol(token, "(") - token_is_symbol(token, ")");
             calling = depth > 0;
-        } else if (is_one_of(token, scalar_functions) && is_symbol(scan(token.end), "(")) {
+        } else if (is_one_of(token, scalar_functions) && token_is_symbol(token_scan(token.end), "(")) {
             calling = true;
-        } else if (is_symbol(token, "{") || (token.kind == TOKEN_WORD && !is_one_of(token, KEYWORDS))) {
+        } else if (token_is_symbol(token, "{") || (token.kind == TOKEN_WORD && !is_one_of(token, KEYWORDS))) {
             return false;
         }
     }

@@ -1,4 +1,4 @@
-#include "diagnose/selectors.h"
+#include "prom/selectors.h"
 
 #include "base/buffer.h"
 #include "base/testing.h"
@@ -30,8 +30,34 @@ TEST(selectors_are_taken_apart_however_they_are_written)
     }
 }
 
+TEST(a_selector_tells_the_names_that_it_spells_out)
+{
+    /* A * stands for names that cannot be told. */
+    static const char *const cases[][2] = {
+        {"x{a='y'}", "x"},
+        {"{'a.b', c='d'}", "a.b"},
+        {"{'__name__' = 'x'}", "x"},
+        {"{__name__=~'x|y'}", "x y"},
+        {"{__name__=~'(x|y)'}", "x y"},
+        {"{__name__=~'x|y.*'}", "x *"},
+        {"{__name__=~'v_(x|y)'}", "*"},
+        {"{__name__!='x', a='b'}", "*"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO(arena_done) Arena arena = {0};
+        AUTO(buffer_done) Buffer seen = {0};
+        Selectors selectors = selectors_of(cases[i][0], &arena);
+        assert_int_equal(selectors.count, 1);
+        ARRAY_FOREACH (name, &selectors.items->names)
+            buffer_printf(&seen, " %s", *name);
+        buffer_add(&seen, selectors.items->open ? " *" : "");
+        assert_string_equal(buffer_text(&seen) + 1, cases[i][1]);
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(selectors_are_taken_apart_however_they_are_written)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(selectors_are_taken_apart_however_they_are_written),
+                                       cmocka_unit_test(a_selector_tells_the_names_that_it_spells_out)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

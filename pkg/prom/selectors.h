@@ -11,7 +11,9 @@ typedef struct {
 } Matcher;
 
 typedef struct {
-    const char *metric; /* a name, or {__name__=~"a|b"} */
+    const char *metric; /* a name, {"a.b"} or {__name__=~"a|b"} */
+    Strings names;      /* those that `metric` spells out */
+    bool open;          /* `metric` is a pattern that may match other names too */
     ARRAY(Matcher) matchers;
 } Selector;
 

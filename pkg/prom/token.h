@@ -1,0 +1,17 @@
+/* Private to pkg/prom: the tokens of PromQL. Space and comments are passed over. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef enum { TOKEN_END, TOKEN_WORD, TOKEN_NUMBER, TOKEN_STRING, TOKEN_UNCLOSED, TOKEN_SYMBOL } TokenKind;
+
+/* A string includes its quotes. A symbol is one character. */
+typedef struct {
+    TokenKind kind;
+    const char *start, *end;
+} Token;
+
+/* The token that follows `at`. A number takes its letters along (5m, 1e3, 0x1F), so they are never a word. */
+Token token_scan(const char *at);
+/* Is it one of the characters of `symbols`? */
+bool token_is_symbol(Token token, const char *symbols);
