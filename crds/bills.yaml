@@ -2,6 +2,8 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: bills.cost.slark.io
+  labels:
+    app.kubernetes.io/name: slark-operator
 spec:
   group: cost.slark.io
   scope: Namespaced

@@ -13,16 +13,26 @@
 #include "kube/queue.h"
 #include "kube/status.h"
 
-/* A burst of changes shares one pass, and the cache has the last pass's writes by the next. */
-enum { GATHER_MILLISECONDS = 500 };
+enum {
+    GATHER_MILLISECONDS = 500,    /* a burst of changes shares one pass */
+    CACHE_LAG_MILLISECONDS = 250, /* after a pass that wrote, so that the next does not write the same again */
+};
 /* The months that have Bills in any time zone. */
 enum { MONTHS_READ = LISTED_MONTHS + 2 };
 
 /* What a month's Bills were last summed up to. While that holds and the objects agree, they are not summed again. */
 typedef struct {
     Digest fingerprint;
-    Map digests; /* "NAMESPACE/NAME" to Digest */
+    Map digests;        /* "NAMESPACE/NAME" to Digest */
+    Map homes, orphans; /* as in Month, so that a namespace without charges comes and goes at no cost */
 } Memo;
+
+static void memo_done(Memo *memo)
+{
+    map_done_values(&memo->digests);
+    map_done(&memo->homes);
+    map_done(&memo->orphans);
+}
 
 struct BillsController {
     Environment *environment;
@@ -39,8 +49,9 @@ typedef struct {
     Snapshot snapshot;
     BillSources sources;
     Map namespaces;
-    Digest namespaces_digest;
+    bool wrote;
     Error failure; /* one Bill's, which holds up no other */
+    bool raced;    /* a write met a deletion, which the next pass mends */
 } Pass;
 
 static void pass_done(Pass *pass)
@@ -53,14 +64,9 @@ static void pass_done(Pass *pass)
 static void list_namespaces(Pass *pass)
 {
     AUTO(kube_objects_done) KubeObjects namespaces = kube_informer_list(pass->controller->environment->namespaces);
-    AUTO(buffer_done) Buffer names = {0};
-    ARRAY_FOREACH (namespace, &namespaces) {
-        if ((*namespace)->deleting)
-            continue;
-        map_entry(&pass->namespaces, (*namespace)->name);
-        buffer_printf(&names, "%s ", (*namespace)->name);
-    }
-    pass->namespaces_digest = digest_of(buffer_text(&names), names.length);
+    ARRAY_FOREACH (namespace, &namespaces)
+        if (!(*namespace)->deleting)
+            map_entry(&pass->namespaces, (*namespace)->name);
 }
 
 static const KubeObject *find_cached(const BillsController *controller, const char *key)
@@ -76,10 +82,16 @@ static bool is_shown(const KubeObject *cached, const Digest *digest)
     return cached && text_equal(((const Digest *)cached->value)->text, digest->text);
 }
 
-static bool memo_holds(const BillsController *controller, const Memo *memo, const Digest *fingerprint)
+static bool memo_holds(const Pass *pass, const Memo *memo, const Digest *fingerprint)
 {
+    MAP_FOREACH (home, &memo->homes)
+        if (!map_has(&pass->namespaces, home->key))
+            return false;
+    MAP_FOREACH (orphan, &memo->orphans)
+        if (map_has(&pass->namespaces, orphan->key))
+            return false;
     MAP_FOREACH (entry, &memo->digests) {
-        AUTO(kube_object_releasep) const KubeObject *cached = find_cached(controller, entry->key);
+        AUTO(kube_object_releasep) const KubeObject *cached = find_cached(pass->controller, entry->key);
         if (!is_shown(cached, entry->value))
             return false;
     }
@@ -91,19 +103,28 @@ static bool may_write(const BillsController *controller)
     return controller->sound && !stop_requested();
 }
 
+static void write_bill(Pass *pass, const cJSON *object, const KubeObject *cached)
+{
+    Error error;
+    pass->wrote = true;
+    if (bill_write(&pass->controller->writer, object, cached, &error) == 0)
+        return;
+    if (error.kind == ERROR_NOT_FOUND && cached)
+        pass->raced = true;
+    else
+        pass->failure = error;
+}
+
 static void write_month(Pass *pass, const Month *month, Memo *memo)
 {
     BillsController *controller = pass->controller;
-    map_done_values(&memo->digests);
     MAP_FOREACH (entry, &month->bills) {
         AUTO(json_freep) cJSON *object = bill_object(entry->value);
         AUTO(kube_object_releasep) const KubeObject *cached = find_cached(controller, entry->key);
         Digest *digest = map_entry(&memo->digests, entry->key)->value = xcalloc(1, sizeof *digest);
         *digest = bill_digest(object);
-        Error error;
-        if (!is_shown(cached, digest) && may_write(controller) &&
-            bill_write(&controller->writer, object, cached, &error) < 0)
-            pass->failure = error;
+        if (!is_shown(cached, digest) && may_write(controller))
+            write_bill(pass, object, cached);
     }
 }
 
@@ -112,15 +133,14 @@ static int reconcile_month(Pass *pass, Date first_day, Memo *memo, Error *error)
     AUTO(month_done) Month month = {.sources = &pass->sources, .first_day = first_day};
     if (month_survey(&month, error) < 0)
         return -1;
-    AUTO(buffer_done) Buffer both = {0};
-    buffer_printf(&both, "%s %s", month.fingerprint.text, pass->namespaces_digest.text);
-    Digest fingerprint = digest_of(both.data, both.length);
-    if (memo_holds(pass->controller, memo, &fingerprint))
+    if (memo_holds(pass, memo, &month.fingerprint))
         return 0;
     if (month_sum(&month, error) < 0)
         return -1;
+    memo_done(memo);
+    *memo = (Memo){.fingerprint = month.fingerprint, .homes = month.homes, .orphans = month.orphans};
+    month.homes = month.orphans = (Map){0};
     write_month(pass, &month, memo);
-    memo->fingerprint = fingerprint;
     return 0;
 }
 
@@ -145,7 +165,7 @@ static int reconcile_bills(Pass *pass, Error *error)
 {
     BillsController *controller = pass->controller;
     if (kube_informer_state(controller->bills, error) != KUBE_INFORMER_SYNCED)
-        return error_set(error, ERROR_FAILED, "the Bill CRD must be installed and readable: %s", error->message);
+        return error_wrap(error, "the Bill CRD must be installed and readable");
     list_namespaces(pass);
     if (!(pass->sources.ledger = ledger_open(pass->sources.settings->ledger, LEDGER_READ, error)))
         return -1;
@@ -172,17 +192,16 @@ static int64_t reconcile(void *context, const char *key, Error *error)
         (BillSources){NULL, controller->environment->settings, &pass.snapshot.plan, &pass.namespaces, clock_now()};
     int result = reconcile_bills(&pass, error);
 
-    /* Losing a race with a deletion says nothing; the next pass mends it. */
-    bool lasting =
-        result < 0 && (error->kind != ERROR_NOT_FOUND || !map_has(&pass.namespaces, pass.sources.settings->namespace));
     ARRAY_FOREACH (model, &pass.snapshot.models) {
         cJSON *status = cJSON_CreateObject();
-        if (lasting)
+        if (result < 0)
             kube_condition_set(status, *model, (KubeCondition){"BillsWritten", "False", "WriteFailed", error->message},
                                pass.sources.now);
         kube_status_writer_submit(controller->conditions, *model, status);
     }
-    return result;
+    if (pass.wrote)
+        stop_wait(CACHE_LAG_MILLISECONDS);
+    return result < 0 ? -1 : pass.raced ? GATHER_MILLISECONDS : 0;
 }
 
 static void wake(BillsController *controller)
@@ -236,6 +255,6 @@ void bills_controller_free(BillsController *controller)
     kube_status_writer_free(controller->conditions);
     kube_informer_free(controller->bills);
     for (size_t i = 0; i < MONTHS_READ; i++)
-        map_done_values(&controller->memos[i].digests);
+        memo_done(&controller->memos[i]);
     free(controller);
 }

@@ -88,22 +88,26 @@ static MonthHeading *heading_of(Reading *reading, const Fact *fact)
     return entry->value;
 }
 
+/* Leaves its key in the reading's text. NULL if the month is too old to have Bills. */
 static Bill *bill_of(Reading *reading, const Fact *fact)
 {
     Month *month = reading->month;
     const MonthHeading *heading = heading_of(reading, fact);
-    const char *namespace = fact->subtotal->account.namespace;
-    if (!map_has(month->sources->namespaces, namespace))
-    namespace = month->sources->settings->namespace;
+    if (heading->expired)
+        return NULL;
+    const char *charged = fact->subtotal->account.namespace;
+    bool exists = map_has(month->sources->namespaces, charged);
+    map_entry(exists ? &month->homes : &month->orphans, charged);
+    const char *home = exists ? charged : month->sources->settings->namespace;
     buffer_truncate(&reading->text, 0);
-    buffer_add(&reading->text, namespace);
+    buffer_add(&reading->text, home);
     buffer_add_char(&reading->text, '/');
     buffer_add(&reading->text, heading->shown.name);
 
     MapEntry *entry = map_entry(&month->bills, reading->text.data);
     if (!entry->value) {
         entry->value = arena_alloc(&month->arena, 1, sizeof(Bill));
-        *(Bill *)entry->value = (Bill){.heading = &heading->shown, .namespace = arena_strdup(&month->arena, namespace)};
+        *(Bill *)entry->value = (Bill){.heading = &heading->shown, .namespace = arena_strdup(&month->arena, home)};
     }
     return entry->value;
 }
@@ -142,13 +146,16 @@ static int add_subtotal(void *context, Fact *fact, Error *error)
     Reading *reading = context;
     BillLine line = {fact->subtotal->totals, fact->subtotal->price, fact->hour->item, fact->hour->method,
                      fact->terms->unit};
-    return bill_add(bill_of(reading, fact), &line, fact->date.day, &reading->month->arena, error);
+    Bill *bill = bill_of(reading, fact);
+    return bill ? bill_add(bill, &line, fact->date.day, &reading->month->arena, error) : 0;
 }
 
 static int add_share(void *context, Fact *fact, Error *error)
 {
     Reading *reading = context;
     Bill *bill = bill_of(reading, fact);
+    if (!bill)
+        return 0;
     MapEntry *entry = map_entry(&reading->after, reading->text.data);
     Share *share = entry->value = entry->value ? entry->value : xcalloc(1, sizeof *share);
     share->bill = bill;
@@ -224,6 +231,8 @@ void month_done(Month *month)
     MAP_FOREACH (entry, &month->bills)
         bill_done(entry->value);
     map_done(&month->bills);
+    map_done(&month->homes);
+    map_done(&month->orphans);
     map_done(&month->headings);
     arena_done(&month->arena);
 }

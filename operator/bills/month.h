@@ -20,6 +20,7 @@ typedef struct {
     Date first_day;
     Digest fingerprint; /* of all that the Bills follow from, but for the namespaces; "" if there are none */
     Map bills;          /* "NAMESPACE/NAME" to Bill */
+    Map homes, orphans; /* the charges' namespaces: those that can take a Bill, and those that cannot */
 
     /* Private. */
     Arena arena;
@@ -29,6 +30,6 @@ typedef struct {
 
 /* Reads only the month's hours, which is quick, and sets the fingerprint. */
 int month_survey(Month *month, Error *error);
-/* After the survey: reads the subtotals, and fills `bills`. */
+/* After the survey: reads the subtotals, and fills `bills`, `homes` and `orphans`. */
 int month_sum(Month *month, Error *error);
 void month_done(Month *month);
