@@ -87,10 +87,21 @@ static int answer_incomplete(Call *call, Error *error)
     return 0;
 }
 
-static int keep_page(void *reply, const char *bytes, size_t length, Error *error)
+static int keep_page(void *page, const char *bytes, size_t length, Error *error)
 {
     (void)error;
-    web_reply_add(reply, bytes, length);
+    buffer_append(page, bytes, length);
+    return 0;
+}
+
+/* At the client's pace, so that a page which nobody reads still counts against its user. */
+static int stream_page(WebReply *reply, const Buffer *page, Error *error)
+{
+    for (size_t at = 0; at < page->length; at += REPLY_BUFFER) {
+        size_t left = page->length - at;
+        if (web_reply_stream(reply, page->data + at, left < REPLY_BUFFER ? left : REPLY_BUFFER, error) < 0)
+            return -1;
+    }
     return 0;
 }
 
@@ -111,7 +122,8 @@ static int answer_report(Call *call, Error *error)
 
     /* A page is held back whole, because only its end shows whether a header must point to the next. */
     bool more = false;
-    Sink sink = {query->page.limit ? keep_page : web_reply_stream, reply, &more};
+    AUTO(buffer_done) Buffer page = {0};
+    Sink sink = query->page.limit ? (Sink){keep_page, &page, &more} : (Sink){web_reply_stream, reply, &more};
     if (report_write(call->ledger, query, sink, clock_now(), NULL, error) < 0)
         return -1;
     AUTO(buffer_done) Buffer next = {0};
@@ -120,7 +132,7 @@ static int answer_report(Call *call, Error *error)
         web_reply_header(reply, "x-next-offset", "%lld", (long long)(query->page.offset + query->page.limit));
     if (more && next.length <= LONGEST_LINK)
         web_reply_header(reply, "link", "<%s>; rel=\"next\"", next.data);
-    return 0;
+    return stream_page(reply, &page, error);
 }
 
 static void answer_error(const Call *call, const Error *error)

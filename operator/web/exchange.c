@@ -3,11 +3,21 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/text.h"
+
 enum { PIECE = 16 * 1024, CHUNK_FRAMING = 32, HEADER_ROOM = 32 * 1024 };
 /* Seconds that a client may take nothing, and that a maker may give nothing. */
 enum { CLIENT_PATIENCE = 30, MAKER_PATIENCE = 600 };
 
-bool exchange_read_request(Exchange *exchange, const char *path)
+static int refuse(Exchange *exchange, int status, const char *message, Error *error)
+{
+    exchange->unreadable = true;
+    error_fill(error, ERROR_INVALID, "%s", message);
+    error->http_status = status;
+    return -1;
+}
+
+int exchange_read_request(Exchange *exchange, const char *path, Error *error)
 {
     struct lws *connection = exchange->connection;
     Arena *arena = &exchange->reply->arena;
@@ -21,12 +31,18 @@ bool exchange_read_request(Exchange *exchange, const char *path)
     AUTO(freep) char *field = xcalloc((size_t)length + 2, 1);
     for (int i = 0; lws_hdr_copy_fragment(connection, field, length + 2, WSI_TOKEN_HTTP_URI_ARGS, i) >= 0; i++) {
         size_t name = strcspn(field, "=");
-        if (name)
+        /* libwebsockets gives "/" for the nothing that follows a last ? or &. */
+        if (name && !text_equal(field, "/"))
             *ARRAY_PUSH(&request->query) =
                 (Pair){arena_strndup(arena, field, name), arena_strdup(arena, field + name + (field[name] == '='))};
     }
     exchange->head = lws_hdr_total_length(connection, WSI_TOKEN_HEAD_URI) > 0;
-    return exchange->head || lws_hdr_total_length(connection, WSI_TOKEN_GET_URI) > 0;
+    if (!exchange->head && !lws_hdr_total_length(connection, WSI_TOKEN_GET_URI))
+        return refuse(exchange, 405, "only GET and HEAD are served", error);
+    /* libwebsockets ends the request line at %0A or %0D, and silently drops the rest: filters, and the version. */
+    if (!lws_hdr_total_length(connection, WSI_TOKEN_HTTP))
+        return refuse(exchange, 400, "a URL cannot hold a line break, even an encoded one", error);
+    return 0;
 }
 
 void exchange_poll(Exchange *exchange)
@@ -34,10 +50,12 @@ void exchange_poll(Exchange *exchange)
     size_t left;
     ReplyState state = web_reply_state(exchange->reply, &left);
     bool sendable = state > REPLY_FLOWING || (state == REPLY_FLOWING && left);
+    if (!exchange->awaiting_client)
+        lws_set_timeout(exchange->connection, PENDING_TIMEOUT_HTTP_CONTENT,
+                        sendable ? CLIENT_PATIENCE : MAKER_PATIENCE);
+    exchange->awaiting_client = sendable;
     if (sendable)
         lws_callback_on_writable(exchange->connection);
-    else
-        lws_set_timeout(exchange->connection, PENDING_TIMEOUT_HTTP_CONTENT, MAKER_PATIENCE);
 }
 
 static int add_header(struct lws *connection, const char *name, const char *value, unsigned char **at,
@@ -55,8 +73,8 @@ static int send_headers(Exchange *exchange, bool whole, size_t length)
     const WebReply *reply = exchange->reply;
     AUTO(freep) unsigned char *space = xcalloc(LWS_PRE + HEADER_ROOM, 1);
     unsigned char *start = space + LWS_PRE, *at = start, *end = start + HEADER_ROOM - 1;
-    /* Chunks let the client tell a cut-off stream from a whole one. HTTP/2 has frames of its own for that. */
-    exchange->chunked = !whole && lws_get_network_wsi(connection) == connection;
+    /* Chunks let the client tell a cut-off stream from a whole one. */
+    exchange->chunked = !whole;
     exchange->headers_sent = true;
     int failed = lws_add_http_header_status(connection, (unsigned)reply->status, &at, end);
     ARRAY_FOREACH (header, &reply->headers)
@@ -90,12 +108,10 @@ int exchange_send(Exchange *exchange)
     if (state == REPLY_WAITING || state == REPLY_CUT_OFF)
         return state == REPLY_WAITING ? 0 : -1;
 
-    lws_set_timeout(exchange->connection, PENDING_TIMEOUT_HTTP_CONTENT, CLIENT_PATIENCE);
+    exchange->awaiting_client = false;
     if (!exchange->headers_sent)
         return send_headers(exchange, state == REPLY_FINISHED, left) < 0 ? -1 : exchange->head;
-    size_t allowed = (size_t)lws_get_peer_write_allowance(exchange->connection);
     size_t length = left < PIECE ? left : PIECE;
-    length = length < allowed ? length : allowed;
     bool last = state == REPLY_FINISHED && length == left;
     return length || last ? send_piece(exchange, length, last) : 0;
 }

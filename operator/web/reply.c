@@ -89,10 +89,15 @@ void web_reply_fail(WebReply *reply, int status, const char *message)
     web_reply_add(reply, body.data, body.length);
 }
 
-void web_reply_finish(WebReply *reply)
+static void mark_finished(WebReply *reply)
 {
     LOCKED(&reply->mutex);
     reply->committed = reply->finished = true;
+}
+
+void web_reply_finish(WebReply *reply)
+{
+    mark_finished(reply);
     reply->notify(reply->context);
 }
 

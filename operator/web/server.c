@@ -1,14 +1,17 @@
 #include "web/server.h"
 
+#include <netinet/tcp.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 
+#include "base/log.h"
 #include "base/text.h"
+#include "web/certificate.h"
 #include "web/exchange.h"
 
 /* Reports give way to billing and probes when processors are short. */
 enum { WORKER_NICENESS = 10 };
+enum { UNSENT_LIMIT = 64 * 1024 };
 
 struct WebServer {
     WebOptions options;
@@ -17,7 +20,7 @@ struct WebServer {
     bool started;
     ARRAY(struct lws *) connections; /* oldest first */
     ARRAY(Exchange *) exchanges;
-    struct timespec certificate_time;
+    Certificate certificate;
 };
 
 static void wake(void *server)
@@ -101,8 +104,9 @@ static void begin_exchange(WebServer *server, struct lws *connection, const char
     Exchange *exchange = *ARRAY_PUSH(&server->exchanges) = xcalloc(1, sizeof *exchange);
     *exchange = (Exchange){.connection = connection, .reply = web_reply_new(wake, server)};
 
-    if (!exchange_read_request(exchange, path)) {
-        refuse(exchange->reply, 405, "only GET and HEAD are served", (Pair){"allow", "GET, HEAD"});
+    Error error;
+    if (exchange_read_request(exchange, path, &error) < 0) {
+        refuse(exchange->reply, error.http_status, error.message, (Pair){"allow", "GET, HEAD"});
     } else if (!text_after(path, server->options.slow_prefix)) {
         make_reply(exchange->reply);
     } else if (workers >= WEB_WORKER_LIMIT) {
@@ -123,9 +127,9 @@ static int continue_exchange(WebServer *server, struct lws *connection)
             exchange_poll(exchange);
         return 0;
     }
-    bool refused = exchange->reply->status == 405; /* its body has not been read */
+    bool last = outcome < 0 || exchange->unreadable;
     end_exchange(server, connection);
-    return outcome < 0 || refused || lws_http_transaction_completed(connection) ? -1 : 0;
+    return last || lws_http_transaction_completed(connection) ? -1 : 0;
 }
 
 static void forget_connection(WebServer *server, const struct lws *connection)
@@ -152,25 +156,37 @@ static void make_room(WebServer *server)
     }
 }
 
-static bool certificate_changed(WebServer *server)
+/* libwebsockets drops the key it has when it is given a certificate that does not fit, so a pair is tried first. */
+static void renew_certificate(WebServer *server)
 {
-    struct stat file;
-    if (stat(server->options.certificate_file, &file) < 0 ||
-        memcmp(&file.st_ctim, &server->certificate_time, sizeof file.st_ctim) == 0)
-        return false;
-    server->certificate_time = file.st_ctim;
-    return true;
+    const WebOptions *options = &server->options;
+    Error error;
+    if (!*options->certificate_file || !certificate_changed(&server->certificate))
+        return;
+    if (certificate_check(&server->certificate, &error) < 0)
+        log_warning("keeping the former certificate: %s", error.message);
+    else
+        lws_tls_cert_updated(server->context, options->certificate_file, options->key_file, NULL, 0, NULL, 0);
+}
+
+static void tune_socket(int descriptor)
+{
+    /* Headers and body are two writes, of which the second would wait for a delayed acknowledgement. */
+    setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    /* Behind megabytes of the kernel's buffer, a slow reader would look like one that has stopped. */
+    setsockopt(descriptor, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){UNSENT_LIMIT}, sizeof(int));
 }
 
 static void accept_connection(WebServer *server, struct lws *listener)
 {
-    const WebOptions *options = &server->options;
     make_room(server);
-    if (*options->certificate_file && certificate_changed(server))
-        lws_tls_cert_updated(server->context, options->certificate_file, options->key_file, NULL, 0, NULL, 0);
+    renew_certificate(server);
     int descriptor = accept4(lws_get_socket_fd(listener), NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    tune_socket(descriptor);
     /* It closes the socket if it fails. */
-    struct lws *connection = descriptor < 0 ? NULL : lws_adopt_socket_vhost(lws_get_vhost(listener), descriptor);
+    struct lws *connection = lws_adopt_socket_vhost(lws_get_vhost(listener), descriptor);
     if (connection)
         *ARRAY_PUSH(&server->connections) = connection;
 }
@@ -184,6 +200,11 @@ static int on_event(struct lws *connection, enum lws_callback_reasons reason, vo
         return 0;
     case LWS_CALLBACK_HTTP:
         begin_exchange(server, connection, data);
+        return 0;
+    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
+        /* libwebsockets would accept an offer of h2c and then not answer. It has no way to decline and go on in
+         * HTTP/1.1, but does so when it no longer knows the protocol's name. */
+        *(char *)data = '\0';
         return 0;
     case LWS_CALLBACK_HTTP_BODY_COMPLETION:
         return 0;
@@ -226,8 +247,8 @@ static struct lws_vhost *create_host(WebServer *server, Error *error)
     server->context = lws_create_context(&settings);
     struct lws_vhost *host = server->context ? lws_create_vhost(server->context, &settings) : NULL;
     if (!host && tls)
-        error_fill(error, ERROR_INVALID, "%s and %s are not a PEM certificate and its key", options->certificate_file,
-                   options->key_file);
+        error_fill(error, ERROR_INVALID, "OpenSSL refuses the certificate %s with the key %s",
+                   options->certificate_file, options->key_file);
     else if (!host)
         error_fill(error, ERROR_FAILED, "libwebsockets could not start");
     return host;
@@ -238,10 +259,9 @@ WebServer *web_server_new(const WebOptions *options, Error *error)
 {
     AUTO(web_server_freep) WebServer *server = xcalloc(1, sizeof *server);
     server->options = *options;
-    if (*options->certificate_file && !certificate_changed(server)) {
-        error_fill_errno(error, "%s", options->certificate_file);
+    server->certificate = (Certificate){.file = options->certificate_file, .key_file = options->key_file};
+    if (*options->certificate_file && certificate_check(&server->certificate, error) < 0)
         return NULL;
-    }
     struct lws_vhost *host = create_host(server, error);
     lws_sock_file_fd_type listener = {.filefd = host ? address_listen(&options->address, error) : -1};
     if (listener.filefd < 0)
