@@ -1,5 +1,7 @@
 #include "web/api.h"
 
+#include <inttypes.h>
+
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -129,7 +131,7 @@ static int answer_report(Call *call, Error *error)
     AUTO(buffer_done) Buffer next = {0};
     parameters_next_page(&call->request->query, query, &next);
     if (more)
-        web_reply_header(reply, "x-next-offset", "%lld", (long long)(query->page.offset + query->page.limit));
+        web_reply_header(reply, "x-next-offset", "%" PRId64, query->page.offset + query->page.limit);
     if (more && next.length <= LONGEST_LINK)
         web_reply_header(reply, "link", "<%s>; rel=\"next\"", next.data);
     return stream_page(reply, &page, error);

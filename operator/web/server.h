@@ -29,4 +29,4 @@ typedef struct WebServer WebServer;
 WebServer *web_server_new(const WebOptions *options, Error *error);
 void web_server_start(WebServer *server);
 /* After stop_request(), if it was started. */
-void web_server_freep(WebServer **server);
+void web_server_freep(WebServer **pointer);
