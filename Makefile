@@ -49,7 +49,7 @@ unit: packages ## Run the unit tests under ASan and UBSan (ONLY=pkg/base picks s
 	@$(MAKE) --no-print-directory -j$(JOBS) -Otarget BUILD=$(BUILD)/asan CFLAGS='$(SANITIZE)' run-unit
 
 e2e: all ## Run the end-to-end tests on real servers (ONLY=restart picks some)
-	@scripts/install-packages.sh demo test image
+	@scripts/install-packages.sh demo test image browser
 	@scripts/install-postgresql.sh
 	@scripts/install-tools.sh servers victoria helm
 	OPERATOR=$${OPERATOR:-$(abspath $(BUILD))/slark-operator} $(PYTHON) -m pytest e2e \

@@ -23,10 +23,12 @@ from lab.cluster import Cluster
 from lab.operator import BINARY, command
 from lab.process import ROOT, find_program
 from lab.slark import AGENT, SERVER, Slark
+from lab.web import fetch
 
 HISTORY = 2 * DAY
 LONGEST_STAY = 7 * DAY
 FEED_INTERVAL = 10
+TENANT = "vision"
 
 ITEM = objects.item_ref("hami")
 
@@ -61,6 +63,7 @@ class Demo:
         self.show_restart(slark)
         model = self.apply_model()
         self.check_bill(self.show_bills(Ref.of(model)), model)
+        self.show_dashboard()
 
     def kubectl(self, *arguments: str) -> None:
         show(["kubectl", *arguments], self.lab.cluster.kubectl(*arguments))
@@ -106,15 +109,21 @@ class Demo:
 
     def show_bills(self, model: Ref) -> str:
         """Returns the bill by team and card model, as printed."""
-        heading("The rules are only seconds old, so the past hours are billed from the exporter's own series")
+        heading("This history is from before the rules existed, so it is billed from the exporter's own series")
         self.lab.wait_billed_through(self.end, model)
         self.kubectl("get", "costmodels")
         self.kubectl("get", "billingitems")
         last_hours = r'jsonpath={range .status.hours[:6]}{.start} {.phase} {.amount}{"\n"}{end}'
         self.kubectl("get", "costmodel", model.name, "-o", last_hours)
+        self.lab.wait_for("the Bills to add up to the ledger", self.bills_are_current)
+        self.kubectl("get", "bills", "-A")
         span = ("--from", rfc3339(self.start), "--to", rfc3339(self.end))
         self.report(*span, "--by", "day,project")
         return self.report(*span, "--by", "namespace,label:modelName,method")
+
+    def bills_are_current(self) -> bool:
+        totals = (Decimal(bill.get("status", {}).get("amount", 0)) for bill in self.lab.api.find("Bill"))
+        return sum(totals) == sum(self.lab.amounts("namespace").values())
 
     def check_bill(self, printed: str, model: Object) -> None:
         (price,) = model["spec"]["prices"]
@@ -129,11 +138,29 @@ class Demo:
         total = f"{sum(expected.values())} {model['spec']['currency']}"
         print(f"\nEvery amount equals the demo's own arithmetic on the sample jobs: {total} in all.")
 
+    def show_dashboard(self) -> None:
+        heading("The dashboard takes a Kubernetes token. Whoever may view a namespace sees its charges")
+        self.kubectl("create", "serviceaccount", "tenant", "-n", TENANT)
+        binding = ("rolebinding", "tenant", "--clusterrole=view", f"--serviceaccount={TENANT}:tenant")
+        self.kubectl("create", *binding, "-n", TENANT)
+        token = self.lab.cluster.kubectl(
+            "create", "token", "tenant", "-n", TENANT, f"--duration={LONGEST_STAY}s"
+        ).strip()
+        url, as_tenant = self.lab.operators[0].url, {"Authorization": f"Bearer {token}"}
+
+        def visible() -> list[str]:
+            return list(fetch(f"{url}/api/v1/whoami", headers=as_tenant).json()["namespaces"])
+
+        self.lab.wait_equal("the tenant's namespaces", visible, [TENANT])
+        print(f"\nDashboard: {url}/?from={rfc3339(self.start)[:10]}")
+        print(f"Token that sees everything: {self.lab.cluster.person_token}")
+        print(f"Token that sees only {TENANT}: {token}", flush=True)
+
     def stay(self) -> None:
         heading("The cluster stays up, and the sample jobs go on. In another terminal:")
-        print(f"  export KUBECONFIG={self.lab.cluster.kubeconfig} PATH={Path(find_program('kubectl')).parent}:$PATH")
-        print("  kubectl get billing")
-        print(f"  {BINARY} report --ledger {self.lab.ledger} --by namespace")
+        kubectl = [find_program("kubectl"), f"--kubeconfig={self.lab.cluster.kubeconfig}"]
+        print(f"  {shlex.join(kubectl)} get bills -A")
+        print(f"  {shlex.join([str(BINARY), 'report', '--ledger', str(self.lab.ledger)])} --by namespace")
         print(f"Prometheus is at {self.lab.prometheus.url}, and the logs are in {self.lab.folder}.")
         print("Ctrl-C stops everything and removes it.", flush=True)
         while now() < self.end + LONGEST_STAY:
@@ -170,6 +197,8 @@ def main() -> int:
             return 1
         if sys.stdin.isatty() and sys.stdout.isatty():
             demo.stay()
+        else:
+            print("\nThis is not a terminal, so the cluster and the dashboard stop now.")
     return 0
 
 

@@ -6,6 +6,7 @@ declare -A groups=(
     [build]="gcc make pkg-config libc6-dev libcurl4-openssl-dev libwebsockets-dev libcap-dev libcjson-dev libyaml-dev
              libssl-dev libsqlite3-dev libpq-dev libgmp-dev uthash-dev"
     [demo]="python3 python3-yaml openssl curl util-linux tzdata ca-certificates"
+    [browser]="chromium chromium-driver"
     [image]="umoci binutils tzdata ca-certificates"
     [test]="libcmocka-dev python3 python3-pytest python3-pytest-xdist python3-yaml openssl curl util-linux libfaketime
             tzdata git"
@@ -25,6 +26,11 @@ missing_packages() {
     )
 }
 
+# Ubuntu has Chromium only as a snap. There the dashboard's tests use one on PATH, or say why they are skipped.
+browser_is_wanted() {
+    ! { command -v chromium && command -v chromedriver; } >/dev/null && ! grep -qsiE '^ID(_LIKE)?=.*ubuntu' /etc/os-release
+}
+
 as_root() {
     if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
@@ -33,9 +39,11 @@ as_root() {
 wanted=()
 for group; do
     [[ ${groups[$group]:-} ]] || usage
+    [[ $group != browser ]] || browser_is_wanted || continue
     read -ra packages <<<"${groups[$group]//$'\n'/ }"
     wanted+=("${packages[@]}")
 done
+((${#wanted[@]})) || exit 0
 
 # Elsewhere the same libraries may well be installed under other names, so the build is left to find out.
 if ! command -v dpkg-query >/dev/null; then

@@ -20,6 +20,7 @@
 | `postgresql` | the other back end of the ledger                                     |
 | `gateway`    | a proxy that injects faults; `stub` is a server that only has faults |
 | `victoria`   | VictoriaMetrics, in place of Prometheus                              |
+| `browser`    | headless Chromium, over WebDriver                                    |
 | `process`    | children that die with their parent                                  |
 | `web`        | one HTTP request                                                     |
 | `wait`       | waiting on conditions                                                |

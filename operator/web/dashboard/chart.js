@@ -49,12 +49,13 @@ function draw(data, incomplete, width, point) {
   const columns = data.periods.map((period, index) => {
     const x = left + slot * (index + 0.5);
     const labelled = index % Math.ceil(LABEL_WIDTH / slot) === 0 && x + LABEL_WIDTH / 3 < width;
+    const label = period.length > "2026-12".length ? period.slice("2026-".length) : period;
     const top = yOf(data.all.values.get(period) ?? 0n);
     return svg("g", { pointerenter: () => point(period) },
       svg("rect", { class: "slot", x: x - slot / 2, y: 0, width: slot, height: BASE }),
       stack(data, period, x, Math.min(slot * 0.7, WIDEST_BAR), yOf),
       incomplete.has(period) && svg("path", { class: "gap", d: `M${x} ${top - 15}l5.5 10h-11z` }),
-      labelled && svg("text", { x, y: BASE + 19, "text-anchor": "middle" }, period.length > 7 ? period.slice(5) : period));
+      labelled && svg("text", { x, y: BASE + 19, "text-anchor": "middle" }, label));
   });
   return svg("svg", { viewBox: `0 0 ${width} ${HEIGHT}`, height: HEIGHT }, grid, columns);
 }

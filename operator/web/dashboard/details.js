@@ -30,7 +30,8 @@ const textCell = (main, note) => html("td", {}, main, note && html("small", {}, 
 function lineRow(line) {
   const hour = hourText(line.hour);
   const label = say("explain", line.name, hour);
-  const opener = html("button", { class: "opener", type: "button", "aria-expanded": "false", "aria-label": label }, hour);
+  const opener = html("button", { class: "opener", type: "button", "aria-expanded": "false", "aria-label": label },
+    hour);
   const row = html("tr", { class: "line", click: toggle },
     html("td", {}, opener, line.phase !== "Billed" && incompleteMark()),
     textCell(name(line.name), labelsOf(line).modelName),
@@ -69,10 +70,13 @@ function pager(offset, count, next) {
 /** @param {View} view @param {import("./load.js").Answers} answers */
 export function render(view, { rows, next, totals, gaps }) {
   const offset = Number(view.offset);
-  if (!rows.length && offset) return [state("pastTheEnd", "", link({ offset: "0" }, { class: "button" }, say("first")))];
+  if (!rows.length && offset) {
+    return [state("pastTheEnd", "", link({ offset: "0" }, { class: "button" }, say("first")))];
+  }
   if (!rows.length) return [emptyState(view)];
   const incomplete = gaps.length > 0;
-  const headings = [...TEXT_COLUMNS, ...NUMBER_COLUMNS].map((word) => heading(say(word), NUMBER_COLUMNS.includes(word)));
+  const headings = [...TEXT_COLUMNS, ...NUMBER_COLUMNS].map((word) =>
+    heading(say(word), NUMBER_COLUMNS.includes(word)));
   const tiles = costByCurrency(totals).map(([currency, total]) =>
     totalTile(say("totalCost"), total, currency, incomplete && incompleteMark()));
   return [

@@ -35,8 +35,9 @@ export function replace(parent, children) {
 /** A table in a frame that the keyboard can scroll.
  * @param {string} id @param {string} label @param {Node[]} headings @param {Node[]} rows @param {Node} [footer] */
 export function table(id, label, headings, rows, footer) {
-  const parts = [html("thead", {}, html("tr", {}, headings)), html("tbody", {}, rows), footer && html("tfoot", {}, footer)];
-  return html("div", { class: "frame", tabindex: 0, role: "region", "aria-label": label }, html("table", { id }, parts));
+  return html("div", { class: "frame", tabindex: 0, role: "region", "aria-label": label },
+    html("table", { id },
+      html("thead", {}, html("tr", {}, headings)), html("tbody", {}, rows), footer && html("tfoot", {}, footer)));
 }
 
 /** @param {Child | Child[]} content */

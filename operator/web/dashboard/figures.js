@@ -31,7 +31,8 @@ export function seriesName(series, index) {
 
 /** @param {string} label @param {import("./dom.js").Child[]} value @param {import("./dom.js").Child[]} note */
 export function tile(label, value, note) {
-  return html("div", { class: "card tile" }, html("h2", {}, label), html("p", { class: "value" }, value), html("p", {}, note));
+  return html("div", { class: "card tile" },
+    html("h2", {}, label), html("p", { class: "value" }, value), html("p", {}, note));
 }
 
 /** @param {string} label @param {bigint} total @param {string} unitName @param {Node | false} mark */

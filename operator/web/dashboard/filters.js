@@ -49,7 +49,9 @@ function valueChoice(view, key, facets) {
 /** The change waits until the focus has moved on, so that the redrawn bar can keep it there. @param {View} view */
 function nameField(view) {
   const change = () => setTimeout(go, 0, { name: input.value.trim() || null });
-  const input = html("input", { id: "name", type: "search", value: view.name ?? "", placeholder: say("exactName"), change });
+  const input = html("input", {
+    id: "name", type: "search", value: view.name ?? "", placeholder: say("exactName"), change,
+  });
   return field("name", input);
 }
 

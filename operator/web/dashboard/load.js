@@ -4,7 +4,8 @@ import { incomplete, report } from "./api.js";
 import { COLUMNS, filterQuery, rangeQuery } from "./view.js";
 
 /** @typedef {import("./api.js").Row} Row */
-/** @typedef {{rows: Row[], next: string | null, totals: Row[], facets: Row[], gaps: import("./api.js").Gap[]}} Answers */
+/** @typedef {import("./api.js").Gap} Gap */
+/** @typedef {{rows: Row[], next: string | null, totals: Row[], facets: Row[], gaps: Gap[]}} Answers */
 
 /** @param {import("./view.js").View} view @param {import("./api.js").Query} query The tab's own.
  * @param {AbortSignal} signal @returns {Promise<Answers>} */

@@ -30,13 +30,15 @@ function tiles({ view, measure, data, incomplete }, rows) {
     costByCurrency(rows).map(([currency, total]) => totalTile(say("totalCost"), total, currency, mark())),
     measure.method && totalTile(say("totalUsage"), data.all.total, measure.unit, mark()),
     tile(say("largest"), [name(largest.name)], [say("shareOfTotal", percent(largest.total, data.all.total))]),
-    tile(say(`peak${view.step}`), [figure(most), unit(measure.unit)], [peak, incomplete.has(peak) && incompleteMark()]));
+    tile(say(`peak${view.step}`), [figure(most), unit(measure.unit)],
+      [peak, incomplete.has(peak) && incompleteMark()]));
 }
 
 /** @param {Scene} scene @param {Measure[]} measures */
 function trend({ view, measure, data, incomplete }, measures) {
   const named = measures.map((each) => [each.key, `${each.method ?? say("cost")} (${each.unit})`]);
-  const worded = (/** @type {string} */ key) => choice(key, CHOICES[key].map((value) => [value, say(value)]), view[key]);
+  const worded = (/** @type {string} */ key) =>
+    choice(key, CHOICES[key].map((value) => [value, say(value)]), view[key]);
   return card(say(measure.method ? "usageOverTime" : "costOverTime"),
     [choice("measure", named, measure.key), worded("by"), worded("step")],
     chart(data, incomplete, measure.unit, say("chart", say(`per${view.step}`))));
