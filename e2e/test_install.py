@@ -118,7 +118,7 @@ def test_kubectl_installs_without_slark_and_uninstalls_all_but_the_data(bare):
     assert_only_the_data_is_left(bare)
 
 
-def test_helm_installs_uninstalls_all_but_the_data_and_comes_back_on_postgresql(bare):
+def test_helm_installs_uninstalls_all_but_the_data_and_changes_ledgers(bare):
     def helm(*arguments):
         run(["helm", f"--kubeconfig={bare.kubeconfig}", *arguments], environment={"HOME": str(bare.folder)})
 
@@ -138,6 +138,7 @@ def test_helm_installs_uninstalls_all_but_the_data_and_comes_back_on_postgresql(
         "a pod on PostgreSQL",
         lambda: [pod for pod in bare.api.find("Pod", OPERATOR_NAMESPACE) if "secretKeyRef" in json.dumps(pod["spec"])],
     )
+    helm("upgrade", *RELEASE, "--reset-values")
     helm("uninstall", "slark-operator", f"--namespace={OPERATOR_NAMESPACE}")
     assert_only_the_data_is_left(bare)
 
@@ -255,6 +256,43 @@ def test_every_credential_flag_names_a_mounted_file():
     mounted = {f"{folder}/{item['path']}" for source in sources for item in source["secret"]["items"]}
     assert len(mounted) == 4
     assert {word.partition("=")[2] for word in container["args"] if "-file=" in word} == mounted
+
+
+def mounted_secrets(pod):
+    """The Secret and key behind each path."""
+    folders = {mount["name"]: mount["mountPath"] for mount in pod["containers"][0]["volumeMounts"]}
+    return {
+        f"{folders[volume['name']]}/{item['path']}": (volume["secret"]["secretName"], item["key"])
+        for volume in pod["volumes"]
+        for item in volume.get("secret", {}).get("items", [])
+    }
+
+
+def test_with_a_certificate_all_that_calls_the_port_speaks_https():
+    things = chart(tls={"secret": "web"}, serviceMonitor={"enabled": True})
+    pod = pod_of(things)
+    [container] = pod["containers"]
+    flags = dict(word.partition("=")[::2] for word in container["args"])
+    probes = [container[f"{kind}Probe"]["httpGet"] for kind in ("startup", "liveness", "readiness")]
+    [port] = only("Service", things)["spec"]["ports"]
+    [endpoint] = only("ServiceMonitor", things)["spec"]["endpoints"]
+
+    assert mounted_secrets(pod) == {
+        flags["--tls-cert-file"]: ("web", "tls.crt"),
+        flags["--tls-key-file"]: ("web", "tls.key"),
+    }
+    assert port["targetPort"] == container["ports"][0]["name"]
+    assert {(probe["scheme"], probe["port"]) for probe in probes} == {("HTTPS", port["targetPort"])}
+    assert (endpoint["scheme"], endpoint["port"]) == ("https", port["name"])
+    assert endpoint["tlsConfig"]["serverName"] == "slark-operator.slark-operator.svc"
+
+
+def test_the_database_is_verified_against_its_mounted_authority():
+    pod = pod_of(chart(ledger={"postgresql": {"secret": "ledger", "caSecret": "authority"}}))
+    variables = {variable["name"]: variable.get("value") for variable in pod["containers"][0]["env"]}
+
+    assert mounted_secrets(pod) == {variables["PGSSLROOTCERT"]: ("authority", "ca.crt")}
+    assert variables["PGSSLMODE"] == "verify-full"
 
 
 def test_monitoring_selects_the_service_and_carries_the_alerts():

@@ -40,6 +40,11 @@ ledger:
   postgresql:
     secret: ""
     key: url
+    caSecret: "" # key: ca.crt. The server is then verified against it, unless the URL has an sslmode
+
+# The one port serves the dashboard, reports, probes and metrics. Reports carry their readers' tokens.
+tls:
+  secret: "" # keys: tls.crt, tls.key. With it, the port speaks HTTPS only
 
 # More than one needs PostgreSQL. One leads, and the others stand by.
 replicas: 1
@@ -55,6 +60,7 @@ crds:
 serviceMonitor:
   enabled: false
   labels: {}
+  tlsConfig: {} # with tls.secret; default: trust its ca.crt, and expect the name RELEASE.NAMESPACE.svc
 alerts:
   enabled: false
   labels: {}

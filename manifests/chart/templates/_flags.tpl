@@ -3,6 +3,10 @@
 --listen=:8080
 --leader-elect
 --namespace={{ .Release.Namespace }}
+{{- if .Values.tls.secret }}
+--tls-cert-file=/etc/tls/tls.crt
+--tls-key-file=/etc/tls/tls.key
+{{- end }}
 {{- if ne .Values.clusterName "local" }}
 --cluster-name={{ .Values.clusterName }}
 {{- end }}

@@ -22,6 +22,11 @@ kustomize.toolkit.fluxcd.io/prune: disabled
 {{- if and (has "billing" .Values.roles) (not .Values.ledger.postgresql.secret) }}true{{ end }}
 {{- end }}
 
+{{/* What the one port speaks, which is also its name. */}}
+{{- define "slark.scheme" -}}
+{{- if .Values.tls.secret }}https{{ else }}http{{ end }}
+{{- end }}
+
 {{/*
 A Role and its binding, from (list ROOT PURPOSE NAMESPACE RULES), where a rule is (list GROUP RESOURCE VERBS).
 Each also allows Events in its namespace.

@@ -1,4 +1,6 @@
 {{- $sqlite := include "slark.sqlite" . }}
+{{- $scheme := include "slark.scheme" . }}
+{{- $postgresql := .Values.ledger.postgresql }}
 {{- $prometheus := .Values.prometheus }}
 {{- $credentials := or $prometheus.tokenSecret $prometheus.basicAuthSecret $prometheus.caSecret $prometheus.clientCertificateSecret }}
 {{- if and $sqlite (gt (int .Values.replicas) 1) }}
@@ -14,7 +16,13 @@ metadata:
 spec:
   replicas: {{ .Values.replicas }}
   strategy:
-    type: {{ if $sqlite }}Recreate{{ else }}RollingUpdate{{ end }}
+    {{- if $sqlite }}
+    type: Recreate
+    {{- else }}
+    type: RollingUpdate
+    # Left to the defaults, these would outlive a change to Recreate, which refuses them.
+    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+    {{- end }}
   selector:
     matchLabels:
       {{- include "slark.labels" . | nindent 6 }}
@@ -64,7 +72,7 @@ spec:
           env:
             # A variable, so that `slark-operator report` finds the ledger under `kubectl exec`.
             - name: SLARK_OPERATOR_LEDGER
-              {{- with .Values.ledger.postgresql }}
+              {{- with $postgresql }}
               {{- if .secret }}
               valueFrom:
                 secretKeyRef: {name: {{ quote .secret }}, key: {{ quote .key }}}
@@ -72,24 +80,28 @@ spec:
               value: /var/lib/slark-operator/ledger.db
               {{- end }}
               {{- end }}
+            {{- if $postgresql.caSecret }}
+            - {name: PGSSLROOTCERT, value: /etc/postgresql/ca.crt}
+            - {name: PGSSLMODE, value: verify-full}
+            {{- end }}
             {{- with $prometheus.basicAuthSecret }}
             - name: SLARK_OPERATOR_PROMETHEUS_USERNAME
               valueFrom:
                 secretKeyRef: {name: {{ quote . }}, key: username}
             {{- end }}
           ports:
-            - {name: http, containerPort: 8080}
+            - {name: {{ $scheme }}, containerPort: 8080}
           startupProbe:
             # Migrating a large ledger comes before the first answer.
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /healthz, port: {{ $scheme }}, scheme: {{ upper $scheme }}}
             periodSeconds: 5
             failureThreshold: 120
           livenessProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /healthz, port: {{ $scheme }}, scheme: {{ upper $scheme }}}
             timeoutSeconds: 5
             failureThreshold: 6
           readinessProbe:
-            httpGet: {path: /readyz, port: http}
+            httpGet: {path: /readyz, port: {{ $scheme }}, scheme: {{ upper $scheme }}}
             timeoutSeconds: 5
           resources:
             {{- toYaml .Values.resources | nindent 12 }}
@@ -106,6 +118,12 @@ spec:
             {{- if $credentials }}
             - {name: prometheus, mountPath: /etc/prometheus, readOnly: true}
             {{- end }}
+            {{- if $postgresql.caSecret }}
+            - {name: postgresql, mountPath: /etc/postgresql, readOnly: true}
+            {{- end }}
+            {{- if .Values.tls.secret }}
+            - {name: tls, mountPath: /etc/tls, readOnly: true}
+            {{- end }}
       volumes:
         - name: tmp
           emptyDir: {}
@@ -113,6 +131,18 @@ spec:
         - name: ledger
           persistentVolumeClaim:
             claimName: {{ .Values.ledger.volume.existingClaim | default (print .Release.Name "-ledger") }}
+        {{- end }}
+        {{- with $postgresql.caSecret }}
+        - name: postgresql
+          secret:
+            secretName: {{ quote . }}
+            items: [{key: ca.crt, path: ca.crt}]
+        {{- end }}
+        {{- with .Values.tls.secret }}
+        - name: tls
+          secret:
+            secretName: {{ quote . }}
+            items: [{key: tls.crt, path: tls.crt}, {key: tls.key, path: tls.key}]
         {{- end }}
         {{- if $credentials }}
         - name: prometheus

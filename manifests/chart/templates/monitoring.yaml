@@ -12,7 +12,16 @@ spec:
     matchLabels:
       {{- include "slark.labels" . | nindent 6 }}
   endpoints:
-    - {port: http, path: /metrics}
+    - port: {{ include "slark.scheme" . }}
+      scheme: {{ include "slark.scheme" . }}
+      path: /metrics
+      {{- if .Values.tls.secret }}
+      {{- /* Prometheus dials the pod's address, which no certificate names. */}}
+      {{- $name := printf "%s.%s.svc" .Release.Name .Release.Namespace }}
+      {{- $ca := dict "secret" (dict "name" .Values.tls.secret "key" "ca.crt") }}
+      tlsConfig:
+        {{- .Values.serviceMonitor.tlsConfig | default (dict "serverName" $name "ca" $ca) | toYaml | nindent 8 }}
+      {{- end }}
 {{- end }}
 {{- if .Values.alerts.enabled }}
 ---

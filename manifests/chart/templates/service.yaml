@@ -6,4 +6,4 @@ spec:
   selector:
     {{- include "slark.labels" . | nindent 4 }}
   ports:
-    - {name: http, port: 8080, targetPort: http}
+    - {name: {{ include "slark.scheme" . }}, port: 8080, targetPort: {{ include "slark.scheme" . }}}
