@@ -83,7 +83,7 @@ bench: all ## Measure time and memory against their targets (ONLY=hour picks som
 lint: packages ## Check format and run the linters
 	@scripts/install-packages.sh lint test
 	@scripts/install-tools.sh ruff
-	clang-format --dry-run -Werror $(C_FILES)
+	@echo clang-format; clang-format --dry-run -Werror $(C_FILES)
 	@echo clang-tidy; printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -n 4 clang-tidy --quiet 2>&1 \
 		| awk '/warnings? generated/ { next } { print; failed = 1 } END { exit failed }'
 	shellcheck .ci/run scripts/*.sh

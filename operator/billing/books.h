@@ -2,9 +2,9 @@
 #pragma once
 
 #include "api/settings.h"
-#include "billing/plan.h"
 #include "ledger/hours.h"
 #include "ledger/meters.h"
+#include "plan/plan.h"
 
 /* Statuses list this many hours, and those are retried without backoff. */
 enum { LISTED_HOURS = 24 };

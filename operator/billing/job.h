@@ -37,4 +37,4 @@ Job *job_prepare(const Books *books, HourId id);
 /* Raises `waker` when the job has finished. */
 void job_start(Job *job, KubeClient *client, const Waker *waker);
 /* Waits for its thread. */
-void job_freep(Job **job);
+void job_freep(Job **pointer);

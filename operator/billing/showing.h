@@ -2,8 +2,8 @@
 #pragma once
 
 #include "billing/guard.h"
-#include "billing/snapshot.h"
 #include "kube/status.h"
+#include "plan/snapshot.h"
 
 typedef struct {
     KubeStatusWriter *items, *models;

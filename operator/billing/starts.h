@@ -1,8 +1,8 @@
 /* From which hour each of a model's clusters and prices is billed. Pure. */
 #pragma once
 
-#include "billing/plan.h"
 #include "ledger/meters.h"
+#include "plan/plan.h"
 
 /* The state that follows from the stored one and the spec, but for opened_through and the fingerprint. In a model that
  * is new to the ledger everything counts from the beginning; what is added later counts from the next hour that the

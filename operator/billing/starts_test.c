@@ -1,6 +1,6 @@
 #include "billing/starts.h"
 
-#include "billing/testing.h"
+#include "plan/testing.h"
 
 #define SINCE_MIDNIGHT "billFrom: 2026-12-01, "
 

@@ -6,12 +6,12 @@
 #include "base/text.h"
 #include "base/thread.h"
 #include "base/zone.h"
-#include "billing/snapshot.h"
 #include "billing/summary.h"
 #include "bills/month.h"
 #include "bills/objects.h"
 #include "kube/queue.h"
 #include "kube/status.h"
+#include "plan/snapshot.h"
 
 enum {
     GATHER_MILLISECONDS = 500,    /* a burst of changes shares one pass */

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "api/settings.h"
-#include "billing/plan.h"
 #include "bills/bill.h"
 #include "ledger/ledger.h"
+#include "plan/plan.h"
 
 typedef struct {
     Ledger *ledger;

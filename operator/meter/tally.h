@@ -14,7 +14,7 @@ typedef struct Tally Tally;
 
 /* The recipe and the cluster's name must outlive the tally. */
 Tally *tally_new(const Recipe *recipe, const char *cluster, int64_t hour);
-void tally_freep(Tally **tally);
+void tally_freep(Tally **pointer);
 
 /* Each takes a series whose points lie on the hour's steps. */
 int tally_add_usage(Tally *tally, const PromSeries *series, Error *error);

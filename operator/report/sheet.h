@@ -41,4 +41,4 @@ bool sheet_full(const Sheet *sheet);
 int sheet_add(Sheet *sheet, const char *const cells[], Error *error);
 /* Without this the output is cut off, as it should be after an error. */
 int sheet_finish(Sheet *sheet, Error *error);
-void sheet_freep(Sheet **sheet);
+void sheet_freep(Sheet **pointer);

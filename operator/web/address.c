@@ -32,7 +32,7 @@ static int listen_at(const struct addrinfo *found, const char *text, Error *erro
     if (bind(descriptor, found->ai_addr, found->ai_addrlen) < 0 || listen(descriptor, SOMAXCONN) < 0)
         return error_errno(error, "listening on %s", text);
     int listening = descriptor;
-    descriptor = -1;
+    descriptor = -1; // NOLINT(clang-analyzer-deadcode.DeadStores): closep reads it
     return listening;
 }
 

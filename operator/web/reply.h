@@ -43,7 +43,7 @@ void web_reply_header(WebReply *reply, const char *name, const char *format, ...
 /* Appends without waiting. */
 void web_reply_add(WebReply *reply, const char *bytes, size_t length);
 /* Appends, and waits while the client is behind: a Sink's write. Fails once the client has gone. */
-int web_reply_stream(void *reply, const char *bytes, size_t length, Error *error);
+int web_reply_stream(void *pointer, const char *bytes, size_t length, Error *error);
 bool web_reply_abandoned(WebReply *reply);
 /* Answers {"error": MESSAGE} instead of what was written, or cuts the stream off. */
 void web_reply_fail(WebReply *reply, int status, const char *message);

@@ -4,4 +4,4 @@
 #include "web/api.h"
 
 /* A WebHandler whose context is a Gate. Paths below API_PREFIX are the slow ones. */
-void routes_handle(void *gate, const WebRequest *request, WebReply *reply);
+void routes_handle(void *context, const WebRequest *request, WebReply *reply);

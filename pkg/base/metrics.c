@@ -76,7 +76,8 @@ static void print_histogram(const char *name, const char *labels, const Series *
         buffer_printf(out, "%s_bucket{%s%sle=\"%s\"} %" PRIu64 "\n", name, labels, *labels ? "," : "", BOUNDS[i],
                       series->buckets[i]);
     print_sample(name, "_sum", labels, series->value, out);
-    print_sample(name, "_count", labels, (double)series->buckets[COUNT_OF(BOUNDS) - 1], out);
+    uint64_t count = series->buckets[COUNT_OF(BOUNDS) - 1];
+    print_sample(name, "_count", labels, (double)count, out);
 }
 
 void metrics_print(const char *prefix, int64_t now, Buffer *out)

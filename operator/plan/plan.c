@@ -1,4 +1,4 @@
-#include "billing/plan.h"
+#include "plan/plan.h"
 
 #include <string.h>
 
@@ -78,12 +78,11 @@ static bool has_better_claim(const CostModel *model, const CostModel *other, con
     return model->created != other->created ? model->created < other->created : strcmp(model->name, other->name) < 0;
 }
 
-static const CostModel *holder_of(const Plan *plan, const char *cluster)
+static const CostModel *holder_of(const Plan *plan, const char *cluster, const CostModel *claimant)
 {
-    const CostModel *holder = NULL;
+    const CostModel *holder = claimant;
     ARRAY_FOREACH (planned, &plan->models)
-        if (strings_contain(&planned->wanted_clusters, cluster) &&
-            (!holder || has_better_claim(planned->model, holder, cluster)))
+        if (strings_contain(&planned->wanted_clusters, cluster) && has_better_claim(planned->model, holder, cluster))
             holder = planned->model;
     return holder;
 }
@@ -94,8 +93,8 @@ static void assign_clusters(Plan *plan, ModelPlan *planned)
     const Cluster own = {.name = plan->cluster_name, .prometheus = {.url = "", .secret = ""}};
     for (size_t i = 0; i < planned->wanted_clusters.count; i++) {
         const char *name = planned->wanted_clusters.items[i];
-        const CostModel *holder = holder_of(plan, name);
-        if (holder && holder != model) {
+        const CostModel *holder = holder_of(plan, name, model);
+        if (holder != model) {
             const char *message = arena_printf(
                 &plan->arena, "spec.clusters: cluster %s belongs to CostModel %s; remove it from one of the two", name,
                 holder->name);

@@ -1,4 +1,4 @@
-#include "billing/testing.h"
+#include "plan/testing.h"
 
 TEST(a_price_that_does_not_resolve_stops_no_other)
 {

@@ -1,8 +1,8 @@
 /* For unit tests: a plan for the cluster "east", and one item "gpu" with the methods A, B and the disabled Off. */
 #pragma once
 
-#include "billing/plan.h"
 #include "meter/testing.h"
+#include "plan/plan.h"
 
 #define PRICE(method) "{item: gpu, method: " #method ", price: 1}"
 #define USAGE "usage: {query: q, mappers: {name: pod}}"

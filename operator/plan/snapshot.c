@@ -1,4 +1,4 @@
-#include "billing/snapshot.h"
+#include "plan/snapshot.h"
 
 void snapshot_take(Snapshot *snapshot, const Environment *environment)
 {

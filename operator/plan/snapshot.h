@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/environment.h"
-#include "billing/plan.h"
+#include "plan/plan.h"
 
 /* The zero value is empty. */
 typedef struct {
