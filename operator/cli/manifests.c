@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "base/unicode.h"
 
 typedef struct {
     Manifests *manifests;
@@ -19,20 +20,49 @@ static void add_problem(Manifests *manifests, const char *message)
     *ARRAY_PUSH(&manifests->problems) = arena_strdup(&manifests->arena, message);
 }
 
+static void refuse_object(Manifests *manifests, const Manifest *manifest, const char *lack)
+{
+    *ARRAY_PUSH(&manifests->problems) = arena_printf(&manifests->arena, "%s:%d: not a Kubernetes object: it has no %s",
+                                                     manifest->file, manifest_line(manifest, ""), lack);
+}
+
+/* The API server does not repeat the type in each item of a ConfigMapList. */
+static void inherit_type(cJSON *item, const cJSON *list, Arena *arena)
+{
+    const char *kind = json_string(list, "kind");
+    if (!cJSON_IsObject(item) || json_member(item, "kind") || json_member(item, "apiVersion"))
+        return;
+    json_set_string(item, "apiVersion", json_string(list, "apiVersion"));
+    json_set_string(item, "kind", arena_strndup(arena, kind, strlen(kind) - strlen("List")));
+}
+
 static void add_object(Manifests *manifests, Manifest manifest)
 {
     const char *kind = json_string(manifest.object, "kind");
-    const cJSON *items = json_member(manifest.object, "items");
-    if (text_ends_with(kind, "List") && (cJSON_IsArray(items) || text_equal(kind, "List"))) {
-        JSON_FOREACH (item, items)
+    const cJSON *items = cJSON_GetObjectItemCaseSensitive(manifest.object, "items");
+    if (text_ends_with(kind, "List") && (cJSON_IsArray(items) || cJSON_IsNull(items))) {
+        for (cJSON *item = items->child; item; item = item->next) {
+            inherit_type(item, manifest.object, &manifests->arena);
             add_object(manifests, (Manifest){manifest.file, manifest.document, item});
-    } else if (*kind && *json_string(manifest.object, "apiVersion")) {
-        *ARRAY_PUSH(&manifests->objects) = manifest;
+        }
+    } else if (text_equal(kind, "List")) {
+        refuse_object(manifests, &manifest, "list of items");
+    } else if (!*kind || !*json_string(manifest.object, "apiVersion")) {
+        refuse_object(manifests, &manifest, *kind ? "apiVersion" : "kind");
     } else {
-        *ARRAY_PUSH(&manifests->problems) =
-            arena_printf(&manifests->arena, "%s:%d: not a Kubernetes object: it has no %s", manifest.file,
-                         manifest_line(&manifest, ""), *kind ? "apiVersion" : "kind");
+        *ARRAY_PUSH(&manifests->objects) = manifest;
     }
+}
+
+/* kubectl ends the last line, which shows in a block scalar that stands there. */
+static int read_text(const char *path, Buffer *text, Error *error)
+{
+    if (file_read(path, YAML_SIZE_LIMIT, text, error) < 0)
+        return -1;
+    unicode_normalize(text);
+    if (text->length && text->data[text->length - 1] != '\n')
+        buffer_add_char(text, '\n');
+    return 0;
 }
 
 static bool seen_before(Reader *reader, const char *path)
@@ -52,8 +82,7 @@ static void read_file(Reader *reader, const char *path)
     YamlDocuments *documents = ARRAY_PUSH(&manifests->streams);
     AUTO(buffer_done) Buffer text = {0};
     Error error;
-    if (file_read(path, YAML_SIZE_LIMIT, &text, &error) < 0 ||
-        yaml_read(file, buffer_text(&text), text.length, documents, &error) < 0)
+    if (read_text(path, &text, &error) < 0 || yaml_read(file, buffer_text(&text), text.length, documents, &error) < 0)
         add_problem(manifests, error.message);
     ARRAY_FOREACH (document, documents)
         add_object(manifests, (Manifest){file, document, document->root});

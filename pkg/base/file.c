@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "base/unicode.h"
 
 enum { SECRET_LIMIT = 1024 * 1024 };
 
@@ -16,9 +17,11 @@ void closep(const int *descriptor)
 
 int file_read(const char *path, size_t limit, Buffer *contents, Error *error)
 {
-    AUTO(closep) int file = text_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    bool piped = text_equal(path, "-");
+    AUTO(closep) int file = piped ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    const char *name = piped ? "<stdin>" : path;
     if (file < 0)
-        return error_errno(error, "%s", path);
+        return error_errno(error, "%s", name);
     for (size_t total = 0;;) {
         char chunk[16 * 1024];
         ssize_t length = read(file, chunk, sizeof chunk);
@@ -27,10 +30,10 @@ int file_read(const char *path, size_t limit, Buffer *contents, Error *error)
         if (length < 0 && errno == EINTR)
             continue;
         if (length < 0)
-            return error_errno(error, "%s", path);
+            return error_errno(error, "%s", name);
         total += (size_t)length;
         if (total > limit)
-            return error_set(error, ERROR_TOO_LARGE, "%s: larger than the limit of %zu KiB", path, limit / 1024);
+            return error_set(error, ERROR_TOO_LARGE, "%s: larger than %zu MiB", name, limit >> 20);
         buffer_append(contents, chunk, (size_t)length);
     }
 }
@@ -40,8 +43,7 @@ char *file_read_secret(const char *path, Error *error)
     AUTO(buffer_done) Buffer contents = {0};
     if (file_read(path, SECRET_LIMIT, &contents, error) < 0)
         return NULL;
-    if (text_after(contents.data, "\xEF\xBB\xBF"))
-        buffer_consume(&contents, 3);
+    unicode_normalize(&contents);
     buffer_trim(&contents);
     return buffer_take(&contents);
 }

@@ -61,9 +61,12 @@ static int syntax_error(Reader *reader, Error *error)
     if (parser->error == YAML_MEMORY_ERROR)
         alloc_failed();
     reader->line = (int)parser->problem_mark.line + 1;
-    /* A fault of the encoding has an offset instead of a mark. */
-    for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset; i++)
-        reader->line += reader->text[i] == '\n';
+    if (parser->error == YAML_READER_ERROR) {
+        /* A fault of the encoding has an offset instead of a mark. */
+        for (size_t i = 0; i < parser->problem_offset; i++)
+            reader->line += reader->text[i] == '\n';
+        return error_set(error, ERROR_INVALID, "%s: save it as plain text in UTF-8", parser->problem);
+    }
     if (!parser->context)
         return error_set(error, ERROR_INVALID, "%s", parser->problem);
     return error_set(error, ERROR_INVALID, "%s (%s from line %zu)", parser->problem, parser->context,
@@ -266,28 +269,33 @@ static void document_done(YamlDocument *document)
     free(document->lines);
 }
 
+/* Reads the node that the present event starts, as a document. */
 static int read_document(Reader *reader, YamlDocuments *documents, Error *error)
 {
-    if (reader->event.data.document_start.tag_directives.start)
-        return error_set(error, ERROR_INVALID, "%%TAG directives are not supported");
     AUTO(document_done) YamlDocument document = {.lines = xcalloc(1, sizeof *document.lines)};
     reader->lines = document.lines;
     map_done(&reader->anchors);
     json_freep(&reader->spare);
     reader->spare = cJSON_CreateArray();
-    if (next_event(reader, error) < 0 || !(document.root = read_node(reader, 1, error)))
+    document.root = read_node(reader, 1, error);
+    if (!document.root)
         return -1;
     if (!cJSON_IsNull(document.root))
         *ARRAY_PUSH(documents) = (YamlDocument){TAKE(document.root), TAKE(document.lines)};
     return 0;
 }
 
-static int read_stream(Reader *reader, YamlDocuments *documents, Error *error)
+/* The documents of respelled JSON are the mappings of its one list. */
+static int read_stream(Reader *reader, bool json, YamlDocuments *documents, Error *error)
 {
-    while (reader->event.type != YAML_STREAM_END_EVENT) {
+    const yaml_event_t *event = &reader->event;
+    while (event->type != YAML_STREAM_END_EVENT) {
+        bool begun = event->type == YAML_DOCUMENT_START_EVENT;
+        if (begun && event->data.document_start.tag_directives.start)
+            return error_set(error, ERROR_INVALID, "%%TAG directives are not supported");
         if (next_event(reader, error) < 0)
             return -1;
-        if (reader->event.type == YAML_DOCUMENT_START_EVENT && read_document(reader, documents, error) < 0)
+        if ((json ? event->type == YAML_MAPPING_START_EVENT : begun) && read_document(reader, documents, error) < 0)
             return -1;
     }
     return 0;
@@ -323,7 +331,7 @@ int yaml_read(const char *name, const char *text, size_t length, YamlDocuments *
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)reader.text, json ? respelled.length : length);
 
     size_t count_before = documents->count;
-    if (read_stream(&reader, documents, error) == 0)
+    if (read_stream(&reader, json, documents, error) == 0)
         return 0;
     while (documents->count > count_before)
         document_done(&documents->items[--documents->count]);

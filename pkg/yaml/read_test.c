@@ -56,6 +56,7 @@ TEST(errors_give_the_line)
     static const char *const cases[][2] = {
         {"a: 1\nb: 2\na: 3\n", "f:3: duplicate key \"a\""},
         {"{\n\t\"a\": 1,\n\t\"a\": 2\n}", "f:3: duplicate key"},
+        {"{}{}{\"a\": 1, \"a\": 2}", "f:1: duplicate key"},
         {"a: 1\n---\nb:\n\tc: 1\n", "f:4: "},
         {"a: 1\nb: \"x\\0y\"", "f:2: text must not hold a NUL"},
         {"a: 1\nb: \xFF", "f:2: invalid leading UTF-8"},

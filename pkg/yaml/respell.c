@@ -59,17 +59,17 @@ bool respell_json(const char *text, size_t length, Buffer *out)
     AUTO(buffer_done) Buffer copy = {0};
     buffer_append(&copy, text, length);
     const char *at = text_after(copy.data, "\xEF\xBB\xBF") ? copy.data + 3 : copy.data;
-    for (bool line_start = true; at && *at;) {
+    buffer_add_char(out, '[');
+    while (at && *at) {
         if (*at == '{') {
-            buffer_add(out, line_start ? "--- " : "\n--- ");
             at = copy_object(at, out);
-            line_start = false;
+            buffer_add_char(out, ',');
         } else if (*at == '\n') {
             buffer_add_char(out, *at++);
-            line_start = true;
         } else {
             at = strchr(" \t\r", *at) ? at + 1 : NULL;
         }
     }
+    buffer_add_char(out, ']');
     return at != NULL;
 }

@@ -4,5 +4,5 @@
 #include "base/buffer.h"
 
 /* If the text looks like one or more JSON objects, appends it in a form that libyaml takes and returns true. That form
- * has no tabs, surrogate pairs or raw control characters, and has "---" between the objects. */
+ * is one list of the objects, each on its own lines still, with no tabs, surrogate pairs or raw control characters. */
 bool respell_json(const char *text, size_t length, Buffer *out);
