@@ -79,7 +79,7 @@ def test_imported_items_that_say_the_same_take_no_restart(lab, hour):
     lab.prometheus.load(Series("disks", disk="a", namespace="team").during(hour, 3))
     slark = lab.start_slark()
     lab.start_operator(restart_delay="3s")
-    [item] = parse(command("import", "--from-cluster", "--kubeconfig", lab.default_flags()["kubeconfig"]).stdout)
+    [item] = parse(command("import", "--from-cluster", "--kubeconfig", lab.cluster.kubeconfig).stdout)
     lab.api.apply(cost_model(hour, price("disk", 2)))
 
     migrate(lab, slark, old, item, "diskUse", evictions={})
