@@ -182,7 +182,7 @@ def start_as_charted(lab, values, secrets=None):
     for thing in objects.load(MANIFESTS / "operator.yaml"):
         if thing["kind"] == "RoleBinding":
             lab.api.delete(Ref.of(thing))
-    lab.api.apply(*(thing for thing in things if thing["kind"] in ("Role", "RoleBinding")))
+    lab.api.apply(*(thing for thing in things if thing["kind"] in ("ClusterRole", "Role", "RoleBinding")))
     pod = pod_of(things)
     [container] = pod["containers"]
     for volume in pod["volumes"]:
@@ -221,7 +221,16 @@ def test_fewer_roles_work_with_their_fewer_permissions(lab, hour, values):
         lab.wait_present(objects.display_ref("cards"))
     if "billing" in roles:
         lab.wait_hour(hour)
+        lab.wait_for("a Bill", lambda: [bill for bill in lab.api.find("Bill", OPERATOR_NAMESPACE) if "status" in bill])
     assert refusals(lab) == []
+    answers = {
+        "delete bills.cost.slark.io default": "billing" in roles,
+        "patch costmodels.cost.slark.io/status *": "billing" in roles,
+        "get secrets slark-operator": "billing" in roles,
+        "update configmaps slark-operator": roles in (["agent"], ["server"]),
+        "delete configmaps slark-operator": False,
+    }
+    lab.wait_equal("the answers", lambda: {question: may(lab.cluster, question) for question in answers}, answers)
 
 
 def test_the_values_reach_the_operator(lab, hour):

@@ -1,4 +1,5 @@
 {{- $agent := has "agent" .Values.roles }}
+{{- $billing := has "billing" .Values.roles }}
 {{- $server := has "server" .Values.roles -}}
 apiVersion: v1
 kind: ServiceAccount
@@ -16,11 +17,16 @@ rules:
     resources: [billingitems, costmodels]
     verbs: [get, list, watch]
   - apiGroups: [cost.slark.io]
-    resources: [billingitems/status, costmodels/status, bills/status]
+    resources: [billingitems/status]
+    verbs: [patch]
+  {{- if $billing }}
+  - apiGroups: [cost.slark.io]
+    resources: [costmodels/status, bills/status]
     verbs: [patch]
   - apiGroups: [cost.slark.io]
     resources: [bills]
     verbs: [get, list, watch, create, patch, delete]
+  {{- end }}
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [list, watch]
@@ -58,7 +64,14 @@ rules:
 {{- $read := "get, list, watch" }}
 {{- $write := "get, list, watch, create, patch, update, delete" }}
 
-{{- $own := list (list "" "configmaps" $write) (list "" "secrets" "get") (list "coordination.k8s.io" "leases" "get, create, update") }}
+{{- $own := list (list "coordination.k8s.io" "leases" "get, create, update") }}
+{{- if $billing }}
+{{- $own = append $own (list "" "secrets" "get") }}
+{{- end }}
+{{- /* How far a restart of slark has come. */}}
+{{- if and .Values.slark.enabled (or $agent $server) }}
+{{- $own = append $own (list "" "configmaps" "get, list, watch, create, update") }}
+{{- end }}
 {{- include "slark.grant" (list . "own" .Release.Namespace $own) }}
 
 {{- /* Events about cluster-scoped objects go to the default namespace. */}}
