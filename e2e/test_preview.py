@@ -8,7 +8,7 @@ import pytest
 
 from lab import objects
 from lab.clock import HOUR, MINUTE, hours_ago, rfc3339
-from lab.history import correction, querying, start_at, wait_correction
+from lab.history import correction, load_ramp, querying, start_at, wait_correction
 from lab.objects import billing_item, cost_model, price
 from lab.operator import command
 from lab.samples import card
@@ -88,7 +88,11 @@ def test_what_the_amounts_cannot_show_is_said(lab, first):
     typo = price("cards", 10, overrides=[{"labels": {"modelName": ["a100"]}, "price": 1}])
     in_euros = {"EUR": ("0", "45.1", "45.1"), "USD": ("45.1", "0", "-45.1")}
     requeried = billing_item("cards", {**querying("Use", "cards * 2"), "divisor": 2})
+    summing = billing_item("cards", objects.method("cards", meter={"combine": "Sum"}))
+    remapped = billing_item("cards", objects.method("cards", mappers={"name": "resource", "namespace": "team"}))
+    relabelled = billing_item("cards", objects.method("cards", labels={"query": "card_models"}))
     for things, expected, words in [
+        *(([cost_model(first, now, other), item], same, "remeasure") for item in (summing, remapped, relabelled)),
         ([cost_model(first, now, other, price("disks", 5))], same, "(disks/Use) has no stored usage"),
         ([cost_model(first, typo, other)], same, "modelName in (a100)"),
         ([cost_model(first, now, other, currency="EUR")], in_euros, "nothing is converted"),
@@ -106,6 +110,23 @@ def test_what_the_amounts_cannot_show_is_said(lab, first):
     far = cost_model(first, now, name="far", clusters=[{"name": "edge"}])
     assert totals(preview(lab, [far, cost_model(first, price("cards", 20), other)])) == doubled
     assert "both have cluster local" in run(lab, [future, cost_model(first, now, name="rival")], status=1).stderr
+
+
+def test_a_back_dated_price_says_which_hours_were_never_metered(lab):
+    first = load_ramp(lab, 4)
+    start_at(lab, first + 4 * HOUR + MINUTE)
+    lab.api.apply(billing_item("cards"), cost_model(first, price("cards", 1, **{"from": rfc3339(first + 2 * HOUR)})))
+    lab.wait_billed_through(first + 4 * HOUR)
+    end = "--to", rfc3339(first + 4 * HOUR)
+
+    def unmetered(start, *flags):
+        model = cost_model(first, price("cards", 1, **{"from": rfc3339(first + start * HOUR)}))
+        result = preview(lab, [model, billing_item("cards")], *end, *flags)
+        return [warning.partition(" of ")[0] for warning in result["warnings"]]
+
+    assert unmetered(0) == unmetered(-5) == unmetered(2, "--latest") == ["gpu: cards/Use was not metered in 2"]
+    assert unmetered(1) == unmetered(0, "--from", rfc3339(first + MINUTE)) == ["gpu: cards/Use was not metered in 1"]
+    assert unmetered(2) == unmetered(0, "--where", f"hour={rfc3339(first + 3 * HOUR)}") == []
 
 
 def test_names_stay_text_in_each_format_and_the_ledger_is_untouched(lab, first):

@@ -6,6 +6,8 @@
 #include "preview/reach.h"
 #include "report/scan.h"
 
+static const Endpoint NO_ENDPOINT = {.url = "", .secret = ""};
+
 typedef struct {
     Ledger *ledger;
     const Proposal *proposal;
@@ -63,12 +65,26 @@ static int read_billers(Run *run, Error *error)
     return ledger_end(run->ledger, error);
 }
 
-static bool query_changed(const Run *run, const Hour *hour, const Method *method)
+/* All that decides which resources a recipe finds, and their usage and labels. */
+static const char *essence_of(Recipe recipe, Arena *arena)
+{
+    Error ignored; /* the records then stay as they are, and are compared too */
+    recipe.coverage = "";
+    recipe.endpoint = NO_ENDPOINT;
+    recipe_expand(&recipe, arena, &recipe, &ignored);
+    return recipe_encode(&recipe, arena);
+}
+
+typedef enum { CHANGE_NONE, CHANGE_OF_METERING, CHANGE_OF_QUERY } Change;
+
+static Change change_since(const Run *run, const Hour *hour, const Method *method)
 {
     AUTO(arena_done) Arena arena = {0};
     Recipe was = ledger_recipe(run->ledger, hour->result.recipe, &arena);
-    Recipe is = recipe_of(method, &run->records, &(Endpoint){.url = "", .secret = ""}, &arena);
-    return !ledger_failed(run->ledger) && !recipe_same_usage(&was, &is);
+    Recipe is = recipe_of(method, &run->records, &NO_ENDPOINT, &arena);
+    if (ledger_failed(run->ledger) || text_equal(essence_of(was, &arena), essence_of(is, &arena)))
+        return CHANGE_NONE;
+    return recipe_same_usage(&was, &is) ? CHANGE_OF_METERING : CHANGE_OF_QUERY;
 }
 
 static void warn_of(const Run *run, const Hour *hour, const char *what)
@@ -80,7 +96,12 @@ static int reprice(Run *run, const Fact *fact, Offer offer, Error *error)
 {
     const Hour *hour = fact->hour;
     Terms terms = offer_terms(offer, run->model, fact->terms);
-    if (offer.method && query_changed(run, hour, offer.method)) {
+    Change change = offer.method ? change_since(run, hour, offer.method) : CHANGE_NONE;
+    if (change == CHANGE_OF_METERING)
+        warn_of(run, hour,
+                "was measured with other labels, mappers or meter; only a correction with remeasure: true uses the new "
+                "ones");
+    if (change == CHANGE_OF_QUERY) {
         warn_of(run, hour, "was measured with another query; only a correction with remeasure: true uses the new one");
         if (!terms_count_in(fact->terms, terms.unit, terms.divisor)) {
             warn_of(run, hour, "has changed its unit along with its query, so those hours stay as they were billed");
@@ -109,10 +130,13 @@ static int open_hour(Run *run, const Fact *fact, Error *error)
 {
     const Hour *hour = fact->hour;
     forget_hour(run);
-    if (!hour->result.id)
-        return 0;
     if (proposal_model(run->proposal, &run->billers, hour, &run->model, error) < 0)
         return -1;
+    Offer offer = run->model ? proposal_offer(run->proposal, &run->billers, run->model, hour) : (Offer){0};
+    if (run->model)
+        reach_pass(&run->reach, run->model, offer.price, hour->id.start);
+    if (!hour->result.id)
+        return 0;
     if (!run->model) {
         comparison_warn(run->comparison,
                         "cluster %s, billed by %s, belongs to none of these CostModels and is left out",
@@ -124,7 +148,6 @@ static int open_hour(Run *run, const Fact *fact, Error *error)
                         hour->model, hour->id.cluster);
     run->reach.last_hour = hour->id.start;
 
-    Offer offer = proposal_offer(run->proposal, &run->billers, run->model, hour);
     if (offer.price)
         return reprice(run, fact, offer, error);
     if (hour->result.resources)
@@ -190,7 +213,11 @@ static int on_fact(void *context, Fact *fact, Error *error)
 int preview_compare(Ledger *ledger, const Proposal *proposal, const ReportQuery *query, int64_t now,
                     Comparison *comparison, Error *error)
 {
-    AUTO(run_done) Run run = {.ledger = ledger, .proposal = proposal, .comparison = comparison};
+    AUTO(run_done)
+    Run run = {.ledger = ledger,
+               .proposal = proposal,
+               .comparison = comparison,
+               .reach = {.proposal = proposal, .query = query}};
     ARRAY_FOREACH (item, &proposal->items)
         ARRAY_FOREACH (record, &(*item)->records)
             *ARRAY_PUSH(&run.records) = *record;
@@ -202,7 +229,7 @@ int preview_compare(Ledger *ledger, const Proposal *proposal, const ReportQuery 
         *error = run.failure.kind ? run.failure : *error;
         return -1;
     }
-    reach_explain(&run.reach, proposal, comparison);
+    reach_explain(&run.reach, comparison);
     if (gaps.hours.count) {
         AUTO(buffer_done) Buffer warning = {0};
         gaps_describe(&gaps, &warning);

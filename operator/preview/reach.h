@@ -4,14 +4,22 @@
 
 #include "preview/comparison.h"
 #include "preview/proposal.h"
+#include "report/query.h"
 
-/* The zero value is empty. */
 typedef struct {
-    Map fields;        /* "gpu: spec.prices[0].overrides[1]" */
-    int64_t last_hour; /* with a result */
+    const Proposal *proposal;
+    const ReportQuery *query;
+
+    /* These begin as zero. */
+    Map fields;         /* "gpu: spec.prices[0].overrides[1]" */
+    Map stretches;      /* of each priced method that the ledger has hours of */
+    int64_t first_hour; /* with a result or not */
+    int64_t last_hour;  /* with a result */
 } Reach;
 
+/* For each hour of the model's clusters in order of time, with a result or not. `price` may be NULL. */
+void reach_pass(Reach *reach, const CostModel *model, const Price *price, int64_t hour);
 void reach_add(Reach *reach, const CostModel *model, const Price *price, const Charges *charges);
-/* Warns of each that found none. */
-void reach_explain(const Reach *reach, const Proposal *proposal, Comparison *comparison);
+/* Warns of each that found none, and of priced hours that were never metered. */
+void reach_explain(const Reach *reach, Comparison *comparison);
 void reach_done(Reach *reach);
