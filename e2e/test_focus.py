@@ -11,7 +11,7 @@ from lab.clock import HOUR, MINUTE, rfc3339
 from lab.history import LAST_YEAR, start_at
 from lab.objects import billing_item, cost_model, price
 from lab.operator import command
-from lab.samples import card
+from lab.samples import Series, card
 from lab.web import fetch
 
 COSTS = ["BilledCost", "ContractedCost", "EffectiveCost", "ListCost"]
@@ -32,7 +32,7 @@ def test_a_line_is_a_row_with_the_mandatory_columns(lab, hour):
         card("train", "vision", label_modelName='A100, "显卡"').during(hour, 2, (0, 15)),
         card("=1+1", "search").during(hour),
     )
-    operator = lab.start_operator()
+    operator = lab.start_operator(issuer="AI 平台")
     dearer = {"labels": {"modelName": ['A100, "显卡"']}, "price": "3"}
     item = billing_item("cards", objects.method("cards", meter={"minimumDuration": "30m"}))
     lab.api.apply(item, cost_model(hour, price("cards", "1.25", overrides=[dearer])))
@@ -59,6 +59,7 @@ def test_a_line_is_a_row_with_the_mandatory_columns(lab, hour):
         "ResourceId": "local/vision/train",
         "ServiceCategory": "Compute",
         "ServiceName": "cards",
+        "SkuPriceDetails": "",
         "SkuPriceId": 'cardsUse modelName=A100, "显卡"',
     }
     assert {column: rows["vision"][column] for column in expected} == expected
@@ -73,7 +74,8 @@ def test_a_line_is_a_row_with_the_mandatory_columns(lab, hour):
     headers = {"Authorization": f"Bearer {lab.cluster.operator_token}"}
     url = f"{operator.url}/api/v1/report?format=focus&limit=1"
     pages = [parse(fetch(f"{url}&offset={offset}", headers=headers).check().text) for offset in range(3)]
-    assert pages == [[row] for row in export(lab)] + [[]]
+    assert pages == [[row] for row in export(lab, "--issuer", "AI 平台")] + [[]]
+    assert {row["InvoiceIssuerName"] for row in export(lab)} == {"Kubernetes platform"}
 
 
 def test_billing_periods_are_the_months_of_the_zone_in_utc(lab):
@@ -94,3 +96,13 @@ def test_revisions_are_refused_as_they_would_be_summed(tmp_path):
     done = command("report", "--ledger", tmp_path / "ledger.db", "-o", "focus", "--revisions", status=2)
 
     assert "focus cannot have --revisions" in done.stderr
+
+
+def test_a_resource_without_a_namespace_is_told_apart_by_its_project(lab, hour):
+    lab.prometheus.load(*(Series("cards", resource="quota", team=team).during(hour) for team in ("a", "b")))
+    lab.start_operator()
+    quota = objects.method("cards", mappers={"name": "resource", "project": "team"})
+    lab.api.apply(billing_item("cards", quota), cost_model(hour, price("cards", 1)))
+    lab.wait_hour(hour)
+
+    assert [row["ResourceId"] for row in export(lab)] == ["local/project:a/quota", "local/project:b/quota"]

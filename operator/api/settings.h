@@ -37,6 +37,7 @@ typedef struct {
     const char *cluster_name;
     const char *ledger;
     const char *project_label;
+    const char *issuer; /* of the report API's FOCUS exports */
     Roles roles;
     Placement placement;
     PrometheusSettings prometheus;

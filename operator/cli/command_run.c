@@ -40,6 +40,8 @@ static int check_options(const DaemonOptions *options, Error *error)
         return error_set(error, ERROR_INVALID, "--retry-interval must be at least 1s");
     if (!*options->certificate_file != !*options->key_file)
         return error_set(error, ERROR_INVALID, "--tls-cert-file and --tls-key-file go together");
+    if (!text_is_utf8(options->settings->issuer))
+        return error_set(error, ERROR_INVALID, "--issuer is not UTF-8");
     return 0;
 }
 
@@ -59,7 +61,7 @@ int run_main(int argc, char **argv)
                          .text = &listen},
                         {"tls-cert-file", "FILE", "Serve HTTPS with this certificate; it may rotate",
                          .text = &options.certificate_file},
-                        {"tls-key-file", "FILE", "Its key", .text = &options.key_file},
+                        {"tls-key-file", "FILE", "Its key", .text = &options.key_file}, issuer_flag(&settings->issuer),
                         {"roles", "ROLE,...", "What this operator does", "agent,server,billing", .text = &roles},
                         {"leader-elect", NULL, "Work only while holding a Lease, for several replicas",
                          .toggle = &options.leader_elect},

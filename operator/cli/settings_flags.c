@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "http/http.h"
 #include "http/url.h"
+#include "report/query.h"
 
 static Flags keep(Flags flags, Arena *arena)
 {
@@ -16,6 +17,11 @@ Flag ledger_flag(const char **location)
 {
     return (Flag){"ledger",       "LOCATION",       "An SQLite file, or a postgresql:// URL",
                   DEFAULT_LEDGER, .required = true, .text = location};
+}
+
+Flag issuer_flag(const char **issuer)
+{
+    return (Flag){"issuer", "NAME", "Who provides and invoices, in a FOCUS export", DEFAULT_ISSUER, .text = issuer};
 }
 
 Flags placement_flags(SettingsInput *input)

@@ -21,6 +21,7 @@ Flags placement_flags(SettingsInput *input);
 Flags cluster_flags(SettingsInput *input);
 Flags prometheus_flags(SettingsInput *input);
 Flag ledger_flag(const char **location);
+Flag issuer_flag(const char **issuer);
 
 /* Parses and checks what the groups that were used have gathered. An error is one of usage. */
 int settings_finish(SettingsInput *input, Error *error);

@@ -19,10 +19,10 @@ void focus_unit(const char *unit, Buffer *out)
     }
 }
 
-void focus_resource_id(const char *cluster, const char *namespace, const char *name, Buffer *out)
+void focus_resource_id(const char *cluster, const char *project, const char *namespace, const char *name, Buffer *out)
 {
     buffer_add_escaped(out, cluster);
-    buffer_add_char(out, '/');
-    buffer_add_escaped(out, namespace);
+    buffer_add(out, *project && !*namespace ? "/project:" : "/");
+    buffer_add_escaped(out, *namespace ? namespace : project);
     buffer_printf(out, "/%s", name);
 }

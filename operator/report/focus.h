@@ -5,5 +5,6 @@
 
 /* Appends "GiB-Hours" for "GiB-hours", or for Kubernetes' "Gi-hours". */
 void focus_unit(const char *unit, Buffer *out);
-/* Appends CLUSTER/NAMESPACE/NAME. Only the name may hold a slash, so different resources never share an id. */
-void focus_resource_id(const char *cluster, const char *namespace, const char *name, Buffer *out);
+/* Appends CLUSTER/NAMESPACE/NAME, or without a namespace CLUSTER/project:PROJECT/NAME. All but the name is escaped, so
+ * a slash or colon cannot make two ids alike. */
+void focus_resource_id(const char *cluster, const char *project, const char *namespace, const char *name, Buffer *out);

@@ -24,10 +24,25 @@ TEST(a_slash_does_not_make_two_resources_one)
 {
     AUTO(buffer_done) Buffer one = {0};
     AUTO(buffer_done) Buffer other = {0};
-    focus_resource_id("east", "a", "b/c", &one);
-    focus_resource_id("east", "a/b", "c", &other);
+    focus_resource_id("east", "", "a", "b/c", &one);
+    focus_resource_id("east", "", "a/b", "c", &other);
     assert_string_equal(one.data, "east/a/b/c");
     assert_string_equal(other.data, "east/a%2Fb/c");
+}
+
+TEST(a_project_stands_in_for_a_missing_namespace)
+{
+    static const char *const cases[][3] = {
+        {"p", "", "east/project:p/c"},
+        {"p", "a", "east/a/c"},
+        {"", "", "east//c"},
+        {"", "project:p", "east/project%3Ap/c"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO(buffer_done) Buffer id = {0};
+        focus_resource_id("east", cases[i][0], cases[i][1], "c", &id);
+        assert_string_equal(id.data, cases[i][2]);
+    }
 }
 
 int main(void)
@@ -35,6 +50,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_unit_is_capitalised_word_by_word),
         cmocka_unit_test(a_slash_does_not_make_two_resources_one),
+        cmocka_unit_test(a_project_stands_in_for_a_missing_namespace),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

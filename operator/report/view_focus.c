@@ -41,6 +41,7 @@
     X("ServiceSubcategory", false, "Containers")                                                              \
     X("SkuId", false, hour->id.key)                                                                           \
     X("SkuMeter", false, hour->method)                                                                        \
+    X("SkuPriceDetails", false, "") /* required beside SkuPriceId, and may be null */                         \
     X("SkuPriceId", false, buffer_text(&price_id))                                                            \
     X("SubAccountId", false, buffer_text(&sub_account))                                                       \
     X("SubAccountName", false, account->namespace)                                                            \
@@ -107,7 +108,7 @@ static int on_fact(void *context, Fact *fact, Error *error)
     AUTO(buffer_done) Buffer resource = {0};
     AUTO(buffer_done) Buffer sub_account = {0};
     AUTO(buffer_done) Buffer price_id = {0};
-    focus_resource_id(hour->id.cluster, account->namespace, fact->line->name, &resource);
+    focus_resource_id(hour->id.cluster, account->project, account->namespace, fact->line->name, &resource);
     if (*account->namespace)
         buffer_printf(&sub_account, "%s/%s", hour->id.cluster, account->namespace);
     buffer_add(&price_id, hour->id.key);
