@@ -97,10 +97,13 @@ paths:
                 type: array
                 items:
                   type: object
-                  required: [hour, day, phase]
+                  required: [hour, days, phase]
                   properties:
                     hour: {type: string, format: date-time}
-                    day: {type: string, format: date, description: In the model's time zone.}
+                    days:
+                      type: array
+                      items: {type: string, format: date}
+                      description: Its day in the time zone of each model that lacks it.
                     phase: {type: string, enum: [Pending, Partial, NoData, Failed]}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}

@@ -12,7 +12,7 @@ from lab import objects
 from lab.bench import Lab
 from lab.browser import ENTER, TAB, Browser, absence
 from lab.clock import DAY, HOUR, hours_ago, rfc3339
-from lab.gateway import Gateway
+from lab.gateway import Gateway, cut
 from lab.history import rows
 from lab.objects import billing_item, cost_model, method, price
 from lab.operator import command
@@ -24,8 +24,17 @@ pytestmark = pytest.mark.skipif(bool(absence()), reason=absence())
 START = hours_ago(0) // DAY * DAY - DAY - 3 * HOUR
 """Three hours before a midnight. There is usage for six hours, and none in the seventh."""
 FIRST_DAY, SECOND_DAY = rfc3339(START)[:10], rfc3339(START + DAY)[:10]
+ZONE = "Etc/GMT+4"
+"""Of the second model. There, all seven hours are in the first day."""
 TEAMS = [f"team-{n}" for n in range(10)]
-HOSTILE = ['<img src=x onerror="document.title=1">', "=SUM(A1)", 'a,"b" &c=d#+%20\'', "__proto__", "{0}$&", "显卡"]
+HOSTILE = [
+    '<img src=x onerror="document.title=1">',
+    "=SUM(A1)",
+    'a,"b" &c=d#+%20\'',
+    "__proto__",
+    "{0}$&",
+    "显卡//../;?",
+]
 
 
 def load_usage(lab):
@@ -50,7 +59,7 @@ def billed(shared_cluster, tmp_path_factory):
         lab.start_operator(clock.environment)
         cards = price("cards", "1.234567", overrides=[{"namespaces": ["team-1"], "price": "0.5"}])
         far = [{"name": "far", "prometheus": {"url": lab.prometheus.url}}]
-        disks = cost_model(START, price("disks", "1.000003"), name="far", currency="CNY", clusters=far)
+        disks = cost_model(START, price("disks", "1.000003"), name="far", currency="CNY", clusters=far, timeZone=ZONE)
         with_minimum = billing_item("cards", method("cards", meter={"minimumDuration": "5m"}))
         lab.api.apply(with_minimum, billing_item("disks"), cost_model(START, cards), disks)
         for model in ("gpu", "far"):
@@ -181,17 +190,24 @@ def test_figures_are_rounded_half_to_even_with_the_exact_value_at_hand(page):
 
 
 def test_incomplete_hours_are_marked_at_the_totals_that_they_touch(page):
-    page.open(through=SECOND_DAY)
+    page.open(through=SECOND_DAY, cluster="local")
     page.click("#incomplete summary")
     assert page.texts("#incomplete li")[-1] == f"{SECOND_DAY} 03:00 UTC · No data"
     assert page.texts("#periods tbody th") == [FIRST_DAY, f"{SECOND_DAY}Incomplete"]
-    assert len(page.texts("[data-total] .mark, tfoot .mark, .legend .mark")) == 5
+    assert len(page.texts("[data-total] .mark, tfoot .mark, .legend .mark")) == 4
     page.click("#details")
-    assert len(page.texts("[data-total] .mark")) == 2
+    assert len(page.texts("[data-total] .mark")) == 1
 
-    page.open(through=FIRST_DAY)
+    page.open(through=FIRST_DAY, cluster="local")
     assert page.totals()
     assert page.texts("#incomplete, .mark, .gap") == []
+
+
+def test_an_hour_that_is_incomplete_in_two_zones_marks_its_day_in_each(page):
+    for measure in ("cost:USD", "cost:CNY"):
+        page.open(through=SECOND_DAY, measure=measure)
+
+        assert page.texts("#periods tbody th") == [f"{FIRST_DAY}Incomplete", f"{SECOND_DAY}Incomplete"]
 
 
 def test_the_pages_hold_every_line_once(page, billed):
@@ -241,6 +257,28 @@ def test_the_download_is_the_whole_report_and_not_the_page(page, billed):
     printed = command("report", "--ledger", billed.ledger, "--lines", "--where", "item=cards", "-o", "csv").stdout
     assert file.read_text(encoding="utf-8") == printed
     assert len(list(csv.reader(io.StringIO(printed)))) > 51
+
+
+@pytest.mark.parametrize("fault", ["cut", "gap"])
+def test_a_download_is_judged_by_its_own_reply_and_not_by_the_page(page, billed, fault):
+    def with_a_new_gap(exchange):
+        with exchange.server.gateway.ask_upstream(exchange.asked) as response:
+            exchange.reply(200, {"X-Incomplete-Hours": "1"}, response.read())
+
+    with Gateway(page.url) as gateway:
+        gateway.inject(cut if fault == "cut" else with_a_new_gap, lambda request: "format=csv" in request.target)
+        page.url = gateway.url
+        page.open(through=FIRST_DAY, cluster="local")
+        page.sign_in(billed.cluster.person_token)
+        assert page.texts(".mark") == []
+
+        page.click("#download")
+
+        if fault == "cut":
+            wait_for("the failure", lambda: "Nothing was saved" in page.texts(".failure")[0])
+        else:
+            wait_for("the download", (page.browser.downloads / f"statistics_{FIRST_DAY}_incomplete.csv").exists)
+        assert not (page.browser.downloads / f"statistics_{FIRST_DAY}.csv").exists()
 
 
 def test_hostile_names_stay_text_and_work_as_filters(page):
@@ -326,8 +364,9 @@ def test_a_bad_token_leaves_one_signed_out(page, token):
 
 
 def test_an_error_gives_its_cause_in_place_of_the_figures(page):
-    page.open(through="yesterday")
-    assert "yesterday" in page.texts("#error p")[0]
+    for day in ("yesterday", "2026-11-31"):
+        page.open(through=day)
+        assert day in page.texts("#error p")[0]
 
     page.open()
     page.browser.devtools("Network.enable")

@@ -1,7 +1,7 @@
 /** The report API, and the token that it takes. The token lasts as long as the browser's tab. */
 
 /** @typedef {Record<string, string>} Row */
-/** @typedef {{hour: string, day: string, phase: string}} Gap */
+/** @typedef {{hour: string, days: string[], phase: string}} Gap */
 /** @typedef {{user: string, cluster: string, sees: string, namespaces: string[]}} Caller */
 /** @typedef {string[][]} Query Names and values. */
 
@@ -60,8 +60,9 @@ export async function report(query, signal) {
   return { rows: await json(response), next: response.headers.get("X-Next-Offset") };
 }
 
-/** Fails rather than give a part. @param {Query} query @returns {Promise<Blob>} */
+/** Fails rather than give a part. @param {Query} query @returns {Promise<{blob: Blob, incomplete: boolean}>} */
 export async function csv(query) {
   const response = await request("report", [...query, ["format", "csv"]]);
-  return response.blob().catch(unanswered);
+  const incomplete = response.headers.get("X-Incomplete-Hours") !== "0";
+  return { blob: await response.blob().catch(unanswered), incomplete };
 }

@@ -7,6 +7,7 @@ const dayOf = (year, month, day) => new Date(Date.UTC(year, month, day)).toISOSt
 export function after(period) {
   if (!/^2\d{3}-\d\d(-\d\d)?$/.test(period)) return period;
   const [year, month, day] = period.split("-").map(Number);
+  if (!dayOf(year, month - 1, day ?? 1).startsWith(period)) return period;
   return day === undefined ? dayOf(year, month, 1).slice(0, 7) : dayOf(year, month - 1, day + 1);
 }
 

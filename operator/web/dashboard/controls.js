@@ -35,16 +35,16 @@ function save(blob, download) {
 }
 
 /** A plain link could not send the token. The file's name says if hours are incomplete, since its cells cannot.
- * @param {View} view @param {import("./api.js").Query} query @param {boolean} incomplete */
-export function downloadButton(view, query, incomplete) {
-  const file = [view.tab, view.from, view.through, incomplete && "incomplete"].filter(Boolean).join("_");
+ * @param {View} view @param {import("./api.js").Query} query */
+export function downloadButton(view, query) {
   const failure = html("span", { class: "failure", role: "alert" });
   const button = html("button", { id: "download", type: "button", click }, say("download"));
   async function click() {
     if (button.ariaDisabled) return;
     [button.ariaDisabled, button.textContent, failure.textContent] = ["true", say("downloading"), ""];
     try {
-      save(await csv(query), `${file}.csv`);
+      const { blob, incomplete } = await csv(query);
+      save(blob, `${[view.tab, view.from, view.through, incomplete && "incomplete"].filter(Boolean).join("_")}.csv`);
     } catch (error) {
       failure.textContent = say("downloadFailed", causeOf(error));
     }

@@ -81,7 +81,7 @@ export function render(view, { rows, next, totals, gaps }) {
     totalTile(say("totalCost"), total, currency, incomplete && incompleteMark()));
   return [
     html("div", { class: "tiles" }, tiles),
-    card(say("charges"), [exactSwitch(view), downloadButton(view, allLines(view), incomplete)],
+    card(say("charges"), [exactSwitch(view), downloadButton(view, allLines(view))],
       table("lines", say("charges"), headings, rows.map(lineRow)), pager(offset, rows.length, next)),
   ];
 }

@@ -79,7 +79,7 @@ function periods({ view, measure, data, incomplete }) {
     columns.map((series) => numberCell(figure(series.values.get(period))))));
   const footer = html("tr", {}, totalHeading(incomplete, 1), columns.map((series) => numberCell(figure(series.total))));
   const title = say(`per${view.step}`);
-  const tools = [exactSwitch(view), downloadButton(view, query(view), incomplete.size > 0)];
+  const tools = [exactSwitch(view), downloadButton(view, query(view))];
   return card(title, tools, table("periods", title, headings, rows, footer));
 }
 
@@ -88,7 +88,8 @@ export function render(view, { rows, gaps }) {
   if (!rows.length) return [emptyState(view)];
   const measures = measuresOf(rows);
   const measure = measures.find(({ key }) => key === view.measure) ?? measures[0];
-  const incomplete = new Set(gaps.map(({ day }) => (view.step === "day" ? day : day.slice(0, 7))));
+  const days = gaps.flatMap((gap) => gap.days);
+  const incomplete = new Set(days.map((day) => (view.step === "day" ? day : day.slice(0, 7))));
   const scene = { view, measure, incomplete, data: pivot(rows, measure, view.step, COLUMNS[view.by], incomplete) };
   return [tiles(scene, rows), trend(scene, measures), breakdown(scene), periods(scene)];
 }
