@@ -18,16 +18,17 @@ from typing import NoReturn
 from lab import hami, objects
 from lab.api import Object, Ref
 from lab.bench import Lab
-from lab.clock import DAY, HOUR, hours_ago, now, rfc3339
+from lab.clock import DAY, HOUR, MINUTE, hours_ago, now, rfc3339
 from lab.cluster import Cluster
 from lab.operator import BINARY, command
 from lab.process import ROOT, find_program
-from lab.slark import AGENT, SERVER, Slark
+from lab.slark import AGENT, POD_SPEC, SERVER, Slark
 from lab.web import fetch
 
 HISTORY = 2 * DAY
 LONGEST_STAY = 7 * DAY
 FEED_INTERVAL = 10
+POD_MARGIN = 2 * MINUTE
 TENANT = "vision"
 
 ITEM = objects.item_ref("hami")
@@ -50,6 +51,7 @@ class Demo:
         self.spans = list(hami.exported(self.jobs, self.start - HOUR, self.end + LONGEST_STAY))
         self.fed_until = self.start - HOUR
         self.rules: list[Object] = []
+        self.pods: set[Ref] = set()
 
     def run(self) -> None:
         heading("Loading two days of HAMi metrics, and starting a stand-in for slark and the operator")
@@ -63,6 +65,7 @@ class Demo:
         self.show_restart(slark)
         model = self.apply_model()
         self.check_bill(self.show_bills(Ref.of(model)), model)
+        self.show_doctor()
         self.show_dashboard()
 
     def kubectl(self, *arguments: str) -> None:
@@ -82,6 +85,15 @@ class Demo:
         if (rules := self.lab.api.find("PrometheusRule")) != self.rules:
             self.lab.prometheus.use_rules(rules)
             self.rules = rules
+
+    def run_pods(self) -> None:
+        """Gives each job a pod that outlasts its series. Without one, `doctor` finds a stale allocation."""
+        running = (job for job in self.jobs if job.start - POD_MARGIN <= now() < job.end + POD_MARGIN)
+        pods = {Ref("Pod", job.pod, job.namespace) for job in running}
+        self.lab.api.apply(*(pod.new(spec=POD_SPEC) for pod in pods - self.pods))
+        for pod in self.pods - pods:
+            self.lab.api.purge(pod)
+        self.pods = pods
 
     def apply_item(self) -> None:
         heading("A BillingItem says what to measure. The operator writes the rules and slark's configuration")
@@ -138,6 +150,13 @@ class Demo:
         total = f"{sum(expected.values())} {model['spec']['currency']}"
         print(f"\nEvery amount equals the demo's own arithmetic on the sample jobs: {total} in all.")
 
+    def show_doctor(self) -> None:
+        heading("doctor checks each link from the exporter to slark's console")
+        self.run_pods()
+        self.feed_prometheus()
+        words = ["doctor", f"--kubeconfig={self.lab.cluster.kubeconfig}", f"--prometheus-url={self.lab.prometheus.url}"]
+        show([BINARY.name, *words], command(*words).stdout)
+
     def show_dashboard(self) -> None:
         heading("The dashboard takes a Kubernetes token. Whoever may view a namespace sees its charges")
         self.kubectl("create", "serviceaccount", "tenant", "-n", TENANT)
@@ -160,16 +179,20 @@ class Demo:
         heading("The cluster stays up, and the sample jobs go on. In another terminal:")
         kubectl = [find_program("kubectl"), f"--kubeconfig={self.lab.cluster.kubeconfig}"]
         print(f"  {shlex.join(kubectl)} get bills -A")
-        print(f"  {shlex.join([str(BINARY), 'report', '--ledger', str(self.lab.ledger)])} --by namespace")
+        binary, ledger = shlex.quote(str(BINARY)), shlex.quote(str(self.lab.ledger))
+        model = shlex.quote(str(self.lab.folder / "costmodel.yaml"))
+        print(f"  {binary} report --ledger {ledger} --by namespace")
+        print(f"  sed s/0.05/0.06/ {model} | {binary} preview --ledger {ledger} -f -")
         print(f"Prometheus is at {self.lab.prometheus.url}, and the logs are in {self.lab.folder}.")
         print("Ctrl-C stops everything and removes it.", flush=True)
         while now() < self.end + LONGEST_STAY:
             time.sleep(FEED_INTERVAL)
             self.lab.operators[0].check_alive()
             try:
+                self.run_pods()
                 self.feed_prometheus()
             except AssertionError as refusal:
-                print(f"Prometheus refused the samples or the rules: {refusal}", file=sys.stderr)
+                print(f"The sample jobs' pods, samples or rules were refused: {refusal}", file=sys.stderr)
 
 
 def leave(number: int, _frame: object) -> NoReturn:

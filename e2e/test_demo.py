@@ -24,6 +24,8 @@ def test_it_prints_a_correct_bill_and_leaves_nothing_behind(tmp_path):
     done = run(DEMO, environment={"OPERATOR": str(BINARY), "TMPDIR": str(tmp_path)})
 
     assert "Every amount equals the demo's own arithmetic" in done.stdout
+    assert "BillingItem hami" in done.stdout
+    assert "BROKEN" not in done.stdout
     assert processes_using(tmp_path) == []
     assert list(tmp_path.iterdir()) == []
 
