@@ -92,7 +92,7 @@ int source_open(Source *source, const Settings *settings, KubeClient *client, co
                                 .query_params = is_own ? own->query_params : endpoint->query_params,
                                 .timeout = own->timeout}};
     if (!*source->prom.url)
-        return error_set(error, ERROR_INVALID, "the operator was started without --prometheus-url");
+        return error_set(error, ERROR_INVALID, "--prometheus-url was not given");
 
     Credentials credentials = {0};
     KubeRef secret = {&KUBE_SECRETS, settings->namespace, endpoint->secret};
