@@ -14,6 +14,9 @@ from lab.web import fetch
 
 BINARY = Path(os.environ.get("OPERATOR") or ROOT / "build/slark-operator").absolute()
 
+SANITIZED = BINARY.exists() and bool(re.search(rb"__[at]san_init", BINARY.read_bytes()))
+"""Such a build reserves terabytes and holds on to freed memory, so its memory can be neither capped nor judged."""
+
 Flags = Mapping[str, str | Path | None]
 """Flags by their names with underscores, as in {"settle_delay": "5m"}. None leaves one out."""
 

@@ -7,6 +7,7 @@
 #include "base/text.h"
 
 enum { PING_TIMEOUT = 5 };
+enum { ANSWER_LIMIT = 64 * 1024 * 1024 }; /* bytes kept of one reply */
 
 const char *steady_text(const char *text, Arena *arena)
 {
@@ -20,17 +21,25 @@ const char *steady_text(const char *text, Arena *arena)
 }
 
 typedef struct {
-    Arena *arena;
+    Probe *probe;
+    size_t size_before; /* of its arena */
     Answer *answer;
-} RowReader;
+} ReplyReader;
+
+static int check_size(const ReplyReader *reader, size_t list_size, Error *error)
+{
+    if (reader->probe->arena.size - reader->size_before + list_size <= ANSWER_LIMIT)
+        return 0;
+    return error_set(error, ERROR_INVALID, "the reply has more than %d MiB of names and labels", ANSWER_LIMIT >> 20);
+}
 
 static int on_series(void *context, const PromSeries *series, Error *error)
 {
-    (void)error;
-    const RowReader *reader = context;
-    if (reader && series->points.count)
-        *ARRAY_PUSH(&reader->answer->rows) = json_to_pairs(series->metric, reader->arena);
-    return 0;
+    const ReplyReader *reader = context;
+    if (!reader || !series->points.count)
+        return 0;
+    *ARRAY_PUSH(&reader->answer->rows) = json_to_pairs(series->metric, &reader->probe->arena);
+    return check_size(reader, reader->answer->rows.count * sizeof(Pairs), error);
 }
 
 /* Tells a server that is down from one that is slow over a heavy query. */
@@ -110,7 +119,7 @@ const Answer *probe_ask(Probe *probe, const char *query)
         return entry->value;
     Answer *answer = entry->value = arena_alloc(&probe->arena, 1, sizeof *answer);
     answer->failure = probe->down;
-    RowReader reader = {&probe->arena, answer};
+    ReplyReader reader = {probe, probe->arena.size, answer};
     Error error;
     if (probe->down ||
         prom_query_range(&probe->prom, (PromRange){query, probe->now, probe->now, 1}, on_series, &reader, &error) == 0)
@@ -162,8 +171,8 @@ bool probe_finds(Probe *probe, const char *query, const char **failure)
 
 static int on_group(void *context, const cJSON *group, Error *error)
 {
-    (void)error;
-    Probe *probe = context;
+    const ReplyReader *reader = context;
+    Probe *probe = reader->probe;
     Arena *arena = &probe->arena;
     const char *name = arena_strdup(arena, json_string(group, "name"));
     JSON_FOREACH (rule, json_member(group, "rules"))
@@ -171,7 +180,7 @@ static int on_group(void *context, const cJSON *group, Error *error)
             *ARRAY_PUSH(&probe->rules->rules) = (LoadedRule){name, arena_strdup(arena, json_string(rule, "name")),
                                                              arena_strdup(arena, json_string(rule, "health")),
                                                              steady_text(json_string(rule, "lastError"), arena)};
-    return 0;
+    return check_size(reader, probe->rules->rules.count * sizeof(LoadedRule), error);
 }
 
 const RuleList *probe_rules(Probe *probe)
@@ -180,8 +189,9 @@ const RuleList *probe_rules(Probe *probe)
         return probe->rules;
     RuleList *list = probe->rules = arena_alloc(&probe->arena, 1, sizeof *list);
     list->failure = probe->down;
+    ReplyReader reader = {.probe = probe, .size_before = probe->arena.size};
     Error error;
-    if (!probe->down && prom_rule_groups(&probe->prom, on_group, probe, &error) < 0) {
+    if (!probe->down && prom_rule_groups(&probe->prom, on_group, &reader, &error) < 0) {
         list->rules.count = 0;
         list->failure = steady_text(error.message, &probe->arena);
     }

@@ -64,8 +64,7 @@ int labelling_add(Labelling *labelling, LabelSets *sets, const PromSeries *serie
         seen.first = wins ? seen.first : labelling->first;
     }
     if (strlen(seen.set->json) > PRICE_LABELS_LIMIT)
-        return error_set(error, ERROR_INVALID, "a resource has more than %d KiB of price labels",
-                         PRICE_LABELS_LIMIT / 1024);
+        return error_set(error, ERROR_INVALID, "it has more than %d KiB of price labels", PRICE_LABELS_LIMIT / 1024);
     *labelling = seen;
     return 0;
 }

@@ -38,8 +38,9 @@ void points_pack(const Decimal *points, size_t count, Buffer *packed)
     }
 }
 
-void points_unpack(const char *packed, Decimal *points, size_t count)
+size_t points_unpack(const char *packed, Decimal *points, size_t count)
 {
+    const char *start = packed;
     const DecimalUnits one = decimal_from_integer(1).units;
     for (const Decimal *end = points + count; points < end;) {
         size_t header = (size_t)take_varint(&packed);
@@ -49,4 +50,5 @@ void points_unpack(const char *packed, Decimal *points, size_t count)
         for (size_t length = header / RUN_KINDS; length > 0; length--)
             *points++ = point;
     }
+    return (size_t)(packed - start);
 }

@@ -16,4 +16,5 @@ static inline bool point_present(Decimal point)
 /* Appends the packed form of `count` points. */
 void points_pack(const Decimal *points, size_t count, Buffer *packed);
 /* Takes the same count as was packed. */
-void points_unpack(const char *packed, Decimal *points, size_t count);
+/* Returns the length of the packed form. */
+size_t points_unpack(const char *packed, Decimal *points, size_t count);

@@ -8,6 +8,7 @@
 #include "meter/points.h"
 
 enum { NAMES_LISTED = 12 };
+enum { KEY_OVERHEAD = 128 }; /* bytes that a map needs beside a key */
 enum { SAW_USAGE = 1, SAW_LABELS = 2, SAW_COVERAGE = 4 };
 
 typedef struct {
@@ -39,6 +40,7 @@ struct Tally {
     LabelSets label_sets;
     Usage usage;
     size_t entries, points_left_out, labelled;
+    size_t loose_bytes; /* of keys and points, which lie in no arena */
     Map other_clusters;
     unsigned char *saw;           /* for each step */
     unsigned char saw_throughout; /* at every step, so that no more series need be marked */
@@ -127,10 +129,11 @@ static int identify(const Mappers *mappers, const PromSeries *series, Identity *
     if (!*identity->name)
         return fail_without_name(mappers->name, series, error);
     const char *parts[] = {identity->name, identity->namespace, identity->project};
+    const char *labels[] = {mappers->name, mappers->namespace, mappers->project};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (strlen(parts[i]) > TALLY_NAME_LIMIT || !text_is_utf8(parts[i]))
-            return error_set(error, ERROR_INVALID, "the label value \"%.60s\" is over %d bytes or is not UTF-8",
-                             parts[i], TALLY_NAME_LIMIT);
+            return error_set(error, ERROR_INVALID, "the label \"%s\" is over %d bytes or is not UTF-8: \"%.60s\"",
+                             labels[i], TALLY_NAME_LIMIT, parts[i]);
     return 0;
 }
 
@@ -140,6 +143,18 @@ static int check_count(size_t count, Error *error)
         return 0;
     return error_set(error, ERROR_INVALID, "more than %d resources in one hour: aggregate them in the query",
                      TALLY_RESOURCE_LIMIT);
+}
+
+/* Each text is a key too, and label sets get one more copy in the usage. */
+static int check_memory(const Tally *tally, Error *error)
+{
+    size_t bytes =
+        tally->arena.size + 2 * tally->usage.arena.size + 3 * tally->label_sets.arena.size + tally->loose_bytes;
+    if (bytes <= TALLY_MEMORY_LIMIT)
+        return 0;
+    return error_set(error, ERROR_INVALID,
+                     "one hour's names, labels and points take more than %d MiB: aggregate them in the query",
+                     TALLY_MEMORY_LIMIT >> 20);
 }
 
 /* Usage and labels meet on the parts of the identity that both sets of mappers read. */
@@ -158,6 +173,7 @@ static Group *find_group(Tally *tally, const Identity *identity, Error *error)
     if (entry->value)
         return entry->value;
     entry->value = arena_alloc(&tally->arena, 1, sizeof(Group));
+    tally->loose_bytes += KEY_OVERHEAD + 2 * key->length;
     return check_count(map_count(&tally->groups) - 1, error) < 0 ? NULL : entry->value;
 }
 
@@ -210,7 +226,7 @@ static int read_points(Tally *tally, const PromSeries *series, Error *error)
 /* Folds the points stored so far into the fresh ones. */
 static int combine_points(Tally *tally, const char *packed, Error *error)
 {
-    points_unpack(packed, tally->stored, tally->steps);
+    tally->loose_bytes -= points_unpack(packed, tally->stored, tally->steps);
     for (size_t i = 0; i < tally->steps; i++) {
         Decimal *fresh = &tally->fresh[i], stored = tally->stored[i];
         if (tally->recipe->combine == COMBINE_SUM && point_present(*fresh) && point_present(stored)) {
@@ -242,7 +258,8 @@ int tally_add_usage(Tally *tally, const PromSeries *series, Error *error)
     points_pack(tally->fresh, tally->steps, &tally->scratch);
     entry->packed = xrealloc(entry->packed, tally->scratch.length, 1);
     memcpy(entry->packed, tally->scratch.data, tally->scratch.length);
-    return 0;
+    tally->loose_bytes += tally->scratch.length;
+    return check_memory(tally, error);
 }
 
 int tally_add_labels(Tally *tally, const PromSeries *series, Error *error)
@@ -253,7 +270,11 @@ int tally_add_labels(Tally *tally, const PromSeries *series, Error *error)
     Identity identity;
     Group *group = identify(mappers, series, &identity, error) < 0 ? NULL : find_group(tally, &identity, error);
     mark_steps(tally, series, SAW_LABELS);
-    return group ? labelling_add(&group->labelling, &tally->label_sets, series, error) : -1;
+    if (!group)
+        return -1;
+    if (labelling_add(&group->labelling, &tally->label_sets, series, error) < 0)
+        return error_wrap(error, "resource %.200s", identity.name);
+    return check_memory(tally, error);
 }
 
 void tally_add_coverage(Tally *tally, const PromSeries *series)

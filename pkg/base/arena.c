@@ -24,6 +24,7 @@ static void *reserve(Arena *arena, size_t size, size_t alignment)
         block->next = arena->blocks;
         block->size = capacity;
         arena->blocks = block;
+        arena->size += capacity;
         start = 0;
     }
     block->used = start + size;
@@ -64,4 +65,5 @@ void arena_done(Arena *arena)
         free(arena->blocks);
         arena->blocks = next;
     }
+    arena->size = 0;
 }

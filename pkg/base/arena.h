@@ -5,6 +5,7 @@
 
 typedef struct {
     struct ArenaBlock *blocks;
+    size_t size; /* bytes that it holds, used or not */
 } Arena;
 
 /* Zeroed, and aligned for any type. */

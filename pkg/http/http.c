@@ -77,7 +77,8 @@ static int reply_status(const Transfer *transfer)
 static int keep_body(Transfer *transfer, const char *bytes, size_t length)
 {
     if (transfer->response.body.length + length > HTTP_BODY_LIMIT)
-        return error_set(transfer->error, ERROR_TOO_LARGE, "the reply is larger than %d MiB", HTTP_BODY_LIMIT >> 20);
+        return error_set(transfer->error, ERROR_TOO_LARGE, "the reply is larger than %d MiB (HTTP %d)",
+                         HTTP_BODY_LIMIT >> 20, reply_status(transfer));
     buffer_append(&transfer->response.body, bytes, length);
     return 0;
 }

@@ -15,7 +15,7 @@ typedef struct {
     int line;
 } Place;
 
-/* What an alias or a merge copied has no place of its own. A later place of a node overrides an earlier one. */
+/* What an alias or a merge copied has no place of its own. Once read, they are sorted by node. */
 struct YamlLines {
     ARRAY(Place) places;
 };
@@ -40,6 +40,12 @@ typedef struct {
 } Mapping;
 
 static cJSON *read_node(Reader *reader, int depth, Error *error);
+
+static int place_compare(const void *left, const void *right)
+{
+    uintptr_t first = (uintptr_t)((const Place *)left)->node, second = (uintptr_t)((const Place *)right)->node;
+    return (first > second) - (first < second);
+}
 
 static void reader_done(Reader *reader)
 {
@@ -215,7 +221,8 @@ static int read_member(Reader *reader, Mapping *mapping, int depth, Error *error
     if (!value)
         return -1;
     put_member(reader, mapping, buffer_text(&key), value);
-    *ARRAY_PUSH(&reader->lines->places) = (Place){value, line};
+    /* The last place is the value's, which is to be that of its key. */
+    reader->lines->places.items[reader->lines->places.count - 1].line = line;
     return 0;
 }
 
@@ -280,6 +287,7 @@ static int read_document(Reader *reader, YamlDocuments *documents, Error *error)
     document.root = read_node(reader, 1, error);
     if (!document.root)
         return -1;
+    ARRAY_SORT(&document.lines->places, place_compare);
     if (!cJSON_IsNull(document.root))
         *ARRAY_PUSH(documents) = (YamlDocument){TAKE(document.root), TAKE(document.lines)};
     return 0;
@@ -347,10 +355,11 @@ void yaml_documents_done(YamlDocuments *documents)
 
 static int line_of(const YamlDocument *document, const cJSON *node, int fallback)
 {
-    for (size_t i = document->lines ? document->lines->places.count : 0; i-- > 0;)
-        if (document->lines->places.items[i].node == node)
-            return document->lines->places.items[i].line;
-    return fallback;
+    const struct YamlLines *lines = document->lines;
+    const Place *place =
+        lines ? bsearch(&(Place){.node = node}, lines->places.items, lines->places.count, sizeof *place, place_compare)
+              : NULL;
+    return place ? place->line : fallback;
 }
 
 /* Takes one step of a path. A name may hold dots, so the longest member that fits is meant. */
