@@ -47,10 +47,12 @@ static void give_back(Projects *projects, const Map *deleted)
 
 static void save_one(Projects *projects, Ledger *ledger, const char *namespace, const char *project)
 {
-    if (text_equal(map_get(&projects->known, namespace), project))
-        return;
-    set_text(&projects->known, namespace, project);
-    ledger_save_project(ledger, projects->meter, namespace, project);
+    AUTO(arena_done) Arena arena = {0};
+    const char *known = map_get(&projects->known, namespace);
+    if (!text_equal(known ? known : ledger_project(ledger, projects->meter, namespace, &arena), project))
+        ledger_save_project(ledger, projects->meter, namespace, project);
+    if (!known || !text_equal(known, project))
+        set_text(&projects->known, namespace, project);
 }
 
 int projects_save(Projects *projects, Ledger *ledger, KubeInformer *namespaces, bool reload, Error *error)
@@ -61,12 +63,12 @@ int projects_save(Projects *projects, Ledger *ledger, KubeInformer *namespaces, 
 
     AUTO(kube_objects_done) KubeObjects present = kube_informer_list(namespaces);
     ledger_begin(ledger, LEDGER_WRITE);
-    if (reload) {
+    if (reload)
         map_done_values(&projects->known);
-        projects->known = ledger_projects(ledger, projects->meter);
-    }
-    MAP_FOREACH (entry, &deleted)
+    MAP_FOREACH (entry, &deleted) {
         save_one(projects, ledger, entry->key, entry->value);
+        free(map_remove(&projects->known, entry->key));
+    }
     ARRAY_FOREACH (namespace, &present)
         save_one(projects, ledger, (*namespace)->name, project_of(projects, *namespace));
     if (ledger_end(ledger, error) == 0)

@@ -8,7 +8,7 @@
 
 typedef struct {
     const char *label, *meter;
-    Map known; /* as the ledger has it */
+    Map known; /* as the ledger has it, but only for the namespaces that exist */
 
     pthread_mutex_t mutex; /* for the rest */
     Map deleted;           /* not yet in the ledger */
@@ -17,6 +17,6 @@ typedef struct {
 
 /* From the namespaces' listener. Returns whether there is something new to save. */
 bool projects_observe(Projects *projects, const KubeObject *before, const KubeObject *after);
-/* Saves what has changed, in a transaction of its own; with `reload`, it first reads what the ledger has. */
+/* Saves what has changed, in a transaction of its own; with `reload`, it first forgets what the ledger had. */
 int projects_save(Projects *projects, Ledger *ledger, KubeInformer *namespaces, bool reload, Error *error);
 void projects_done(Projects *projects);

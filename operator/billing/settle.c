@@ -17,12 +17,20 @@ static bool note_project(void *billed, const StoredSubtotal *stored)
 static void fill_projects(const Books *books, Job *job, const Map *present)
 {
     AUTO(map_done_values) Map billed = {0};
+    AUTO(map_done) Map found = {0};
     if (job->hour.result.id && !job->hour.correction)
         ledger_visit_subtotals(books->ledger, job->hour.result.id, NULL, note_project, &billed);
     ARRAY_FOREACH (resource, &job->usage.resources) {
-        const char *earlier = map_get(&billed, resource->account.namespace);
-        resource->account.project =
-            earlier ? arena_strdup(&job->arena, earlier) : text_or(map_get(present, resource->account.namespace), "");
+        const char *namespace = resource->account.namespace;
+        MapEntry *entry = map_entry(&found, namespace);
+        if (!entry->value) {
+            const char *project = map_get(map_has(&billed, namespace) ? &billed : present, namespace);
+            entry->value =
+                arena_strdup(&job->arena, project ? project
+                                                  : ledger_project(books->ledger, books->settings->cluster_name,
+                                                                   namespace, &job->arena));
+        }
+        resource->account.project = entry->value;
     }
 }
 

@@ -95,8 +95,19 @@ static void probe_free(Probe *probe)
     free(probe);
 }
 
+static void close_unused(Probes *probes)
+{
+    for (MapEntry *entry = map_first(&probes->connections), *next; entry; entry = next) {
+        next = map_next(entry);
+        if (!map_has(&probes->round, entry->key))
+            http_client_free(map_remove(&probes->connections, entry->key));
+    }
+}
+
 void probes_end_round(Probes *probes)
 {
+    if (map_count(&probes->round))
+        close_unused(probes);
     MAP_FOREACH (entry, &probes->round)
         probe_free(entry->value);
     map_done(&probes->round);
@@ -105,11 +116,7 @@ void probes_end_round(Probes *probes)
 void probes_done(Probes *probes)
 {
     probes_end_round(probes);
-    MAP_FOREACH (entry, &probes->connections) {
-        HttpClient *connection = entry->value;
-        http_client_freep(&connection);
-    }
-    map_done(&probes->connections);
+    close_unused(probes);
 }
 
 const Answer *probe_ask(Probe *probe, const char *query)

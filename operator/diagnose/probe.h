@@ -37,7 +37,7 @@ typedef struct {
     KubeClient *client;
     int64_t timeout; /* seconds for one query, if --prometheus-timeout is not shorter */
     Map round;       /* of Probe */
-    Map connections; /* of HttpClient; they outlast a round */
+    Map connections; /* of HttpClient; each lasts until a round asks only other endpoints */
 } Probes;
 
 /* Never fails: see `down`. The probe refers to the endpoint, and lives until the round ends. */

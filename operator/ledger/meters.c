@@ -147,16 +147,11 @@ void model_state_done(ModelState *state)
     array_done(&state->starts);
 }
 
-Map ledger_projects(Ledger *ledger, const char *meter)
+const char *ledger_project(Ledger *ledger, const char *meter, const char *namespace, Arena *arena)
 {
-    static const char sql[] = "SELECT name, project FROM namespaces WHERE meter = ?";
-    Map projects = {0};
-    AUTO(rows_done) Rows rows = database_query(&ledger->database, sql, ARGUMENTS(TEXT(meter)));
-    while (rows_next(&rows)) {
-        MapEntry *entry = map_entry(&projects, rows_text(&rows));
-        entry->value = xstrdup(rows_text(&rows));
-    }
-    return projects;
+    static const char sql[] = "SELECT project FROM namespaces WHERE meter = ? AND name = ?";
+    AUTO(rows_done) Rows rows = database_query(&ledger->database, sql, ARGUMENTS(TEXT(meter), TEXT(namespace)));
+    return rows_next(&rows) ? arena_strdup(arena, rows_text(&rows)) : "";
 }
 
 void ledger_save_project(Ledger *ledger, const char *meter, const char *namespace, const char *project)

@@ -1,7 +1,6 @@
 /* What the ledger remembers of each operator that bills into it, a "meter", known by its --cluster-name. */
 #pragma once
 
-#include "base/map.h"
 #include "base/pairs.h"
 #include "ledger/ledger.h"
 
@@ -65,8 +64,8 @@ ModelState ledger_model(Ledger *ledger, const char *meter, const char *name, Are
 void ledger_save_model(Ledger *ledger, const char *meter, const char *name, const ModelState *state);
 void model_state_done(ModelState *state);
 
-/* The project of every namespace that has had one, deleted or not. The values are malloc'ed. */
-Map ledger_projects(Ledger *ledger, const char *meter);
+/* The project that a namespace has, or had when it was deleted; "" for none. */
+const char *ledger_project(Ledger *ledger, const char *meter, const char *namespace, Arena *arena);
 void ledger_save_project(Ledger *ledger, const char *meter, const char *namespace, const char *project);
 
 /* The end of the latest hour that the meter has opened for any model. */
