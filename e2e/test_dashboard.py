@@ -149,6 +149,7 @@ def token_of(lab, account, may_list_bills):
 def test_every_grouping_equals_the_report_and_keeps_currencies_apart(page, billed):
     assert page.totals() == summed(rows(billed), "currency")
     assert Decimal(str(float(page.totals()["CNY"]))) != page.totals()["CNY"]
+    assert "100.0% of the total in CNY" in page.texts(".tile p")
     page.choose("#measure", "Cost (USD)")
 
     for word in ("Cluster", "Project", "Namespace", "Item", "Card model"):
@@ -385,3 +386,28 @@ def test_a_narrow_window_needs_no_sideways_scrolling(page, tab):
     page.open(tab=tab)
 
     assert page.browser.run("return document.documentElement.scrollWidth") <= 380
+
+
+def test_long_names_and_figures_neither_hide_an_amount_nor_break_a_total(page):
+    assert page.browser.run("return document.querySelector('[data-total=CNY] .rounded').getClientRects().length") == 1
+
+    page.click("#details")
+
+    script = """const edge = selector => document.querySelector(selector).getBoundingClientRect().right;
+        return edge(".line td:last-child data") - edge(".frame")"""
+    assert page.browser.run(script) < 0
+
+
+def test_periods_follow_the_calendar_of_the_reader_and_not_utc(page):
+    script = """return import("./calendar.js").then(({presets}) => {
+        const Real = Date;
+        Date = class extends Real { constructor(moment = "2027-12-31T16:30:00Z") { super(moment); } };
+        try { return presets(); } finally { Date = Real; }
+    })"""
+    page.browser.devtools("Emulation.setTimezoneOverride", timezoneId="Asia/Shanghai")
+    periods = page.browser.run(script)
+    page.browser.devtools("Emulation.setTimezoneOverride", timezoneId="")
+
+    assert periods["thisMonth"] == periods["thisYear"] == {"from": "2028-01-01", "through": ""}
+    assert periods["lastMonth"] == {"from": "2027-12-01", "through": "2027-12-31"}
+    assert periods["thirtyDays"]["from"] == "2027-12-03"

@@ -29,7 +29,8 @@ function tiles({ view, measure, data, incomplete }, rows) {
   return html("div", { class: "tiles" },
     costByCurrency(rows).map(([currency, total]) => totalTile(say("totalCost"), total, currency, mark())),
     measure.method && totalTile(say("totalUsage"), data.all.total, measure.unit, mark()),
-    tile(say("largest"), [name(largest.name)], [say("shareOfTotal", percent(largest.total, data.all.total))]),
+    tile(say("largest"), [name(largest.name)],
+      [say("shareOfTotal", percent(largest.total, data.all.total), measure.unit)]),
     tile(say(`peak${view.step}`), [figure(most), unit(measure.unit)],
       [peak, incomplete.has(peak) && incompleteMark()]));
 }

@@ -46,7 +46,7 @@ const WORDS = {
   totalUsage: ["Total usage", "总用量"],
   exactly: ["Exactly {0}", "精确值 {0}"],
   largest: ["Largest share", "占比最高"],
-  shareOfTotal: ["{0} of the total", "占总计的 {0}"],
+  shareOfTotal: ["{0} of the total in {1}", "占总计（{1}）的 {0}"],
   peakday: ["Highest day", "单日最高"],
   peakmonth: ["Highest month", "单月最高"],
   costOverTime: ["Cost over time", "费用趋势"],
