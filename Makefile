@@ -86,6 +86,7 @@ lint: packages ## Check format and run the linters
 	@echo clang-format; clang-format --dry-run -Werror $(C_FILES)
 	@echo clang-tidy; printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -n 4 clang-tidy --quiet 2>&1 \
 		| awk '/warnings? generated/ { next } { print; failed = 1 } END { exit failed }'
+	scripts/check-includes.sh
 	shellcheck .ci/run scripts/*.sh
 	ruff check
 	ruff format --check
