@@ -62,11 +62,7 @@ KubeInformer *bills_informer_new(KubeClient *client)
 
 cJSON *bill_object(Bill *bill)
 {
-    cJSON *object = cJSON_CreateObject();
-    json_set_string(object, "apiVersion", BILLS.api_version);
-    json_set_string(object, "kind", BILLS.kind);
-    json_set_string(object, "metadata.namespace", bill->namespace);
-    json_set_string(object, "metadata.name", bill->heading->name);
+    cJSON *object = kube_body_new((KubeRef){&BILLS, bill->namespace, bill->heading->name});
     cJSON *labels = json_set(object, "metadata.labels", cJSON_CreateObject());
     cJSON_AddStringToObject(labels, OWN_LABELS[0], bill->heading->model);
     cJSON_AddStringToObject(labels, OWN_LABELS[1], bill->heading->month.text);

@@ -9,8 +9,9 @@ typedef struct {
     cJSON *objects;
 } Listing;
 
-static int keep_handwritten(void *context, cJSON *object, Error *error __attribute__((unused)))
+static int keep_handwritten(void *context, cJSON *object, Error *error)
 {
+    (void)error;
     const Listing *listing = context;
     if (object_item(listing->kind, object))
         return 0;

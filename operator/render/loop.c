@@ -1,7 +1,7 @@
 #include "render/loop.h"
 
 #include "base/text.h"
-#include "render/publisher.h"
+#include "kube/status.h"
 
 struct Loop {
     LoopOptions options;
@@ -30,7 +30,7 @@ static bool status_matters(const Loop *loop, const KubeObject *before, const Kub
 {
     for (size_t i = 0; i < COUNT_OF(loop->options.conditions); i++) {
         const char *type = loop->options.conditions[i];
-        if (type && !json_equal(condition_of(before, type), condition_of(after, type)))
+        if (type && !json_equal(kube_condition_find(before, type), kube_condition_find(after, type)))
             return true;
     }
     return !json_equal(json_get(before->json, "status.claims"), json_get(after->json, "status.claims")) ||

@@ -16,18 +16,6 @@ struct Publisher {
     Error failure;
 };
 
-const cJSON *condition_of(const KubeObject *object, const char *type)
-{
-    return json_find(json_get(object->json, "status.conditions"), "type", type);
-}
-
-const char *condition_status(const KubeObject *object, const char *type)
-{
-    const cJSON *condition = condition_of(object, type);
-    bool current = json_integer(condition, "observedGeneration", -1) == object->generation;
-    return current ? json_string(condition, "status") : NULL;
-}
-
 Publisher *publisher_new(Environment *environment, const char *manager)
 {
     Publisher *publisher = xcalloc(1, sizeof *publisher);
@@ -48,7 +36,7 @@ static Digest digest_statement(const KubeObject *item, const cJSON *fields, cons
 
 static bool must_correct(const KubeObject *item, const KubeCondition *condition)
 {
-    const char *shown = condition_status(item, condition->type);
+    const char *shown = kube_condition_status(item, condition->type);
     return !shown || (text_equal(shown, "True") && !text_equal(condition->status, "True"));
 }
 

@@ -17,8 +17,3 @@ void publisher_submit(Publisher *publisher, const KubeObject *item, cJSON *field
 /* Forgets the items that were not submitted in this pass. If it fails, another pass is needed. */
 int publisher_end_pass(Publisher *publisher, Error *error);
 void publisher_free(Publisher *publisher);
-
-/* The object's condition of this type, or NULL. */
-const cJSON *condition_of(const KubeObject *object, const char *type);
-/* Its status if it describes the present generation, else NULL. */
-const char *condition_status(const KubeObject *object, const char *type);

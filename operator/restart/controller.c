@@ -49,8 +49,8 @@ static Obstacle hold_on(const Component *component, const Progress *progress, co
 static bool config_withheld(const KubeObject *item)
 {
     bool has_config = json_find(json_get(item->json, "status.generated"), "kind", "ConfigMap");
-    bool rules_only = text_equal(json_string(condition_of(item, "Ready"), "reason"), REASON_MISSING_CRD);
-    return !text_equal(condition_status(item, "Ready"), "True") && !(has_config && rules_only);
+    bool rules_only = text_equal(json_string(kube_condition_find(item, "Ready"), "reason"), REASON_MISSING_CRD);
+    return !text_equal(kube_condition_status(item, "Ready"), "True") && !(has_config && rules_only);
 }
 
 static KubeCondition judge(const RestartController *controller, const Round *round, const KubeObject *item)
@@ -74,7 +74,7 @@ static int publish(RestartController *controller, const Round *round, const Kube
 {
     ARRAY_FOREACH (item, items) {
         /* Until the present spec has been rendered, the ConfigMaps say nothing about it. */
-        if ((*item)->deleting || !condition_status(*item, "Ready"))
+        if ((*item)->deleting || !kube_condition_status(*item, "Ready"))
             continue;
         KubeCondition condition = judge(controller, round, *item);
         publisher_submit(controller->publisher, *item, cJSON_CreateObject(), &condition, 1);

@@ -93,11 +93,7 @@ int store_load(Store *store, Rollout *rollout, bool *witnessed, Error *error)
 
 static cJSON *new_config_map(const Store *store)
 {
-    cJSON *object = cJSON_CreateObject();
-    json_set_string(object, "apiVersion", "v1");
-    json_set_string(object, "kind", "ConfigMap");
-    json_set_string(object, "metadata.name", store->name);
-    json_set_string(object, "metadata.namespace", home(store));
+    cJSON *object = kube_body_new((KubeRef){&KUBE_CONFIG_MAPS, home(store), store->name});
     cJSON *labels = json_set(object, "metadata.labels", cJSON_CreateObject());
     cJSON_AddStringToObject(labels, MANAGED_BY_LABEL, OPERATOR_NAME);
     cJSON_AddStringToObject(labels, STORE_LABEL, "true");

@@ -31,9 +31,7 @@ static int refuse(int status, const char *message, Error *error)
 /* Takes `spec`. The cause of a failure is logged, not told to a stranger. */
 static cJSON *review(const Gate *gate, const KubeResource *resource, cJSON *spec, Error *error)
 {
-    AUTO(json_freep) cJSON *body = cJSON_CreateObject();
-    json_set_string(body, "apiVersion", resource->api_version);
-    json_set_string(body, "kind", resource->kind);
+    AUTO(json_freep) cJSON *body = kube_body_new((KubeRef){.resource = resource});
     json_set(body, "spec", spec);
     cJSON *answer = kube_create(gate->environment->client, (KubeRef){.resource = resource}, body, error);
     if (!answer) {

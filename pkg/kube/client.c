@@ -12,6 +12,18 @@ const KubeResource KUBE_NAMESPACES = {"v1", "Namespace", "namespaces"};
 const KubeResource KUBE_PODS = {"v1", "Pod", "pods"};
 const KubeResource KUBE_SECRETS = {"v1", "Secret", "secrets"};
 
+cJSON *kube_body_new(KubeRef object)
+{
+    cJSON *body = cJSON_CreateObject();
+    json_set_string(body, "apiVersion", object.resource->api_version);
+    json_set_string(body, "kind", object.resource->kind);
+    if (!text_empty(object.name))
+        json_set_string(body, "metadata.name", object.name);
+    if (!text_empty(object.namespace))
+        json_set_string(body, "metadata.namespace", object.namespace);
+    return body;
+}
+
 static cJSON *fetch(KubeClient *client, const KubeRequest *request, Error *error)
 {
     cJSON *reply = NULL;
@@ -51,17 +63,6 @@ cJSON *kube_apply(KubeClient *client, KubeRef object, const char *manager, const
     return fetch(client, &request, error);
 }
 
-static cJSON *body_new(const char *api_version, const char *kind, KubeRef object)
-{
-    cJSON *body = cJSON_CreateObject();
-    json_set_string(body, "apiVersion", api_version);
-    json_set_string(body, "kind", kind);
-    json_set_string(body, "metadata.name", object.name);
-    if (!text_empty(object.namespace))
-        json_set_string(body, "metadata.namespace", object.namespace);
-    return body;
-}
-
 /* The server ignores the UID in a write to a custom resource's status, but it does check the resourceVersion. */
 static int pin_version(KubeClient *client, KubeRef object, const char *uid, cJSON *body, Error *error)
 {
@@ -78,7 +79,7 @@ static int pin_version(KubeClient *client, KubeRef object, const char *uid, cJSO
 int kube_apply_status(KubeClient *client, KubeRef object, const char *uid, const char *manager, const cJSON *status,
                       Error *error)
 {
-    AUTO(json_freep) cJSON *body = body_new(object.resource->api_version, object.resource->kind, object);
+    AUTO(json_freep) cJSON *body = kube_body_new(object);
     json_set(body, "status", cJSON_Duplicate(status, true));
     KubeRequest request = apply_request(object, manager, body);
     request.subresource = "status";
@@ -124,7 +125,8 @@ int kube_delete(KubeClient *client, KubeRef object, const char *uid, Error *erro
 
 int kube_evict(KubeClient *client, KubeRef pod, const char *uid, Error *error)
 {
-    AUTO(json_freep) cJSON *body = body_new("policy/v1", "Eviction", pod);
+    static const KubeResource evictions = {"policy/v1", "Eviction", "evictions"};
+    AUTO(json_freep) cJSON *body = kube_body_new((KubeRef){&evictions, pod.namespace, pod.name});
     if (!text_empty(uid))
         json_set_string(body, "deleteOptions.preconditions.uid", uid);
     KubeRequest request = {.method = "POST", .target = pod, .subresource = "eviction", .body = body, .impatient = true};

@@ -22,15 +22,16 @@ typedef struct {
 typedef struct {
     const char *kubeconfig;          /* else $KUBECONFIG, else in-cluster, else ~/.kube/config */
     const char *service_account_dir; /* default: /var/run/secrets/kubernetes.io/serviceaccount */
-    int64_t timeout;                 /* seconds for one try of a request, lists and watches apart; default: 30 */
 } KubeClientOptions;
 
 typedef struct KubeClient KubeClient;
 
 /* Reads the configuration; it does not connect. */
 KubeClient *kube_client_new(const KubeClientOptions *options, Error *error);
-void kube_client_free(KubeClient *client);
-void kube_client_freep(KubeClient **client);
+void kube_client_freep(KubeClient **pointer);
+
+/* The start of an object to send: its apiVersion and kind, and its name and namespace if it has them. */
+cJSON *kube_body_new(KubeRef object);
 
 /* The caller frees what these return. */
 cJSON *kube_get(KubeClient *client, KubeRef object, Error *error);
@@ -53,7 +54,7 @@ int kube_evict(KubeClient *client, KubeRef pod, const char *uid, Error *error);
 
 typedef struct {
     KubeRef collection;
-    const char *label_selector, *field_selector;
+    const char *label_selector;
     bool metadata_only;
 } KubeSelection;
 

@@ -6,6 +6,18 @@
 
 enum { MESSAGE_LIMIT = 32768 };
 
+const cJSON *kube_condition_find(const KubeObject *object, const char *type)
+{
+    return json_find(json_get(object->json, "status.conditions"), "type", type);
+}
+
+const char *kube_condition_status(const KubeObject *object, const char *type)
+{
+    const cJSON *condition = kube_condition_find(object, type);
+    bool current = json_integer(condition, "observedGeneration", -1) == object->generation;
+    return current ? json_string(condition, "status") : NULL;
+}
+
 void kube_condition_set(cJSON *status, const KubeObject *object, KubeCondition condition, int64_t now)
 {
     cJSON *conditions = json_member(status, "conditions");
@@ -14,7 +26,7 @@ void kube_condition_set(cJSON *status, const KubeObject *object, KubeCondition c
     /* The server refuses a list that has a type twice. */
     cJSON_Delete(cJSON_DetachItemViaPointer(conditions, json_find(conditions, "type", condition.type)));
 
-    const cJSON *shown = json_find(json_get(object->json, "status.conditions"), "type", condition.type);
+    const cJSON *shown = kube_condition_find(object, condition.type);
     bool same = text_equal(json_string(shown, "status"), condition.status);
     const char *since = same ? json_string(shown, "lastTransitionTime") : NULL;
     AUTO(freep) char *message = xcalloc(1, MESSAGE_LIMIT);

@@ -1,9 +1,7 @@
 #include "kube/election.h"
 
-#include <string.h>
-
 #include "base/text.h"
-#include "base/timestamp.h"
+#include "kube/microtime.h"
 
 bool kube_election_observe(KubeElection *election, const cJSON *lease, const char *identity, int64_t monotonic)
 {
@@ -24,17 +22,14 @@ void kube_election_done(KubeElection *election)
 
 void kube_election_claim(cJSON *lease, const char *identity, int64_t microseconds)
 {
-    /* The server takes exactly six decimals. */
-    AUTO(buffer_done) Buffer now = {0};
-    TimeText seconds = timestamp_format(microseconds / 1000000);
-    buffer_printf(&now, "%.*s.%06dZ", (int)strlen(seconds.text) - 1, seconds.text, (int)(microseconds % 1000000));
+    TimeText now = kube_micro_time(microseconds);
     if (!text_equal(json_string(lease, "spec.holderIdentity"), identity)) {
         json_set_integer(lease, "spec.leaseTransitions", json_integer(lease, "spec.leaseTransitions", -1) + 1);
-        json_set_string(lease, "spec.acquireTime", now.data);
+        json_set_string(lease, "spec.acquireTime", now.text);
     }
     json_set_string(lease, "spec.holderIdentity", identity);
     json_set_integer(lease, "spec.leaseDurationSeconds", KUBE_LEASE_SECONDS);
-    json_set_string(lease, "spec.renewTime", now.data);
+    json_set_string(lease, "spec.renewTime", now.text);
 }
 
 void kube_election_resign(cJSON *lease)

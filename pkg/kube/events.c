@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/thread.h"
 #include "base/timestamp.h"
+#include "kube/microtime.h"
 #include "kube/queue.h"
 
 enum { QUIET_MS = 10 * MINUTE * 1000, MOST_REMEMBERED = 4096 };
@@ -80,22 +81,13 @@ static const char *event_name(const char *object_name, Arena *arena)
     return arena_printf(arena, "%.*s%s%.16s", (int)length, object_name, length ? "." : "", digest_random().text);
 }
 
-static const char *event_time(int64_t microseconds, Arena *arena)
-{
-    return arena_printf(arena, "%.19s.%06dZ", timestamp_format(microseconds / 1000000).text,
-                        (int)(microseconds % 1000000));
-}
-
 static cJSON *event_new(const KubeRecorder *recorder, const KubeResource *resource, const KubeObject *object,
                         KubeEvent event)
 {
     AUTO(arena_done) Arena arena = {0};
-    cJSON *json = cJSON_CreateObject();
-    json_set_string(json, "apiVersion", EVENTS.api_version);
-    json_set_string(json, "kind", EVENTS.kind);
-    json_set_string(json, "metadata.name", event_name(object->name, &arena));
-    json_set_string(json, "metadata.namespace", text_or(object->namespace, "default"));
-    json_set_string(json, "eventTime", event_time(clock_now_microseconds(), &arena));
+    cJSON *json =
+        kube_body_new((KubeRef){&EVENTS, text_or(object->namespace, "default"), event_name(object->name, &arena)});
+    json_set_string(json, "eventTime", kube_micro_time(clock_now_microseconds()).text);
     json_set_string(json, "type", event.warning ? "Warning" : "Normal");
     json_set_string(json, "reportingController", recorder->controller);
     set_cut(json, "reportingInstance", recorder->instance, WORD_LIMIT);

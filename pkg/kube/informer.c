@@ -66,7 +66,6 @@ KubeInformer *kube_informer_new(KubeClient *client, const KubeInformerOptions *o
                                         arena_strdup(arena, resource->plural)};
     selection->collection = (KubeRef){&informer->resource, arena_strdup(arena, selection->collection.namespace), NULL};
     selection->label_selector = arena_strdup(arena, selection->label_selector);
-    selection->field_selector = arena_strdup(arena, selection->field_selector);
     return informer;
 }
 
@@ -133,8 +132,9 @@ static void on_change(void *context, cJSON *taken, bool deleted)
     kube_cache_tell(before, after, notify, informer);
 }
 
-static int on_listed(void *context, cJSON *json, Error *error __attribute__((unused)))
+static int on_listed(void *context, cJSON *json, Error *error)
 {
+    (void)error;
     Reflector *reflector = context;
     KubeInformer *informer = reflector->informer;
     const cJSON *metadata = json_member(json, "metadata");

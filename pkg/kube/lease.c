@@ -64,10 +64,7 @@ static int claim(KubeLease *lease, const char *method, cJSON *object, Error *err
 
 static int create(KubeLease *lease, Error *error)
 {
-    AUTO(json_freep) cJSON *object = cJSON_CreateObject();
-    json_set_string(object, "apiVersion", LEASES.api_version);
-    json_set_string(object, "kind", LEASES.kind);
-    json_set_string(object, "metadata.name", lease->options.name);
+    AUTO(json_freep) cJSON *object = kube_body_new((KubeRef){&LEASES, NULL, lease->options.name});
     return claim(lease, "POST", object, error);
 }
 

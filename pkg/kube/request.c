@@ -10,9 +10,9 @@
 #include "kube/credentials.h"
 #include "kube/pool.h"
 
-/* Seconds. A longer Retry-After is left to the caller, who may have better things to do than sleep. */
-enum { DEFAULT_TIMEOUT = 30, LONGEST_PAUSE = 10 };
-enum { MOST_PAUSES = 4 };
+enum { DEFAULT_TIMEOUT = 30 }; /* seconds for one try */
+/* A Retry-After of more seconds is left to the caller, who may have better things to do than sleep. */
+enum { LONGEST_PAUSE = 10, MOST_PAUSES = 4 };
 
 static Metric REQUESTS = {"api_requests_total", METRIC_COUNTER, "Requests to the API server.",
                           .labels = {"method", "code"}};
@@ -21,14 +21,12 @@ struct KubeClient {
     KubeConfig config;
     KubeCredentials *credentials;
     KubePool pool;
-    int64_t timeout;
 };
 
 KubeClient *kube_client_new(const KubeClientOptions *options, Error *error)
 {
     AUTO(kube_client_freep) KubeClient *client = xcalloc(1, sizeof *client);
     client->pool = (KubePool){.mutex = PTHREAD_MUTEX_INITIALIZER};
-    client->timeout = options->timeout > 0 ? options->timeout : DEFAULT_TIMEOUT;
     if (kube_config_load(options, &client->config, error) < 0)
         return NULL;
     client->credentials = kube_credentials_new(&client->config.user);
@@ -41,19 +39,15 @@ KubeClient *kube_client_new(const KubeClientOptions *options, Error *error)
     return TAKE(client);
 }
 
-void kube_client_free(KubeClient *client)
+void kube_client_freep(KubeClient **pointer)
 {
+    KubeClient *client = TAKE(*pointer);
     if (!client)
         return;
     kube_pool_drain(&client->pool);
     kube_credentials_free(client->credentials);
     kube_config_done(&client->config);
     free(client);
-}
-
-void kube_client_freep(KubeClient **client)
-{
-    kube_client_free(TAKE(*client));
 }
 
 static int add_segment(Buffer *path, const char *name, Error *error)
@@ -159,7 +153,7 @@ static int send_as(KubeClient *client, const KubeIdentity *identity, const KubeR
         .body = body.data,
         .tls = {cluster->ca, identity->certificate, identity->key, cluster->server_name, cluster->insecure},
         .proxy = cluster->proxy,
-        .timeout = request->timeout ? request->timeout : client->timeout,
+        .timeout = request->timeout ? request->timeout : DEFAULT_TIMEOUT,
         .despite_stop = request->despite_stop,
         .on_data = request->on_data,
         .context = request->context,

@@ -11,10 +11,10 @@ typedef struct {
     const char *method; /* default: GET */
     KubeRef target;
     const char *subresource;
-    Pair query[6];                     /* those without a value are left out */
+    Pair query[5];                     /* those without a value are left out */
     const char *accept, *content_type; /* default: JSON */
     const cJSON *body;
-    int64_t timeout;   /* seconds; default: the client's */
+    int64_t timeout;   /* seconds; default: 30 */
     bool impatient;    /* a reply that asks for patience is returned at once */
     bool despite_stop; /* as in HttpRequest */
                        /* If set, gets the body of a 2xx reply as it arrives. */

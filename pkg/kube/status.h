@@ -9,6 +9,11 @@ typedef struct {
     const char *reason, *message;
 } KubeCondition;
 
+/* The object's condition of this type, or NULL. */
+const cJSON *kube_condition_find(const KubeObject *object, const char *type);
+/* Its status if it describes the present generation, else NULL. */
+const char *kube_condition_status(const KubeObject *object, const char *type);
+
 /* Appends the condition to status.conditions, for the object's generation. It keeps the object's lastTransitionTime
  * unless the condition's status has changed. */
 void kube_condition_set(cJSON *status, const KubeObject *object, KubeCondition condition, int64_t now);
