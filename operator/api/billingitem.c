@@ -47,7 +47,7 @@ static const char *parameter_value(Parameters *parameters, Field query, const ch
         map_entry(&parameters->excused, name);
     else if (!value)
         field_refuse(query, "parameter $(%.128s) is not defined in spec.parameters", name);
-    else if (text_blank(value))
+    else if (is_blank(value))
         refuse_empty_parameter(parameters, name);
     return value;
 }
@@ -143,7 +143,7 @@ static void decode_meter(Field field, Field usage_step, Parameters *parameters, 
 
     Field coverage = field_optional(field, "coverage");
     const char *query = field_text(coverage, QUERY_LENGTH);
-    meter->coverage = text_blank(query) ? "" : substitute(parameters, coverage, query, method->enabled);
+    meter->coverage = is_blank(query) ? "" : substitute(parameters, coverage, query, method->enabled);
 }
 
 static void decode_queries(Field field, Parameters *parameters, Method *method)
@@ -247,25 +247,8 @@ static void decode_spec(Field spec, BillingItem *item)
     decode_rules(field_optional(spec, "rules"), &parameters, item);
     decode_methods(field_required(spec, "methods"), &parameters, item);
     ARRAY_FOREACH (parameter, &parameters.values)
-        if (text_blank(parameter->value) && !map_has(&parameters.excused, parameter->name))
+        if (is_blank(parameter->value) && !map_has(&parameters.excused, parameter->name))
             refuse_empty_parameter(&parameters, parameter->name);
-}
-
-static Claims decode_claims(const cJSON *json, Arena *arena)
-{
-    const cJSON *records = json_member(json, "records");
-    Claims claims = {
-        .category = arena_strdup(arena, json_string(json, "category")),
-        .keys = json_to_strings(json_member(json, "items"), arena),
-        .records.items = arena_alloc(arena, (size_t)cJSON_GetArraySize(records), sizeof(RecordClaim)),
-    };
-    JSON_FOREACH (record, records)
-        claims.records.items[claims.records.count++] = (RecordClaim){
-            .name = arena_strdup(arena, json_string(record, "name")),
-            .digest = arena_strdup(arena, json_string(record, "digest")),
-            .written = json_true(record, "written"),
-        };
-    return claims;
 }
 
 BillingItem *billing_item_decode(const cJSON *object)
@@ -278,7 +261,7 @@ BillingItem *billing_item_decode(const cJSON *object)
     item->uid = metadata.uid;
     item->generation = metadata.generation;
     item->created = metadata.created;
-    item->held = decode_claims(json_get(object, "status.claims"), &item->arena);
+    item->held = claims_decode(json_get(object, "status.claims"), &item->arena);
     decode_spec(field_required(root, "spec"), item);
     return item;
 }

@@ -1,6 +1,7 @@
 /* A BillingItem, decoded: defaults are filled in and parameters put in place. No string is NULL; absent is "". */
 #pragma once
 
+#include "api/claims.h"
 #include "api/problem.h"
 #include "json/json.h"
 
@@ -39,19 +40,6 @@ typedef struct {
     const char *slark_step;    /* usage.step, as written */
     Meter meter;
 } Method;
-
-typedef struct {
-    const char *name;
-    const char *digest; /* of its expr */
-    bool written;       /* by this item's PrometheusRule, rather than by another that declares it alike */
-} RecordClaim;
-
-/* The names that an item holds against other items. */
-typedef struct {
-    const char *category;
-    Strings keys;
-    ARRAY(RecordClaim) records;
-} Claims;
 
 typedef struct {
     Arena arena;

@@ -1,5 +1,5 @@
-#include "api/claims.h"
 #include "api/testing.h"
+#include "api/verdicts.h"
 
 #define USAGE "usage: {query: q, mappers: {name: pod, namespace: ns}}"
 #define METHOD(more) "methods: [{name: M, item: k, " USAGE ", " more "}]"

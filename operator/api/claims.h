@@ -1,26 +1,23 @@
-/* Which BillingItem gets a category, a method's key or a record that several want. A pure function of all the items:
- * the present holder keeps it, and among newcomers the oldest wins. */
+/* The names that a BillingItem holds against other items. api/verdicts.h decides who gets which. */
 #pragma once
 
-#include "api/billingitem.h"
+#include "json/json.h"
 
 typedef struct {
-    const BillingItem *item;
-    Problem conflict; /* names the other item */
-    bool accepted;    /* valid, and in no conflict */
-    Claims claims;    /* what it wants if accepted, else what it held, as its last good objects stay */
-} Verdict;
+    const char *name;
+    const char *digest; /* of its expr */
+    bool written;       /* by this item's PrometheusRule, rather than by another that declares it alike */
+} RecordClaim;
 
 typedef struct {
-    Arena arena;
-    ARRAY(Verdict) verdicts; /* in the order of the items */
-} Verdicts;
+    const char *category;
+    Strings keys;
+    ARRAY(RecordClaim) records;
+} Claims;
 
-/* The items must outlive the result. Each record is `written` by exactly one of the items that claim it. */
-Verdicts claims_resolve(const BillingItems *items);
-/* The verdict on the item of this name, or NULL. */
-const Verdict *verdicts_find(const Verdicts *verdicts, const char *name);
-void verdicts_done(Verdicts *verdicts);
-
-/* The form of status.claims. */
+/* From and to the form of status.claims. What is missing there is empty. */
+Claims claims_decode(const cJSON *json, Arena *arena);
 cJSON *claims_encode(const Claims *claims);
+
+Claims *claims_copy(const Claims *claims, Arena *arena);
+bool claims_equal(const Claims *left, const Claims *right);

@@ -60,16 +60,14 @@ void environment_join(Environment *environment)
 {
     kube_informer_join(environment->items);
     kube_informer_join(environment->namespaces);
-    if (environment->models)
-        kube_informer_join(environment->models);
+    kube_informer_join(environment->models);
 }
 
 void environment_done(Environment *environment)
 {
     kube_informer_free(environment->items);
     kube_informer_free(environment->namespaces);
-    if (environment->models)
-        kube_informer_free(environment->models);
+    kube_informer_free(environment->models);
     kube_recorder_free(environment->recorder);
 }
 
@@ -89,6 +87,14 @@ CostModels cost_models_of(const KubeObjects *objects)
         if (!(*object)->deleting)
             *ARRAY_PUSH(&models) = (*object)->value;
     return models;
+}
+
+bool namespace_missing(Environment *environment, const char *name)
+{
+    if (kube_informer_state(environment->namespaces, NULL) != KUBE_INFORMER_SYNCED)
+        return false;
+    AUTO(kube_object_releasep) const KubeObject *namespace = kube_informer_get(environment->namespaces, "", name);
+    return !namespace || namespace->deleting;
 }
 
 bool spec_changed(const KubeObject *before, const KubeObject *after)

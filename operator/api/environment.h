@@ -32,6 +32,9 @@ void environment_done(Environment *environment);
 BillingItems billing_items_of(const KubeObjects *objects);
 CostModels cost_models_of(const KubeObjects *objects);
 
+/* Is it known to be absent, or being deleted? False while the namespaces have not been listed. */
+bool namespace_missing(Environment *environment, const char *name);
+
 /* For listeners: is this anything more than a write to the object's status? */
 bool spec_changed(const KubeObject *before, const KubeObject *after);
 

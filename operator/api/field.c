@@ -8,7 +8,7 @@
 
 #define ALPHANUMERIC "abcdefghijklmnopqrstuvwxyz0123456789"
 
-bool text_blank(const char *text)
+bool is_blank(const char *text)
 {
     return !text[strspn(text, " \t\r\n")];
 }
@@ -154,7 +154,7 @@ const char *field_text(Field field, size_t longest)
 const char *field_name(Field field, size_t longest, const char *fallback)
 {
     const char *text = field_text(field, longest);
-    if (field.json && text_blank(text))
+    if (field.json && is_blank(text))
         field_refuse(field, "must not be empty");
     return field.json ? text : fallback;
 }
@@ -162,7 +162,7 @@ const char *field_name(Field field, size_t longest, const char *fallback)
 const char *field_object_name(Field field, size_t longest)
 {
     const char *name = field_name(field, longest, "");
-    for (const char *part = name; *name; part++) {
+    for (const char *part = name; *name; part++) { /* the step skips a dot; an absent name is not checked */
         size_t length = strspn(part, ALPHANUMERIC "-");
         if (!length || *part == '-' || part[length - 1] == '-' || (part[length] && part[length] != '.'))
             field_refuse(field, "\"%s\" is not a Kubernetes name: lower-case letters and digits, with - or . between",

@@ -1,4 +1,4 @@
-/* Private to api/: reads a spec field by field, and knows the path of each.
+/* For decoders: reads a spec field by field, and knows the path of each.
  *
  * No reader fails. The first fault goes into the field's Problem and a neutral value comes back, so a decoder reads
  * straight through. Null is absent, as it is to the API server. Lengths count characters, as in a CRD. */
@@ -63,4 +63,5 @@ typedef struct {
 /* Also checks the members of the resource itself. */
 Metadata field_metadata(Field resource);
 
-bool text_blank(const char *text);
+/* Empty, or only white space. */
+bool is_blank(const char *text);

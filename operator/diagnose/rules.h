@@ -1,7 +1,7 @@
 /* Does Prometheus evaluate an item's records, and nobody else's of the same name? */
 #pragma once
 
-#include "api/claims.h"
+#include "api/verdicts.h"
 #include "diagnose/finding.h"
 #include "diagnose/probe.h"
 

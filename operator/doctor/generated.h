@@ -1,7 +1,7 @@
 /* Are an item's PrometheusRule and ConfigMaps in the cluster, and has slark read them? */
 #pragma once
 
-#include "api/claims.h"
+#include "api/verdicts.h"
 #include "diagnose/finding.h"
 #include "doctor/inventory.h"
 

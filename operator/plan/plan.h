@@ -1,8 +1,8 @@
 /* What is to be billed, as the BillingItems and CostModels now stand. A pure function of them. */
 #pragma once
 
-#include "api/claims.h"
 #include "api/costmodel.h"
+#include "api/verdicts.h"
 #include "meter/recipe.h"
 
 /* A method that a model has one or more prices for. */

@@ -27,11 +27,7 @@ const char *slark_absence(Environment *environment, Arena *arena)
     if (!placement->slark)
         return "the operator runs with --slark=false";
     /* Skipping slark by mistake would be silent; trying it by mistake is not. */
-    if (kube_informer_state(environment->namespaces, NULL) != KUBE_INFORMER_SYNCED)
-        return NULL;
-    AUTO(kube_object_releasep)
-    const KubeObject *namespace = kube_informer_get(environment->namespaces, "", placement->collection_namespace);
-    if (namespace && !namespace->deleting)
+    if (!namespace_missing(environment, placement->collection_namespace))
         return NULL;
     return arena_printf(arena, "there is no namespace %s", placement->collection_namespace);
 }

@@ -2,7 +2,7 @@
  * within that moment would take what a newer one has just been given. Pure. */
 #pragma once
 
-#include "api/claims.h"
+#include "api/verdicts.h"
 #include "base/map.h"
 
 /* The zero value is empty. */

@@ -1,8 +1,8 @@
 /* The objects that a BillingItem turns into, and how to tell them from anyone else's. Pure. */
 #pragma once
 
-#include "api/claims.h"
 #include "api/settings.h"
+#include "api/verdicts.h"
 
 typedef enum { OBJECT_RULE, OBJECT_COLLECTION, OBJECT_DISPLAY, OBJECT_KINDS } ObjectKind;
 

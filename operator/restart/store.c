@@ -51,13 +51,6 @@ bool rollout_decode(const char *text, Rollout *rollout)
     return true;
 }
 
-static bool namespace_missing(Environment *environment, const char *name)
-{
-    AUTO(kube_object_releasep) const KubeObject *namespace = kube_informer_get(environment->namespaces, "", name);
-    return kube_informer_state(environment->namespaces, NULL) == KUBE_INFORMER_SYNCED &&
-           (!namespace || namespace->deleting);
-}
-
 static const char *home(const Store *store)
 {
     const Settings *settings = store->environment->settings;
