@@ -1,7 +1,6 @@
 /* One Bill, as it is summed up, and its status. Pure. */
 #pragma once
 
-#include "base/map.h"
 #include "base/timestamp.h"
 #include "price/price.h"
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/settings.h"
+#include "base/map.h"
 #include "bills/bill.h"
 #include "ledger/ledger.h"
 #include "plan/plan.h"

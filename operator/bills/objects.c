@@ -1,35 +1,12 @@
 #include "bills/objects.h"
 
-#include <string.h>
-
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/thread.h"
+#include "json/canonical.h"
 
 static const KubeResource BILLS = {API_VERSION, "Bill", "bills"};
 static const char *const OWN_LABELS[] = {API_GROUP "/model", API_GROUP "/month"};
-
-static int compare_members(const void *left, const void *right)
-{
-    return strcmp((*(cJSON *const *)left)->string, (*(cJSON *const *)right)->string);
-}
-
-/* The API server orders members as it likes. */
-static void add_canonical(const cJSON *value, Buffer *out)
-{
-    AUTO(array_done) ARRAY(cJSON *) children = {0};
-    JSON_FOREACH (child, value)
-        *ARRAY_PUSH(&children) = child;
-    if (cJSON_IsObject(value))
-        ARRAY_SORT(&children, compare_members);
-    if (!children.count)
-        json_print(value, out);
-    ARRAY_FOREACH (child, &children) {
-        buffer_printf(out, "(%s", text_or((*child)->string, ""));
-        add_canonical(*child, out);
-        buffer_add_char(out, ')');
-    }
-}
 
 static const char *own_label(const cJSON *object, size_t index)
 {
@@ -40,7 +17,8 @@ Digest bill_digest(const cJSON *object)
 {
     AUTO(buffer_done) Buffer text = {0};
     buffer_printf(&text, "%s %s ", own_label(object, 0), own_label(object, 1));
-    add_canonical(json_member(object, "status"), &text);
+    if (json_member(object, "status"))
+        json_print_canonical(json_member(object, "status"), &text);
     return digest_of(text.data, text.length);
 }
 

@@ -1,8 +1,7 @@
 #include "diagnose/rules.h"
 
 #include "base/text.h"
-
-#define GROUP_PREFIX "slark.billing."
+#include "render/objects.h"
 
 /* The item in whose rule the record belongs: this one, unless it shares the record with another that writes it. */
 static const char *writer_of(const Verdicts *verdicts, const BillingItem *item, const char *record)
@@ -26,7 +25,7 @@ static Listing find_rules(RuleEvidence evidence, const BillingItem *item, const 
         if (!text_equal(rule->record, record))
             continue;
         const LoadedRule **slot =
-            text_equal(text_after(rule->group, GROUP_PREFIX), writer) ? &listing.ours : &listing.rival;
+            text_equal(text_after(rule->group, RULE_GROUP_PREFIX), writer) ? &listing.ours : &listing.rival;
         *slot = *slot ? *slot : rule;
     }
     return listing;

@@ -1,8 +1,6 @@
 #include "render/cluster.h"
 
-#include "base/text.h"
-
-const KubeResource PROMETHEUS_RULES = {"monitoring.coreos.com/v1", "PrometheusRule", "prometheusrules"};
+static const KubeResource PROMETHEUS_RULES = {"monitoring.coreos.com/v1", "PrometheusRule", "prometheusrules"};
 
 KubeRef object_ref(ObjectKind kind, const Placement *placement, const char *name)
 {

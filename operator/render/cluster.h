@@ -2,10 +2,8 @@
 #pragma once
 
 #include "render/config.h"
+#include "render/decision.h"
 #include "render/loop.h"
-#include "render/plan.h"
-
-extern const KubeResource PROMETHEUS_RULES;
 
 KubeRef object_ref(ObjectKind kind, const Placement *placement, const char *name);
 /* Is this kind of object the business of these roles? */

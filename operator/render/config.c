@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "yaml/yaml.h"
+#include "json/canonical.h"
 
 typedef struct {
     SlarkConfig *config;
@@ -86,33 +87,6 @@ static void read_entries(const Reader *reader, ObjectKind kind)
     }
 }
 
-static int compare_members(const void *left, const void *right)
-{
-    return strcmp((*(const cJSON *const *)left)->string, (*(const cJSON *const *)right)->string);
-}
-
-/* Digests are stored, so a change to this form would restart slark on an upgrade. */
-static void print_canonical(const cJSON *value, Buffer *out)
-{
-    if (value->string)
-        json_print_string(value->string, out);
-    if (!value->child) {
-        json_print(value, out);
-        return;
-    }
-    AUTO(array_done) ARRAY(const cJSON *) children = {0};
-    JSON_FOREACH (child, value)
-        *ARRAY_PUSH(&children) = child;
-    if (cJSON_IsObject(value))
-        ARRAY_SORT(&children, compare_members);
-    buffer_add_char(out, '(');
-    ARRAY_FOREACH (child, &children) {
-        print_canonical(*child, out);
-        buffer_add_char(out, ',');
-    }
-    buffer_add_char(out, ')');
-}
-
 SlarkConfig *slark_config_parse(ObjectKind kind, const char *text)
 {
     text = text_or(text, "");
@@ -125,10 +99,11 @@ SlarkConfig *slark_config_parse(ObjectKind kind, const char *text)
     else if (documents.count == 0)
         config->problem = "data.config is missing or empty; it must be a list of entries";
 
+    /* Digests are stored, so a change to what goes into this one would restart slark on an upgrade. */
     AUTO(buffer_done) Buffer meaning = {0};
     ARRAY_FOREACH (document, &documents) {
         read_entries(&(Reader){config, document}, kind);
-        print_canonical(document->root, &meaning);
+        json_print_canonical(document->root, &meaning);
     }
     if (config->problem)
         buffer_add(&meaning, text);

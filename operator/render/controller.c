@@ -1,5 +1,6 @@
 #include "render/controller.h"
 
+#include "base/thread.h"
 #include "render/grants.h"
 #include "render/pass.h"
 #include "render/writer.h"

@@ -1,6 +1,7 @@
 #include "render/loop.h"
 
 #include "base/text.h"
+#include "base/thread.h"
 #include "kube/status.h"
 
 struct Loop {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "api/environment.h"
-#include "base/thread.h"
 #include "kube/queue.h"
 
 typedef struct {

@@ -57,7 +57,7 @@ static cJSON *render_groups(const Verdict *verdict)
 {
     const BillingItem *item = verdict->item;
     AUTO(buffer_done) Buffer name = {0};
-    buffer_printf(&name, "slark.billing.%s", item->name);
+    buffer_printf(&name, RULE_GROUP_PREFIX "%s", item->name);
 
     cJSON *groups = cJSON_CreateArray();
     cJSON *group = json_push_object(groups);

@@ -10,6 +10,8 @@ typedef enum { OBJECT_RULE, OBJECT_COLLECTION, OBJECT_DISPLAY, OBJECT_KINDS } Ob
 #define DISPLAY_LABEL "cpaas.io/slark.display.config"
 #define MANAGED_BY_LABEL "app.kubernetes.io/managed-by"
 #define OPERATOR_NAME "slark-operator"
+/* With the name of the item, that of its rule group. */
+#define RULE_GROUP_PREFIX "slark.billing."
 
 typedef struct {
     char text[320];

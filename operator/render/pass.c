@@ -149,10 +149,10 @@ static cJSON *encode_generated(const Work *work)
     return generated;
 }
 
-static void publish(const Work *work, const Plan *plan)
+static void publish(const Work *work, const Decision *decision)
 {
     Pass *pass = work->pass;
-    Obstacle obstacle = plan->obstacle;
+    Obstacle obstacle = decision->obstacle;
     if (!obstacle.reason && work->failure.kind)
         obstacle = obstacle_of(&work->failure, &pass->arena);
 
@@ -168,7 +168,7 @@ static void publish(const Work *work, const Plan *plan)
     json_set_integer(status, "observedGeneration", work->object->generation);
     json_set(status, "generated", encode_generated(work));
     json_set(status, "claims", claims_encode(&work->verdict->claims));
-    publisher_submit(pass->publisher, work->object, status, conditions, plan->stalled ? 2 : 1);
+    publisher_submit(pass->publisher, work->object, status, conditions, decision->stalled ? 2 : 1);
 }
 
 void pass_reconcile_item(Pass *pass, const KubeObject *object, const Verdict *verdict)
@@ -178,19 +178,19 @@ void pass_reconcile_item(Pass *pass, const KubeObject *object, const Verdict *ve
         survey_site(&work, kind);
 
     /* A rival in one place keeps a ConfigMap out of another, so all are inspected before any is written. */
-    Plan plan = plan_item(verdict, work.sites);
+    Decision decision = decide_item(verdict, work.sites);
     for (ObjectKind kind = 0; kind < OBJECT_KINDS; kind++)
-        if (plan.actions[kind] == ACTION_WRITE && !cached_is_right(&work, kind))
+        if (decision.actions[kind] == ACTION_WRITE && !cached_is_right(&work, kind))
             inspect_site(&work, kind);
-    plan = plan_item(verdict, work.sites);
+    decision = decide_item(verdict, work.sites);
     for (ObjectKind kind = 0; kind < OBJECT_KINDS; kind++)
-        act(&work, kind, plan.actions[kind]);
+        act(&work, kind, decision.actions[kind]);
 
     if (work.failure.kind)
         pass->failure = work.failure;
     /* Losing a race, or stopping, says nothing about the item. */
     if (work.failure.kind != ERROR_CONFLICT && work.failure.kind != ERROR_CANCELLED)
-        publish(&work, &plan);
+        publish(&work, &decision);
 }
 
 void pass_done(Pass *pass)

@@ -12,7 +12,7 @@ struct Publisher {
     KubeClient *client;
     const char *manager;
     KubeStatusWriter *writer; /* which insists on what it was given, and so is only for a process with both roles */
-    Map last_pass, this_pass; /* without it: an item's UID to the digest of what was last said */
+    Map last_pass, this_pass; /* with no writer: an item's UID to the digest of what was last said */
     Error failure;
 };
 

@@ -28,11 +28,16 @@ static void scene_done(Scene *scene)
     array_done(&scene->pods);
 }
 
+static const char *component_name(ObjectKind kind)
+{
+    return kind == OBJECT_COLLECTION ? "agent" : "server";
+}
+
 Component component_new(Environment *environment, ObjectKind kind)
 {
     const Placement *placement = &environment->settings->placement;
     bool agent = kind == OBJECT_COLLECTION;
-    metric_add(&RESTARTS, LABELS(agent ? "agent" : "server"), 0);
+    metric_add(&RESTARTS, LABELS(component_name(kind)), 0);
     return (Component){
         .environment = environment,
         .kind = kind,
@@ -152,7 +157,7 @@ static int evict(Component *component, const Pod *pod, Progress *progress, Error
     if (kube_evict(component->environment->client, ref, pod->uid, error) == 0) {
         const char *note = component->kind == OBJECT_COLLECTION ? "evicted to load the changed collection config"
                                                                 : "evicted to load the changed display config";
-        metric_add(&RESTARTS, LABELS(component->kind == OBJECT_COLLECTION ? "agent" : "server"), 1);
+        metric_add(&RESTARTS, LABELS(component_name(component->kind)), 1);
         log_info("pod %s/%s %s", ref.namespace, ref.name, note);
         record_on_pod(component, pod, (KubeEvent){.action = "Restart", .reason = "ConfigChanged", .note = note});
         component->evicted_at = clock_monotonic();

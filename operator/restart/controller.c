@@ -1,6 +1,7 @@
 #include "restart/controller.h"
 
 #include "base/text.h"
+#include "base/thread.h"
 #include "render/publisher.h"
 #include "restart/component.h"
 

@@ -51,7 +51,7 @@ typedef struct {
 void rollout_observe(Rollout *rollout, const Content *content, const Pods *pods, bool witnessed);
 
 typedef struct {
-    bool malformed; /* a config is */
+    bool malformed; /* one of the ConfigMaps cannot be read as a config */
     bool quiet;     /* the content has not changed for the restart delay */
     bool overdue;   /* the last eviction was so long ago that a pod which is still not ready may never be */
 } Circumstances;

@@ -10,7 +10,7 @@ typedef struct {
     Environment *environment;
     const char *name;
     cJSON *stored;    /* the ConfigMap as last loaded, or NULL */
-    char *remembered; /* what was last to be saved, which stands in for a ConfigMap that is deleted or spoilt */
+    char *remembered; /* the last state, saved or not; it stands in for a ConfigMap that is deleted or spoilt */
 } Store;
 
 /* Fills an empty rollout from the API server; it stays empty at a first start. `witnessed` is for rollout_observe(). */

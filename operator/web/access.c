@@ -5,7 +5,6 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/text.h"
 
 /* Finding a user's namespaces takes a request for each one. The answer is kept for a multiple of the time that it took,
  * so a small cluster always answers afresh, and a large one is not asked again for each page. */

@@ -81,7 +81,7 @@ static int send_headers(Exchange *exchange, bool whole, size_t length)
         failed |= add_header(connection, header->name, header->value, &at, end);
     if (whole)
         failed |= lws_add_http_header_content_length(connection, length, &at, end);
-    if (exchange->chunked)
+    else
         failed |= add_header(connection, "transfer-encoding", "chunked", &at, end);
     return failed || lws_finalize_write_http_header(connection, start, &at, end) ? -1 : 0;
 }

@@ -1,7 +1,6 @@
 #include "web/server.h"
 
 #include <netinet/tcp.h>
-#include <string.h>
 #include <sys/resource.h>
 
 #include "base/log.h"

@@ -1,4 +1,4 @@
-#include "render/plan.h"
+#include "render/decision.h"
 
 static const char *first_rival(const Site sites[OBJECT_KINDS])
 {
@@ -47,16 +47,16 @@ static Obstacle stalling_obstacle(const Verdict *verdict, const Site sites[OBJEC
     return rival ? (Obstacle){REASON_CONFLICT, rival} : (Obstacle){0};
 }
 
-Plan plan_item(const Verdict *verdict, const Site sites[OBJECT_KINDS])
+Decision decide_item(const Verdict *verdict, const Site sites[OBJECT_KINDS])
 {
-    Plan plan = {.obstacle = stalling_obstacle(verdict, sites)};
-    plan.stalled = plan.obstacle.reason;
+    Decision decision = {.obstacle = stalling_obstacle(verdict, sites)};
+    decision.stalled = decision.obstacle.reason;
     for (ObjectKind kind = 0; kind < OBJECT_KINDS; kind++) {
-        plan.actions[kind] = choose_action(kind, verdict, sites);
+        decision.actions[kind] = choose_action(kind, verdict, sites);
         /* An item whose records another item writes needs the rules as much as that one does. */
         bool needed = kind == OBJECT_RULE ? verdict->claims.records.count > 0 : verdict->claims.keys.count > 0;
-        if (!plan.obstacle.reason && needed && blind(&sites[kind]))
-            plan.obstacle = sites[kind].unreadable;
+        if (!decision.obstacle.reason && needed && blind(&sites[kind]))
+            decision.obstacle = sites[kind].unreadable;
     }
-    return plan;
+    return decision;
 }

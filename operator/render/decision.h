@@ -28,6 +28,6 @@ typedef struct {
     Action actions[OBJECT_KINDS];
     Obstacle obstacle;
     bool stalled; /* only a person can clear the obstacle, by changing this item or its rival */
-} Plan;
+} Decision;
 
-Plan plan_item(const Verdict *verdict, const Site sites[OBJECT_KINDS]);
+Decision decide_item(const Verdict *verdict, const Site sites[OBJECT_KINDS]);

@@ -1,4 +1,4 @@
-#include "render/plan.h"
+#include "render/decision.h"
 
 #include "base/testing.h"
 #include "base/text.h"
@@ -28,7 +28,7 @@ static Site site_of(char code)
     };
 }
 
-TEST(plans)
+TEST(decisions)
 {
     /* Sites and actions (Leave, Write, Remove) are in the order rule, collection, display. */
     static const struct {
@@ -54,16 +54,17 @@ TEST(plans)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *codes = cases[i].sites;
-        Plan plan = plan_item(cases[i].verdict, (Site[]){site_of(codes[0]), site_of(codes[1]), site_of(codes[2])});
-        char actions[] = {"LWR"[plan.actions[0]], "LWR"[plan.actions[1]], "LWR"[plan.actions[2]], '\0'};
-        if (!text_equal(actions, cases[i].actions) || !text_equal(plan.obstacle.reason, cases[i].reason) ||
-            plan.stalled != cases[i].stalled)
-            fail_msg("case %zu: %s, %s", i, actions, text_or(plan.obstacle.reason, "ready"));
+        Decision decision =
+            decide_item(cases[i].verdict, (Site[]){site_of(codes[0]), site_of(codes[1]), site_of(codes[2])});
+        char actions[] = {"LWR"[decision.actions[0]], "LWR"[decision.actions[1]], "LWR"[decision.actions[2]], '\0'};
+        if (!text_equal(actions, cases[i].actions) || !text_equal(decision.obstacle.reason, cases[i].reason) ||
+            decision.stalled != cases[i].stalled)
+            fail_msg("case %zu: %s, %s", i, actions, text_or(decision.obstacle.reason, "ready"));
     }
 }
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(plans)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(decisions)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
