@@ -1,12 +1,14 @@
 """Exit statuses, where output goes, and flags from the environment."""
 
+import re
+import shlex
 import signal
 
 import pytest
 
 from lab.objects import billing_item, cost_model, price
 from lab.operator import command, flag_words
-from lab.process import free_address
+from lab.process import ROOT, free_address
 from lab.samples import card
 
 
@@ -19,6 +21,25 @@ def test_help_goes_to_stdout(arguments, word):
 
     assert word in done.stdout
     assert done.stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "lack"),
+    [
+        ("render", ""),
+        *((name, "no cluster to connect to") for name in ("run", "import", "doctor")),
+        *((name, "ledger.db") for name in ("report", "ledger", "ledger verify", "ledger backup", "ledger copy")),
+        ("preview", "costmodel.yaml"),
+    ],
+)
+def test_the_example_in_the_help_lacks_only_the_users_own_things(name, lack, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "manifests").symlink_to(ROOT / "manifests")
+    example = command(*name.split(), "--help").stdout.partition("Example:\n  slark-operator ")[2].splitlines()[0]
+    on_loopback = re.sub(r"://[^/ ]+", f"://{free_address()}", example.partition(" > ")[0])
+
+    assert example.startswith(name)
+    assert lack in command(*shlex.split(on_loopback), status=1 if lack else 0).stderr
 
 
 @pytest.mark.parametrize(

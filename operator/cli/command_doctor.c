@@ -15,15 +15,13 @@ int doctor_main(int argc, char **argv)
         .operand = "[ITEM]",
         .operand_value = &item,
         .flags = {cluster_flags(&input), prometheus_flags(&input), placement_flags(&input),
-                  FLAGS({"ledger", "FILE", "Ignored, so that the flags of run can be copied", .text = &ledger})},
+                  FLAGS({"ledger", "FILE", "Accepted as in run, and ignored", .text = &ledger})},
     };
     int status;
-    if (!flags_parse(&command, argc, argv, &input.arena, &status))
+    if (!settings_parse(&command, argc, argv, &input, &status))
         return status;
 
     Error error;
-    if (settings_finish(&input, &error) < 0)
-        return usage_failure(&command, &error);
     AUTO(kube_client_freep) KubeClient *client = kube_client_new(&input.kube, &error);
     int broken = client ? doctor_run(&input.settings, client, item, stdout, &error) : -1;
     if (broken < 0)

@@ -18,8 +18,8 @@ static int print_items(Handwritten *input, Error *error)
 
     AUTO(buffer_done) Buffer text = {0};
     import_print(items, &input->notes, &text);
-    if (fputs(buffer_text(&text), stdout) == EOF || fflush(stdout) == EOF)
-        return error_errno(error, "writing to standard output");
+    if (command_print(buffer_text(&text), error) < 0)
+        return -1;
     size_t losses = input->notes.losses;
     if (losses)
         return error_set(error, ERROR_INVALID, "%zu thing%s not carried over; the rest is printed", losses,
@@ -68,19 +68,17 @@ int import_main(int argc, char **argv)
         "Prints hand-written PrometheusRules and slark ConfigMaps as BillingItems. It changes nothing.\n"
         "What cannot be carried over is named, and makes the exit status 1.",
         "import --from-cluster > items.yaml",
-        .flags = {FLAGS(
-                      {"filename", "PATH", "A file, a folder, or - for standard input", .letter = 'f', .list = &paths},
-                      {"from-cluster", NULL, "Read a cluster instead of files", .toggle = &from_cluster},
-                      {"kubeconfig", "FILE", "Else $KUBECONFIG, else the pod's account, else ~/.kube/config",
-                       .text = &input.kube.kubeconfig}),
+        .flags = {FLAGS(filename_flag(&paths, false),
+                        {"from-cluster", NULL, "Read a cluster instead of files", .toggle = &from_cluster},
+                        kubeconfig_flag(&input)),
                   placement_flags(&input)},
     };
     int status;
-    if (!flags_parse(&command, argc, argv, &input.arena, &status))
+    if (!settings_parse(&command, argc, argv, &input, &status))
         return status;
 
     Error error;
-    if (settings_finish(&input, &error) < 0 || check_source(&paths, from_cluster, &error) < 0)
+    if (check_source(&paths, from_cluster, &error) < 0)
         return usage_failure(&command, &error);
     const Placement *placement = &input.settings.placement;
     int result =

@@ -40,7 +40,7 @@ static const struct {
      "ledger verify --ledger ledger.db", verify},
     {"backup", "FILE", "Writes a consistent copy to a new SQLite file, or to standard output for -.",
      "ledger backup --ledger ledger.db ledger-2026-12-01.db", ledger_backup},
-    {"copy", "TARGET", "Copies it into an empty ledger of either kind.",
+    {"copy", "TARGET", "Copies the ledger into an empty one of either kind.",
      "ledger copy --ledger ledger.db postgresql://slark@db.example/slark", copy},
 };
 

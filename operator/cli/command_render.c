@@ -134,9 +134,7 @@ static int print_objects(const Verdicts *verdicts, const Placement *placement, E
             buffer_separate(&text, "---\n");
             yaml_print(object, &text);
         }
-    if (fputs(buffer_text(&text), stdout) == EOF || fflush(stdout) == EOF)
-        return error_errno(error, "writing to standard output");
-    return 0;
+    return command_print(buffer_text(&text), error);
 }
 
 /* Prints the objects only if all is well, and otherwise every problem. Objects of other kinds are skipped. */
@@ -168,16 +166,12 @@ int render_main(int argc, char **argv)
         "render",
         "Checks BillingItems and CostModels, and prints the objects that the items generate. It needs no cluster.",
         "render -f manifests/catalog/hami.yaml -f manifests/examples/hami-costmodel.yaml",
-        .flags = {FLAGS({"filename", "PATH", "A file, a folder, or - for standard input", .letter = 'f',
-                         .required = true, .list = &paths}),
-                  placement_flags(&input)},
+        .flags = {FLAGS(filename_flag(&paths, true)), placement_flags(&input)},
     };
     int status;
-    if (!flags_parse(&command, argc, argv, &input.arena, &status))
+    if (!settings_parse(&command, argc, argv, &input, &status))
         return status;
 
     Error error;
-    if (settings_finish(&input, &error) < 0)
-        return usage_failure(&command, &error);
     return render_files(&paths, &input.settings.placement, &error) < 0 ? command_failure(&error) : EXIT_SUCCESS;
 }

@@ -80,13 +80,12 @@ int run_main(int argc, char **argv)
                   cluster_flags(&input), prometheus_flags(&input), placement_flags(&input)},
     };
     int status;
-    if (!flags_parse(&command, argc, argv, &input.arena, &status))
+    if (!settings_parse(&command, argc, argv, &input, &status))
         return status;
 
     Error error;
-    if (settings_finish(&input, &error) < 0 || parse_roles(roles, &settings->roles, &error) < 0 ||
-        check_options(&options, &error) < 0 || address_parse(listen, &options.listen, &error) < 0 ||
-        configure_log(log_level, log_format, &error) < 0)
+    if (parse_roles(roles, &settings->roles, &error) < 0 || check_options(&options, &error) < 0 ||
+        address_parse(listen, &options.listen, &error) < 0 || configure_log(log_level, log_format, &error) < 0)
         return usage_failure(&command, &error);
     if (daemon_run(&options, &error) == 0)
         return EXIT_SUCCESS;

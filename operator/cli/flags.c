@@ -203,3 +203,10 @@ int command_failure(const Error *error)
     (void)fprintf(stderr, PROGRAM ": %s\n", error->message);
     return EXIT_FAILURE;
 }
+
+int command_print(const char *text, Error *error)
+{
+    if (fputs(text, stdout) == EOF || fflush(stdout) == EOF)
+        return error_errno(error, "writing to standard output");
+    return 0;
+}

@@ -43,3 +43,6 @@ bool flags_parse(const Command *command, int argc, char **argv, Arena *arena, in
 /* Each prints the error and returns the exit status for it. */
 int usage_failure(const Command *command, const Error *error);
 int command_failure(const Error *error);
+
+/* Writes to standard output, and fails if not all of it arrives. */
+int command_print(const char *text, Error *error);

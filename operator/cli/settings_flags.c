@@ -15,8 +15,20 @@ static Flags keep(Flags flags, Arena *arena)
 
 Flag ledger_flag(const char **location)
 {
-    return (Flag){"ledger",       "LOCATION",       "An SQLite file, or a postgresql:// URL",
-                  DEFAULT_LEDGER, .required = true, .text = location};
+    return (Flag){"ledger",          "LOCATION",       "An SQLite file, or a postgresql:// URL",
+                  "slark-ledger.db", .required = true, .text = location};
+}
+
+Flag kubeconfig_flag(SettingsInput *input)
+{
+    return (Flag){"kubeconfig", "FILE", "Else $KUBECONFIG, else the pod's account, else ~/.kube/config",
+                  .text = &input->kube.kubeconfig};
+}
+
+Flag filename_flag(Strings *paths, bool required)
+{
+    return (Flag){"filename",           "PATH",       "A file, a folder, or - for standard input", .letter = 'f',
+                  .required = required, .list = paths};
 }
 
 Flag issuer_flag(const char **issuer)
@@ -45,8 +57,7 @@ Flags cluster_flags(SettingsInput *input)
     Settings *settings = &input->settings;
     Placement *placement = &settings->placement;
     const Flags flags =
-        FLAGS({"kubeconfig", "FILE", "Else $KUBECONFIG, else the pod's account, else ~/.kube/config",
-               .text = &input->kube.kubeconfig},
+        FLAGS(kubeconfig_flag(input),
               {"service-account-dir", "DIR", "Where the pod's token and ca.crt are, if not in the usual place",
                .text = &input->kube.service_account_dir},
               {"namespace", "NAME", "The operator's own namespace", "slark-operator", .text = &settings->namespace},
@@ -153,12 +164,23 @@ static int finish_prometheus(SettingsInput *input, Error *error)
     return 0;
 }
 
-int settings_finish(SettingsInput *input, Error *error)
+static int finish(SettingsInput *input, Error *error)
 {
     if (check_name("namespace", input->settings.namespace, "", error) < 0 ||
         check_name("cluster-name", input->settings.cluster_name, "._ABCDEFGHIJKLMNOPQRSTUVWXYZ", error) < 0)
         return -1;
     return finish_placement(input, error) < 0 ? -1 : finish_prometheus(input, error);
+}
+
+bool settings_parse(const Command *command, int argc, char **argv, SettingsInput *input, int *status)
+{
+    if (!flags_parse(command, argc, argv, &input->arena, status))
+        return false;
+    Error error;
+    if (finish(input, &error) == 0)
+        return true;
+    *status = usage_failure(command, &error);
+    return false;
 }
 
 void settings_input_done(SettingsInput *input)

@@ -5,9 +5,7 @@
 #include "cli/flags.h"
 #include "kube/client.h"
 
-#define DEFAULT_LEDGER "slark-ledger.db"
-
-/* Settings, and the words that settings_finish() has yet to parse. Zero it first. */
+/* Settings, and the words that settings_parse() has yet to parse. Zero it first. */
 typedef struct {
     Arena arena;
     Settings settings;
@@ -22,7 +20,9 @@ Flags cluster_flags(SettingsInput *input);
 Flags prometheus_flags(SettingsInput *input);
 Flag ledger_flag(const char **location);
 Flag issuer_flag(const char **issuer);
+Flag kubeconfig_flag(SettingsInput *input);
+Flag filename_flag(Strings *paths, bool required);
 
-/* Parses and checks what the groups that were used have gathered. An error is one of usage. */
-int settings_finish(SettingsInput *input, Error *error);
+/* flags_parse(), and then parses and checks what the groups that were used have gathered. */
+bool settings_parse(const Command *command, int argc, char **argv, SettingsInput *input, int *status);
 void settings_input_done(SettingsInput *input);
