@@ -14,9 +14,11 @@
 | `clock`      | hours, timestamps, and a clock that a test can move                  |
 | `objects`    | BillingItems, CostModels and slark configs in few words              |
 | `hami`       | a few teams' daily jobs, as HAMi's scheduler would export them       |
+| `exporters`  | the catalog's items, scrapable exporters, and rules run in the past  |
+| `tenants`    | ServiceAccounts with a tenant's or finance's rights                  |
 | `oracle`     | the arithmetic of a bill, done independently of the operator         |
 | `history`    | hours of usage, and an operator whose clock stands at their end      |
-| `ledger`     | reading, dumping and loading a ledger's file                         |
+| `ledger`     | what a ledger holds, and accepting one that the operator refuses     |
 | `postgresql` | the other back end of the ledger                                     |
 | `gateway`    | a proxy that injects faults; `stub` is a server that only has faults |
 | `victoria`   | VictoriaMetrics, in place of Prometheus                              |

@@ -1,6 +1,5 @@
 """Everything that one scenario works with, and the questions that scenarios ask most."""
 
-import json
 from collections.abc import Callable
 from contextlib import ExitStack
 from decimal import Decimal
@@ -13,7 +12,7 @@ from lab.api import Object, Ref
 from lab.clock import HOUR, Clock, rfc3339
 from lab.cluster import Cluster
 from lab.objects import MODEL, item_ref
-from lab.operator import Flags, Operator, command
+from lab.operator import Flags, Operator, report_rows
 from lab.process import Environment
 from lab.prometheus import Prometheus
 from lab.slark import AGENT, SERVER, Slark
@@ -153,7 +152,7 @@ class Lab(ExitStack):
     def report(self, by: str, hour: int | None = None, hours: int = 1) -> list[dict[str, str]]:
         """The rows for `hours` from `hour`, or for all time."""
         span = [] if hour is None else ["--from", rfc3339(hour), "--to", rfc3339(hour + hours * HOUR)]
-        return list(json.loads(command("report", "--ledger", self.ledger, "--by", by, *span, "-o", "json").stdout))
+        return report_rows(self.ledger, "--by", by, *span)
 
     def amounts(self, by: str, hour: int | None = None, hours: int = 1) -> dict[str, Decimal]:
         """Keyed by the values of the columns, joined with "/"."""

@@ -3,11 +3,10 @@
 import base64
 import json
 import os
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from lab.process import Process, find_program, free_address
+from lab.process import Process, Service, find_program, free_address
 from lab.web import fetch
 
 ENTER, TAB = "\ue007", "\ue004"
@@ -36,21 +35,13 @@ def absence() -> str:
     return ""
 
 
-class Browser(ExitStack):
-    """Runs from `with` to its end. Elements are named by CSS selectors."""
+class Browser(Service):
+    """Elements are named by CSS selectors."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
         self.folder = folder
         self.downloads = folder / "downloads"
-
-    def __enter__(self) -> "Browser":
-        try:
-            self._start()
-        except BaseException:
-            self.close()
-            raise
-        return self
 
     def _start(self) -> None:
         # Started here and not by the driver, Chromium too dies with the tests.

@@ -2,14 +2,13 @@
 
 import json
 import secrets
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from lab import audit, objects
 from lab.api import KINDS, Api, Object, Ref
 from lab.pki import Authority
-from lab.process import LOOPBACK, ROOT, Arguments, Process, free_address, run
+from lab.process import LOOPBACK, ROOT, Arguments, Process, Service, free_address, run
 from lab.wait import PATIENCE, wait_for
 
 OPERATOR_USER = f"system:serviceaccount:{objects.OPERATOR_NAMESPACE}:slark-operator"
@@ -24,8 +23,8 @@ TEST_CONTROLLERS = "deployment,replicaset,disruption,garbagecollector,clusterrol
 _STARTUP_PATIENCE = 4 * PATIENCE
 
 
-class Cluster(ExitStack):
-    """Runs from `with` to its end, with the CRDs, slark's and the operator's namespaces, and the operator's RBAC."""
+class Cluster(Service):
+    """It has the CRDs, slark's and the operator's namespaces, and the operator's RBAC."""
 
     def __init__(self, folder: Path, controllers: str = TEST_CONTROLLERS) -> None:
         super().__init__()
@@ -41,18 +40,13 @@ class Cluster(ExitStack):
         self.api = self.api_as(self._administrator_token)
         self.kubeconfig = self.write_kubeconfig(folder / "kubeconfig", {"token": self._administrator_token})
 
-    def __enter__(self) -> "Cluster":
-        try:
-            self._start_api_server(self._start_etcd())
-            self.install_crds()
-            self._start_controllers()
-            self._access = self._shipped_access()
-            self._builtin = {*self._everything(), *map(Ref.of, self._access)}
-            self._furnish()
-        except BaseException:
-            self.close()
-            raise
-        return self
+    def _start(self) -> None:
+        self._start_api_server(self._start_etcd())
+        self.install_crds()
+        self._start_controllers()
+        self._access = self._shipped_access()
+        self._builtin = {*self._everything(), *map(Ref.of, self._access)}
+        self._furnish()
 
     def api_as(self, token: str) -> Api:
         return Api(self.url, self.authority.certificate, token)

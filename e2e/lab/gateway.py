@@ -98,7 +98,6 @@ class Gateway(ExitStack):
         self._faults: list[Fault] = []
         self._sockets: set[socket.socket] = set()
         self._lock = threading.Lock()
-        self.silencings = 0
 
         server = _Server(self, _server_tls(tls, client_authority) if tls else None)
         self.url = f"{'https' if tls else 'http'}://{LOOPBACK}:{server.server_port}{prefix}"
@@ -117,10 +116,6 @@ class Gateway(ExitStack):
         """Withdraws every fault."""
         with self._lock:
             self._faults.clear()
-
-    def silence(self) -> None:
-        """Leaves the watches of this moment half-open: connected, and never heard from again."""
-        self.silencings += 1
 
     def sever(self) -> None:
         """Breaks every connection of this moment."""
@@ -197,17 +192,9 @@ class Exchange(BaseHTTPRequestHandler):
         self.end()
 
     def relay(self) -> None:
-        gateway = self.server.gateway
-        silencings = gateway.silencings
-        with gateway.ask_upstream(self.asked) as response:
+        with self.server.gateway.ask_upstream(self.asked) as response:
             self.begin(response.status, dict(response.getheaders()))
-            while True:
-                data = response.read1()
-                if self.asked.is_watch and gateway.silencings != silencings:
-                    hang(self)
-                    return
-                if not data:
-                    break
+            while data := response.read1():
                 self.send(data)
         self.end()
 

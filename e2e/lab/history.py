@@ -1,6 +1,5 @@
 """For scenarios that span hours: usage that tells them apart, an operator in the past, and the ledger's records."""
 
-import json
 from datetime import UTC, datetime
 from decimal import Decimal
 from pathlib import Path
@@ -9,7 +8,7 @@ from lab import objects
 from lab.api import Object
 from lab.bench import Lab
 from lab.clock import HOUR, Clock, hours_ago, rfc3339
-from lab.operator import Operator, command
+from lab.operator import Operator, report_rows
 from lab.samples import card
 
 LAST_YEAR = datetime.now(UTC).year - 1
@@ -44,7 +43,7 @@ def covered_cards() -> Object:
 
 def rows(lab: Lab, *arguments: str) -> list[dict[str, str]]:
     """What `report` gives for these arguments."""
-    return list(json.loads(command("report", "--ledger", lab.ledger, *arguments, "-o", "json").stdout))
+    return report_rows(lab.ledger, *arguments)
 
 
 def hourly(lab: Lab, first: int, hours: int) -> list[Decimal | None]:

@@ -1,6 +1,5 @@
 """What a ledger file holds, as the operator's commands tell it, and accepting one that it has refused."""
 
-import json
 import re
 import sqlite3
 from contextlib import closing
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from lab.bench import Lab
 from lab.objects import MODEL
-from lab.operator import command
+from lab.operator import command, report_rows
 
 ACCEPT_ANNOTATION = "cost.slark.io/accept-ledger"
 
@@ -17,7 +16,7 @@ def history(ledger: Path | str, *flags: str) -> dict[str, list[dict[str, str]]]:
     """Every revision and all their lines, without the time at which each was recorded."""
 
     def rows(*view: str) -> list[dict[str, str]]:
-        found = json.loads(command("report", "--ledger", ledger, *view, *flags, "-o", "json").stdout)
+        found = report_rows(ledger, *view, *flags)
         return [{column: value for column, value in row.items() if column != "recorded"} for row in found]
 
     return {"revisions": rows("--revisions"), "lines": rows("--revisions", "--lines")}

@@ -1,5 +1,6 @@
 """The binary under test, as a command and as a daemon. $OPERATOR names another, such as a sanitizer build."""
 
+import json
 import os
 import re
 import signal
@@ -39,6 +40,10 @@ def command(
     done = process.run([BINARY, *arguments], stdin=stdin, environment=environment, status=status)
     _refuse_sanitizer_report(done.stderr)
     return done
+
+
+def report_rows(ledger: Path | str, *arguments: str) -> list[dict[str, str]]:
+    return list(json.loads(command("report", "--ledger", ledger, *arguments, "-o", "json").stdout))
 
 
 class Operator(Process):

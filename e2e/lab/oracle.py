@@ -24,10 +24,6 @@ def gauge_quantity(points: Sequence[Number], step: int = MINUTE, minimum: int = 
     return _round(mean * max(len(points) * step, minimum) / HOUR / divisor, 9)
 
 
-def increase_quantity(points: Sequence[Number], divisor: int = 1) -> Decimal:
-    return _round(_sum(points) / divisor, 9)
-
-
 def amount(quantity: Decimal, price: Number) -> Decimal:
     return _round(Fraction(quantity) * Fraction(price), 6)
 

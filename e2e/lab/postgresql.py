@@ -5,11 +5,10 @@ import secrets
 import shutil
 import signal
 import tempfile
-from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import quote
 
-from lab.process import ROOT, Process, free_address, run
+from lab.process import ROOT, Process, Service, free_address, run
 
 PASSWORD = "Hush@4/Now?"
 """Of every ledger's owner. It has the characters that a URL must encode."""
@@ -27,23 +26,15 @@ def _programs(root: Path) -> Path | None:
     return max((program.parent for program in root.glob("usr/lib/postgresql/*/bin/initdb")), default=None)
 
 
-class PostgreSQL(ExitStack):
-    """Runs from `with` to its end. The server refuses to be root, so root runs it as nobody."""
+class PostgreSQL(Service):
+    """The server refuses to be root, so root runs it as nobody."""
 
     def __init__(self, log_file: Path) -> None:
         super().__init__()
         self.address = free_address()
         self._log_file = log_file
-        self._administrator = f"postgresql://postgres:{secrets.token_hex(16)}@{self.address}/postgres"
-
-    def __enter__(self) -> "PostgreSQL":
-        try:
-            self._start(Path(self.enter_context(tempfile.TemporaryDirectory(prefix="postgresql-"))))
-            self.execute(self._administrator, f"CREATE ROLE slark LOGIN PASSWORD '{PASSWORD}'")
-        except BaseException:
-            self.close()
-            raise
-        return self
+        self._password = secrets.token_hex(16)
+        self._administrator = f"postgresql://postgres:{self._password}@{self.address}/postgres"
 
     def new_ledger(self) -> str:
         """The URL of an empty database, for an owner who has no other rights."""
@@ -78,7 +69,8 @@ class PostgreSQL(ExitStack):
         self._bin = found
         self._environment = {"LD_LIBRARY_PATH": os.pathsep.join(map(str, root.glob("usr/lib/*-linux-gnu")))}
 
-    def _start(self, folder: Path) -> None:
+    def _start(self) -> None:
+        folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="postgresql-")))
         self._find_programs(folder)
         as_user = []
         if os.geteuid() == 0:
@@ -86,7 +78,7 @@ class PostgreSQL(ExitStack):
             # A change of user clears the signal that a parent's death sends.
             as_user = ["setpriv", f"--reuid={_NOBODY}", f"--regid={_NOBODY}", "--clear-groups", "--pdeathsig=KILL"]
         launch, data = [*as_user, "env", f"--chdir={folder}"], folder / "data"
-        (folder / "password").write_text(self._administrator.split(":")[2].partition("@")[0])
+        (folder / "password").write_text(self._password)
         (folder / "password").chmod(0o644)
         options = ["--username=postgres", "--pwfile=password", "--auth=scram-sha-256", "--encoding=UTF8", "--no-sync"]
         run([*launch, self._bin / "initdb", *options, data], environment=self._environment)
@@ -97,3 +89,4 @@ class PostgreSQL(ExitStack):
         self._server = Process(arguments, self._log_file, self._environment)
         self.callback(self.crash)
         self.ensure_running()
+        self.execute(self._administrator, f"CREATE ROLE slark LOGIN PASSWORD '{PASSWORD}'")

@@ -7,7 +7,9 @@ import signal
 import socket
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
+from typing import Self
 
 from lab.wait import PATIENCE, wait_for
 
@@ -126,3 +128,18 @@ class Process:
 
     def log_tail(self, lines: int = 40) -> str:
         return "\n".join(self.log().splitlines()[-lines:])
+
+
+class Service(ExitStack):
+    """Runs from `with` to its end. If `_start` fails halfway, what it had started is ended."""
+
+    def __enter__(self) -> Self:
+        try:
+            self._start()
+        except BaseException:
+            self.close()
+            raise
+        return self
+
+    def _start(self) -> None:
+        raise NotImplementedError

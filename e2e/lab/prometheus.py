@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from lab import objects
 from lab.api import Object
 from lab.process import Process, free_address
-from lab.samples import Span, write_request
+from lab.samples import WRITE_HEADERS, Span, write_request
 from lab.web import fetch
 
 
@@ -42,8 +42,7 @@ class Prometheus(Process):
             self.write(body)
 
     def write(self, request: bytes) -> None:
-        headers = {"Content-Type": "application/x-protobuf", "Content-Encoding": "snappy"}
-        fetch(f"{self.url}/api/v1/write", "POST", request, headers).check()
+        fetch(f"{self.url}/api/v1/write", "POST", request, WRITE_HEADERS).check()
 
     def use_rules(self, rules: Iterable[Object]) -> None:
         """Does prometheus-operator's job: these PrometheusRules run from now on, and no others."""

@@ -10,6 +10,8 @@ from lab.clock import HOUR, MINUTE
 
 Labels = tuple[tuple[str, str], ...]
 
+WRITE_HEADERS = {"Content-Type": "application/x-protobuf", "Content-Encoding": "snappy"}
+
 # The NaN with which Prometheus marks the end of a series.
 _STALE = (0x7FF0_0000_0000_0002).to_bytes(8, "little")
 

@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 
 from lab.process import Process, free_address
-from lab.samples import Series, Span, write_request
+from lab.samples import WRITE_HEADERS, Series, Span, write_request
 from lab.web import fetch
 
 
@@ -31,9 +31,8 @@ class VictoriaMetrics(Process):
         self._loads += 1
         start = min(span.start for span in spans)
         receipt = Series(f"lab_load_{self._loads}").between(start, start + 60)
-        headers = {"Content-Type": "application/x-protobuf", "Content-Encoding": "snappy"}
         for body in (write_request(spans, until=until), write_request([receipt])):
-            fetch(f"{self.url}/api/v1/write", "POST", body, headers).check()
+            fetch(f"{self.url}/api/v1/write", "POST", body, WRITE_HEADERS).check()
         self.wait_until("to show the samples", lambda: self._shows(f"lab_load_{self._loads}"))
 
     def _shows(self, metric: str) -> bool:
