@@ -57,8 +57,12 @@ KubeInformer *objects_watch(Loop *loop, ObjectKind kind, const Placement *placem
 {
     static const KubeInformerOptions kinds[OBJECT_KINDS] = {
         [OBJECT_RULE] = {.decode = decode_rule},
-        [OBJECT_COLLECTION] = {{.label_selector = COLLECTION_LABEL "=true"}, decode_collection, free_config},
-        [OBJECT_DISPLAY] = {{.label_selector = DISPLAY_LABEL "=true"}, decode_display, free_config},
+        [OBJECT_COLLECTION] = {.selection.label_selector = COLLECTION_LABEL "=true",
+                               .decode = decode_collection,
+                               .free_value = free_config},
+        [OBJECT_DISPLAY] = {.selection.label_selector = DISPLAY_LABEL "=true",
+                            .decode = decode_display,
+                            .free_value = free_config},
     };
     KubeInformerOptions options = kinds[kind];
     options.selection.collection = object_ref(kind, placement, NULL);

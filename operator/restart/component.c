@@ -43,7 +43,7 @@ Component component_new(Environment *environment, ObjectKind kind)
         .kind = kind,
         .selector = agent ? placement->agent_selector : placement->server_selector,
         .fallback_selector = agent ? "" : placement->server_fallback_selector,
-        .store = {environment, agent ? OPERATOR_NAME "-agent-restarts" : OPERATOR_NAME "-server-restarts"},
+        .store = {environment, .name = agent ? OPERATOR_NAME "-agent-restarts" : OPERATOR_NAME "-server-restarts"},
     };
 }
 
@@ -59,9 +59,10 @@ static void start_watching(Component *component, Loop *loop)
     const char *selectors[] = {component->selector, component->fallback_selector};
     for (size_t i = 0; i < COUNT_OF(selectors); i++)
         if (!text_empty(selectors[i]))
-            loop_watch(loop, (KubeInformerOptions){.selection = {.collection = {&KUBE_PODS, pod_namespace(component)},
-                                                                 .label_selector = selectors[i],
-                                                                 .metadata_only = true}});
+            loop_watch(loop,
+                       (KubeInformerOptions){.selection = {.collection = {&KUBE_PODS, pod_namespace(component), NULL},
+                                                           .label_selector = selectors[i],
+                                                           .metadata_only = true}});
 }
 
 static void warn_of_malformed(const Component *component, const KubeObject *object, Arena *arena)
