@@ -72,7 +72,7 @@ TimeText timestamp_format(int64_t moment)
     TimeText result = {0};
     struct tm fields;
     if (gmtime_r(&(time_t){moment}, &fields))
-        (void)strftime(result.text, sizeof result.text, "%Y-%m-%dT%H:%M:%SZ", &fields);
+        (void)strftime(result.text, sizeof result.text, "%04Y-%m-%dT%H:%M:%SZ", &fields);
     return result;
 }
 

@@ -55,6 +55,7 @@ TEST(what_is_printed_reads_back)
         assert_ok(duration_parse(duration_format(value).text, &read, &error), &error);
         assert_int_equal(read, value);
     }
+    assert_string_equal(timestamp_format(date_in_utc((Date){26, 12, 1})).text, "0026-12-01T00:00:00Z");
 }
 
 TEST(hours_round_both_ways)
