@@ -42,6 +42,7 @@ TEST(text_means_what_it_means_to_kubectl)
         {"\xEF\xBB\xBFk: |\r\n  x\r\n  y\r\n", "{\"k\":\"x\\ny\\n\"}"},
         {"\t{\n\t\"a\": [\n\t\t1\n\t],\n\t\"b\":\t\"\\/\"\n}\n\t\n", "{\"a\":[1],\"b\":\"/\"}"},
         {"{\"a\":\"\\ud83d\\ude00 \\\\ud83d \x7F\"}", "{\"a\":\"😀 \\\\ud83d \\u007f\"}"},
+        {"{\"a\\\"\"\n:1,\n\"b\"\r\n: [\"c\", \":\"]}", "{\"a\\\"\":1,\"b\":[\"c\",\":\"]}"},
         {"{\"a\":1}{\"b\":2}\r\n{}", "{\"a\":1} {\"b\":2} {}"},
         {"{\"a\":1}\n---\n{\"b\":2} # c", "{\"a\":1} {\"b\":2}"},
     };
@@ -78,6 +79,13 @@ static void repeat(Buffer *text, const char *part, size_t count)
 {
     while (count--)
         buffer_add(text, part);
+}
+
+TEST(a_name_in_json_may_be_long)
+{
+    AUTO(buffer_done) Buffer text = {0};
+    buffer_printf(&text, "{\"%02000d\":1}", 0);
+    assert_reads(text.data, text.length, text.data);
 }
 
 TEST(depth_is_limited_also_through_aliases)
@@ -154,11 +162,9 @@ TEST(a_path_leads_to_its_line)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(text_means_what_it_means_to_kubectl),
-        cmocka_unit_test(errors_give_the_line),
-        cmocka_unit_test(depth_is_limited_also_through_aliases),
-        cmocka_unit_test(size_and_aliases_are_limited),
-        cmocka_unit_test(a_path_leads_to_its_line),
+        cmocka_unit_test(text_means_what_it_means_to_kubectl), cmocka_unit_test(errors_give_the_line),
+        cmocka_unit_test(a_name_in_json_may_be_long),          cmocka_unit_test(depth_is_limited_also_through_aliases),
+        cmocka_unit_test(size_and_aliases_are_limited),        cmocka_unit_test(a_path_leads_to_its_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

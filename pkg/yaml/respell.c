@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 
+#define SPACE " \t\r\n"
+
 enum { ESCAPE_LENGTH = 6 };
 
 /* The code unit of the \uXXXX at `at`, or 0. */
@@ -33,12 +35,24 @@ static const char *copy_character(const char *at, Buffer *out)
     return at + length;
 }
 
+/* Is the string that starts here a member's name? */
+static bool is_name(const char *at)
+{
+    for (at++; *at && *at != '"'; at++)
+        at += *at == '\\' && at[1];
+    return *at && at[1 + strspn(at + 1, SPACE)] == ':';
+}
+
 /* Copies from a brace to its partner and returns what follows, or NULL at anything that JSON does not have. */
 static const char *copy_object(const char *at, Buffer *out)
 {
     size_t depth = 0;
+    char previous = '\0'; /* that is not space */
     do {
         if (*at == '"') {
+            /* Without this mark, YAML wants the colon on the same line and within 1024 characters. */
+            if ((previous == '{' || previous == ',') && is_name(at))
+                buffer_add(out, "? ");
             buffer_add_char(out, *at++);
             while (*at && *at != '"')
                 at = copy_character(at, out);
@@ -47,6 +61,8 @@ static const char *copy_object(const char *at, Buffer *out)
             return NULL;
         depth += (*at == '{') - (*at == '}');
         buffer_append(out, *at == '\t' ? " " : at, 1);
+        if (!strchr(SPACE, *at))
+            previous = *at;
         at++;
     } while (depth);
     return at;
