@@ -19,13 +19,18 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed,-z,relro,-z,now
 LIBS = $$(pkg-config --libs $(LIBRARIES)) -lm
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 SANITIZE_THREADS := -O1 -g -fsanitize=thread
+# Comparisons and the depth of the stack would feed addresses to libFuzzer, and no two runs would be the same.
+SANITIZE_FUZZ := $(SANITIZE) -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,stack-depth
 
 C_FILES := $(sort $(shell find pkg operator -name '*.[ch]'))
 TEST_SOURCES := $(filter %_test.c,$(C_FILES))
-SOURCES := $(filter-out operator/main.c $(TEST_SOURCES) %.h,$(C_FILES))
+FUZZ_SOURCES := $(filter %_fuzz.c,$(C_FILES))
+SOURCES := $(filter-out operator/main.c $(TEST_SOURCES) $(FUZZ_SOURCES) %.h,$(C_FILES))
 UNIT_TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
+FUZZERS := $(FUZZ_SOURCES:%.c=$(BUILD)/%)
 
-.PHONY: all help bench demo test unit e2e e2e-asan e2e-tsan install image dist manifests lint fmt clean packages run-unit
+.PHONY: all help bench demo test unit e2e e2e-asan e2e-tsan fuzz install image dist manifests lint fmt clean packages
+.PHONY: run-unit run-fuzz
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -60,6 +65,10 @@ e2e-asan: ## Run the end-to-end tests on a build with ASan and UBSan
 
 e2e-tsan: ## Run the end-to-end tests on a build with ThreadSanitizer
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/tsan CFLAGS='$(SANITIZE_THREADS)' e2e
+
+fuzz: packages ## Fuzz the parsers briefly (ONLY=pkg/yaml picks some; FUZZ_SECONDS=600 gives each that long)
+	@scripts/install-packages.sh fuzz
+	@$(MAKE) --no-print-directory -j$(JOBS) -Otarget BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE_FUZZ)' run-fuzz
 
 install: all ## Install the binary under PREFIX (/usr/local), within DESTDIR
 	install -D -m 755 $(BUILD)/slark-operator '$(DESTDIR)$(PREFIX)/bin/slark-operator'
@@ -118,6 +127,12 @@ run-unit: $(addsuffix .run,$(filter $(BUILD)/$(ONLY)%,$(UNIT_TESTS)))
 %_test.run: %_test
 	@$<
 
+run-fuzz: $(addsuffix .run,$(filter $(BUILD)/$(ONLY)%,$(FUZZERS)))
+	$(if $^,,$(error no fuzz target's path starts with $(ONLY)))
+
+%_fuzz.run: %_fuzz
+	@scripts/fuzz.sh $< $(FUZZ_SECONDS)
+
 $(BUILD)/%.o: %.c compile_flags.txt
 	@mkdir -p $(@D)
 	@echo "CC $<"
@@ -135,5 +150,8 @@ $(BUILD)/slark-operator: $(BUILD)/operator/main.o $(BUILD)/libslark.a
 
 $(BUILD)/%_test: $(BUILD)/%_test.o $(BUILD)/libslark.a
 	@$(LINK) $^ $(LIBS) -lcmocka -o $@
+
+$(BUILD)/%_fuzz: $(BUILD)/%_fuzz.o $(BUILD)/libslark.a
+	@$(LINK) -fsanitize=fuzzer $^ $(LIBS) -o $@
 
 -include $(patsubst %.c,$(BUILD)/%.d,$(filter %.c,$(C_FILES)))

@@ -1,0 +1,88 @@
+/* The input is a query, then the expressions of the records a, b and c, with semicolons between. */
+#include <ctype.h>
+
+#include "base/fuzzing.h"
+#include "prom/promql.h"
+#include "prom/selectors.h"
+#include "prom/token.h"
+
+/* The tokens, with only space and comments between them, are the whole query. */
+static void check_tokens(const char *at)
+{
+    for (Token token = token_scan(at);; at = token.end, token = token_scan(at)) {
+        bool comment = false;
+        for (; at < token.start; at++) {
+            comment = *at == '#' || (comment && *at != '\n' && *at != '\r');
+            REQUIRE(comment || isspace((unsigned char)*at));
+        }
+        REQUIRE(at == token.start && (token.kind == TOKEN_END) == !*at);
+        if (token.kind == TOKEN_END)
+            return;
+        size_t length = (size_t)(token.end - token.start);
+        AUTO(freep) char *text = strndup(token.start, length);
+        Token alone = token_scan(text);
+        REQUIRE(!comment && length && alone.kind == token.kind && alone.end == text + length);
+    }
+}
+
+typedef struct {
+    const char *query;
+    size_t end; /* of the name before */
+} Walk;
+
+static int check_metric(void *context, const PromqlMetric *metric, Error *error)
+{
+    (void)error;
+    Walk *walk = context;
+    REQUIRE(metric->start >= walk->end && *metric->name && text_after(walk->query + metric->start, metric->name));
+    REQUIRE(metric->end >= metric->start + strlen(metric->name) && metric->end <= strlen(walk->query));
+    walk->end = metric->end;
+    return 0;
+}
+
+/* A selector's text is sent to Prometheus as a query of its own. */
+static void check_selectors(const char *query)
+{
+    AUTO(arena_done) Arena arena = {0};
+    Selectors selectors = selectors_of(query, &arena);
+    ARRAY_FOREACH (selector, &selectors) {
+        Selectors again = selectors_of(selector_text(selector, selector->matchers.count, &arena), &arena);
+        REQUIRE(again.count == 1 && text_equal(again.items->metric, selector->metric));
+        REQUIRE(again.items->matchers.count == selector->matchers.count);
+        for (size_t i = 0; i < selector->matchers.count; i++)
+            REQUIRE(text_equal(again.items->matchers.items[i].text, selector->matchers.items[i].text));
+    }
+}
+
+static void check_expansion(const char *query, const Pairs *records)
+{
+    AUTO(buffer_done) Buffer expanded = {0};
+    Error error;
+    if (!succeeded(promql_expand(query, records, &expanded, &error), &error))
+        return;
+    AUTO(array_done) Pairs needed = {0};
+    AUTO(buffer_done) Buffer from_needed = {0};
+    promql_needs(query, records, &needed);
+    REQUIRE(promql_expand(query, &needed, &from_needed, &error) == 0 && same_bytes(&expanded, &from_needed));
+    REQUIRE(text_equal(expanded.data, query) == (needed.count == 0));
+
+    bool well_formed = succeeded(promql_check(query, &error), &error);
+    ARRAY_FOREACH (record, &needed)
+        well_formed &= promql_check(record->value, &error) == 0;
+    REQUIRE(!well_formed || promql_check(expanded.data, &error) == 0 || strstr(error.message, "nested too deeply"));
+}
+
+static void fuzz(char *text, size_t length)
+{
+    (void)length;
+    static const char *const names[] = {"a", "b", "c"};
+    const char *query = strsep(&text, ";");
+    AUTO(array_done) Pairs records = {0};
+    for (size_t i = 0; text && i < COUNT_OF(names); i++)
+        *ARRAY_PUSH(&records) = (Pair){names[i], strsep(&text, ";")};
+
+    check_tokens(query);
+    REQUIRE(promql_metrics(query, check_metric, &(Walk){.query = query}, NULL) == 0);
+    check_selectors(query);
+    check_expansion(query, &records);
+}
