@@ -4,11 +4,11 @@
 #include "http/url.h"
 
 /* Help and complaints would drown what libFuzzer says. */
-static bool parse_quietly(const Command *command, int count, char **arguments, Arena *arena, int *status)
+static bool parse_quietly(const Command *command, int count, char **arguments, SettingsInput *input, int *status)
 {
     FILE *out = stdout, *errors = stderr, *nowhere = fopencookie(NULL, "w", (cookie_io_functions_t){0});
     stdout = stderr = nowhere;
-    bool parsed = flags_parse(command, count, arguments, arena, status);
+    bool parsed = settings_parse(command, count, arguments, input, status);
     stdout = out;
     stderr = errors;
     (void)fclose(nowhere);
@@ -44,12 +44,11 @@ static void fuzz(char *text, size_t length)
                              "",
                              "[ITEM]",
                              &item,
-                             .flags = {FLAGS({"filename", "PATH", "", .letter = 'f', .list = &paths}),
-                                       placement_flags(&input), cluster_flags(&input), prometheus_flags(&input)}};
+                             .flags = {FLAGS(filename_flag(&paths, false)), placement_flags(&input),
+                                       cluster_flags(&input), prometheus_flags(&input)}};
     int status = -1;
-    Error error;
-    if (!parse_quietly(&command, (int)arguments.count - 1, arguments.items, &input.arena, &status))
+    if (!parse_quietly(&command, (int)arguments.count - 1, arguments.items, &input, &status))
         REQUIRE(status == EXIT_SUCCESS || status == EXIT_USAGE);
-    else if (succeeded(settings_finish(&input, &error), &error))
+    else
         check_settings(&input);
 }

@@ -1,4 +1,4 @@
-#include "api/claims.h"
+#include "api/verdicts.h"
 #include "base/fuzzing.h"
 #include "import/convert.h"
 
