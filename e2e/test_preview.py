@@ -136,7 +136,7 @@ def test_names_stay_text_in_each_format_and_the_ledger_is_untouched(lab, first):
 
     assert run(lab, model, "-o", "markdown").stdout.splitlines()[2:5] == [
         r"|  | `@all\|<b>` | 1.1 | 0.6 | -0.5 | -45.5 | USD |",
-        "| `research` | `vision` | 44 | 24 | -20 | -45.5 | USD |",
+        "| `research` | `vision` | 44.0 | 24.0 | -20.0 | -45.5 | USD |",
         "| **TOTAL** |  | **45.1** | **24.6** | **-20.5** | **-45.5** | **USD** |",
     ]
     assert run(lab, model, "-o", "csv").stdout.splitlines()[1:] == [

@@ -4,7 +4,9 @@
 #include "preview/markdown.h"
 #include "json/json.h"
 
-enum { NAME_CELLS = 2, PERCENT_PLACES = 1 };
+#include <string.h>
+
+enum { NAME_CELLS = 2, PERCENT_CELL = 5, PERCENT_PLACES = 1 };
 
 static Heading HEADINGS[] = {{"project", false},   {"namespace", false}, {"billed", true},   {"preview", true},
                              {"difference", true}, {"percent", true},    {"currency", false}};
@@ -56,6 +58,28 @@ static int add_rows(const Map *shares, bool total, Rows *rows, Arena *arena, Err
                   total};
     }
     return 0;
+}
+
+static int places_of(const char *figure)
+{
+    const char *point = strchr(figure, '.');
+    return point ? (int)strlen(point + 1) : 0;
+}
+
+/* Pads these columns to the same number of decimals, so that a reader can compare them by eye. */
+static void align_decimals(Rows *rows, size_t first, size_t end, Arena *arena)
+{
+    int most = 0;
+    ARRAY_FOREACH (row, rows)
+        for (size_t i = first; i < end; i++)
+            if (places_of(row->cells[i]) > most)
+                most = places_of(row->cells[i]);
+    ARRAY_FOREACH (row, rows)
+        for (size_t i = first; i < end; i++) {
+            int places = places_of(row->cells[i]);
+            if (*row->cells[i] && places < most)
+                row->cells[i] = arena_printf(arena, "%s%s%0*d", row->cells[i], places ? "" : ".", most - places, 0);
+        }
 }
 
 static int print_sheet(const Rows *rows, SheetFormat format, Sink sink, Error *error)
@@ -120,6 +144,10 @@ int preview_print(const Comparison *comparison, PreviewFormat format, Sink sink,
     if (add_rows(&comparison->shares, false, &rows, &arena, error) < 0 ||
         add_rows(&comparison->totals, true, &rows, &arena, error) < 0)
         return -1;
+    if (format == PREVIEW_TABLE || format == PREVIEW_MARKDOWN) {
+        align_decimals(&rows, NAME_CELLS, PERCENT_CELL, &arena);
+        align_decimals(&rows, PERCENT_CELL, PERCENT_CELL + 1, &arena);
+    }
     if (format == PREVIEW_TABLE || format == PREVIEW_CSV)
         return print_sheet(&rows, format == PREVIEW_CSV ? SHEET_CSV : SHEET_TABLE, sink, error);
 
