@@ -152,8 +152,8 @@ def test_every_grouping_equals_the_report_and_keeps_currencies_apart(page, bille
     assert "100.0% of the total in CNY" in page.texts(".tile p")
     page.choose("#measure", "Cost (USD)")
 
-    for word in ("Cluster", "Project", "Namespace", "Item", "Card model"):
-        column = "label:modelName" if word == "Card model" else word.lower()
+    for word in ("Cluster", "Project", "Namespace", "Item", "Card model", "Resource"):
+        column = {"Card model": "label:modelName", "Resource": "name"}.get(word, word.lower())
         page.choose("#by", word)
         assert page.groups() == summed(rows(billed, "--by", column, "--where", "model=gpu"), column)
 
@@ -240,6 +240,44 @@ def test_the_keyboard_finds_a_line_and_opens_its_explanation(page):
     assert "0.5 \N{MULTIPLICATION SIGN} 0.5 = 0.25 USD" in text
 
 
+def test_an_explanation_groups_the_digits_of_large_figures(page):
+    page.open(tab="details", item="disks")
+
+    page.click(".opener")
+
+    assert "A mean of 123,456,789,012.345 over 60 min" in page.texts(".explanation")[0]
+
+
+def test_part_of_a_name_leads_to_the_resources_and_on_to_their_lines(page):
+    page.open(tab="details", name="brie", namespace="team-1")
+    assert "exactly this name" in page.texts("#empty p")[0]
+
+    page.click("#empty a")
+    assert list(page.groups()) == ["train", "brief"]
+    page.click("#groups tr:nth-child(2) a")
+
+    assert [row[1] for row in page.table("#lines tbody")] == ["brief"]
+
+
+def test_a_long_breakdown_ends_in_the_sum_of_the_rest(page):
+    page.browser.run("""return Promise.all([import("./statistics.js"), import("./view.js")]).then(([tab, view]) => {
+        const row = {day: "2026-01-01", item: "i", method: "m", quantity: "1", unit: "u", amount: "2", currency: "USD"};
+        const rows = Array.from({length: 510}, (_, name) => ({...row, name: String(name)}));
+        const content = tab.render({...view.currentView(), by: "name"}, {rows, gaps: []});
+        document.getElementById("results").replaceChildren(...content);
+    })""")
+
+    groups = page.groups()
+
+    assert (len(groups), groups["Other (10)"], sum(groups.values())) == (501, 20, 1020)
+
+
+def test_days_in_the_wrong_order_are_named_as_they_were_typed(page):
+    page.open(**{"from": SECOND_DAY, "through": FIRST_DAY})
+
+    assert page.texts("#results p") == [f"The last day, {FIRST_DAY}, is before the first, {SECOND_DAY}."]
+
+
 def test_a_typed_day_applies_when_it_is_whole(page, billed):
     year, month, day = FIRST_DAY.split("-")
 
@@ -249,13 +287,16 @@ def test_a_typed_day_applies_when_it_is_whole(page, billed):
     wait_for("the first day's totals", page.totals, lambda totals: totals == expected)
 
 
-def test_the_download_is_the_whole_report_and_not_the_page(page, billed):
+@pytest.mark.parametrize(
+    ("button", "output", "prefix"), [("#download", "csv", "details"), ("#downloadFocus", "focus", "focus")]
+)
+def test_the_download_is_the_whole_report_and_not_the_page(page, billed, button, output, prefix):
     page.open(tab="details", item="cards")
-    page.click("#download")
+    page.click(button)
 
-    file = page.browser.downloads / "details_incomplete.csv"
+    file = page.browser.downloads / f"{prefix}_cards_incomplete.csv"
     wait_for("the download", lambda: file.exists() and file.stat().st_size)
-    printed = command("report", "--ledger", billed.ledger, "--lines", "--where", "item=cards", "-o", "csv").stdout
+    printed = command("report", "--ledger", billed.ledger, "--lines", "--where", "item=cards", "-o", output).stdout
     assert file.read_text(encoding="utf-8") == printed
     assert len(list(csv.reader(io.StringIO(printed)))) > 51
 
@@ -278,8 +319,8 @@ def test_a_download_is_judged_by_its_own_reply_and_not_by_the_page(page, billed,
         if fault == "cut":
             wait_for("the failure", lambda: "Nothing was saved" in page.texts(".failure")[0])
         else:
-            wait_for("the download", (page.browser.downloads / f"statistics_{FIRST_DAY}_incomplete.csv").exists)
-        assert not (page.browser.downloads / f"statistics_{FIRST_DAY}.csv").exists()
+            wait_for("the download", (page.browser.downloads / f"statistics_{FIRST_DAY}_local_incomplete.csv").exists)
+        assert not (page.browser.downloads / f"statistics_{FIRST_DAY}_local.csv").exists()
 
 
 def test_hostile_names_stay_text_and_work_as_filters(page):
@@ -349,7 +390,7 @@ def test_a_tenant_sees_its_own_namespace_and_a_stranger_is_told_why_not(page, bi
     assert page.groups() == summed(rows(billed, "--where", "namespace=team-1"), "namespace")
     assert page.texts("#namespace option") == ["All", "team-1"]
     page.open(tab="details", namespace="team-2")
-    assert page.texts("#results h2") == ["No charges"]
+    assert page.texts("#results h2") == ["No access to this namespace"]
 
     page.sign_in(token_of(billed, "stranger", may_list_bills=False))
     assert "system:serviceaccount:team-1:stranger" in page.texts("#noAccess")[0]
@@ -386,6 +427,8 @@ def test_a_narrow_window_needs_no_sideways_scrolling(page, tab):
     page.open(tab=tab)
 
     assert page.browser.run("return document.documentElement.scrollWidth") <= 380
+    if tab == "details":
+        assert page.browser.run("const f = document.querySelector('.frame'); return f.scrollWidth <= f.clientWidth")
 
 
 def test_long_names_and_figures_neither_hide_an_amount_nor_break_a_total(page):

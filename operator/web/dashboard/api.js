@@ -60,9 +60,10 @@ export async function report(query, signal) {
   return { rows: await json(response), next: response.headers.get("X-Next-Offset") };
 }
 
-/** Fails rather than give a part. @param {Query} query @returns {Promise<{blob: Blob, incomplete: boolean}>} */
-export async function csv(query) {
-  const response = await request("report", [...query, ["format", "csv"]]);
+/** Fails rather than give a part. @param {Query} query @param {string} format
+ * @returns {Promise<{blob: Blob, incomplete: boolean}>} */
+export async function csv(query, format) {
+  const response = await request("report", [...query, ["format", format]]);
   const incomplete = response.headers.get("X-Incomplete-Hours") !== "0";
   return { blob: await response.blob().catch(unanswered), incomplete };
 }

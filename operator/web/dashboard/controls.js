@@ -3,10 +3,13 @@
 import { csv } from "./api.js";
 import { html } from "./dom.js";
 import { causeOf } from "./notices.js";
-import { go } from "./view.js";
+import { FILTERS, go } from "./view.js";
 import { say } from "./words.js";
 
 /** @typedef {import("./view.js").View} View */
+
+/** Short enough that no file system cuts off what follows. */
+const FILTER_LETTERS = 50;
 
 /** @param {string} word @param {HTMLElement} control */
 export const field = (word, control) => html("label", {}, html("span", {}, say(word)), control);
@@ -34,21 +37,31 @@ function save(blob, download) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** A plain link could not send the token. The file's name says if hours are incomplete, since its cells cannot.
- * @param {View} view @param {import("./api.js").Query} query */
-export function downloadButton(view, query) {
+/** Says what the cells cannot: that the file is a selection, or lacks hours.
+ * @param {View} view @param {string} format @param {boolean} incomplete */
+function fileName(view, format, incomplete) {
+  const values = Object.keys(FILTERS).filter((key) => view[key] !== null).map((key) => view[key] || "none");
+  const filters = values.join("_").slice(0, FILTER_LETTERS).replace(/[^\p{L}\p{N}_]+/gu, "-");
+  const parts = [format === "csv" ? view.tab : format, view.from, view.through, filters, incomplete && "incomplete"];
+  return `${parts.filter(Boolean).join("_")}.csv`;
+}
+
+/** A plain link could not send the token.
+ * @param {View} view @param {import("./api.js").Query} query @param {"csv" | "focus"} format */
+export function downloadButton(view, query, format) {
+  const id = format === "csv" ? "download" : "downloadFocus";
   const failure = html("span", { class: "failure", role: "alert" });
-  const button = html("button", { id: "download", type: "button", click }, say("download"));
+  const button = html("button", { id, type: "button", click }, say(id));
   async function click() {
     if (button.ariaDisabled) return;
     [button.ariaDisabled, button.textContent, failure.textContent] = ["true", say("downloading"), ""];
     try {
-      const { blob, incomplete } = await csv(query);
-      save(blob, `${[view.tab, view.from, view.through, incomplete && "incomplete"].filter(Boolean).join("_")}.csv`);
+      const { blob, incomplete } = await csv(query, format);
+      save(blob, fileName(view, format, incomplete));
     } catch (error) {
       failure.textContent = say("downloadFailed", causeOf(error));
     }
-    [button.ariaDisabled, button.textContent] = [null, say("download")];
+    [button.ariaDisabled, button.textContent] = [null, say(id)];
   }
   return html("span", {}, failure, button);
 }

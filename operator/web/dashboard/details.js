@@ -79,9 +79,10 @@ export function render(view, { rows, next, totals, gaps }) {
     heading(say(word), NUMBER_COLUMNS.includes(word)));
   const tiles = costByCurrency(totals).map(([currency, total]) =>
     totalTile(say("totalCost"), total, currency, incomplete && incompleteMark()));
+  const downloads = ["csv", "focus"].map((format) => downloadButton(view, allLines(view), format));
   return [
     html("div", { class: "tiles" }, tiles),
-    card(say("charges"), [exactSwitch(view), downloadButton(view, allLines(view))],
+    card(say("charges"), [exactSwitch(view), ...downloads],
       table("lines", say("charges"), headings, rows.map(lineRow)), pager(offset, rows.length, next)),
   ];
 }

@@ -21,7 +21,7 @@ export const unit = (text) => html("span", { class: "unit" }, ` ${text}`);
 export const percent = (part, whole) => (whole ? `${grouped(round((part * 100n * ONE) / whole, 1), 1)}%` : "–");
 
 /** Isolated, so that right-to-left text in a name cannot reorder the figures beside it. @param {string} text */
-export const name = (text) => html("bdi", { class: !text && "quiet" }, text || say("none"));
+export const name = (text) => html("bdi", { class: !text && "quiet", title: text }, text || say("none"));
 
 /** @param {import("./pivot.js").Series} series @param {number} index Its place in the stack. */
 export function seriesName(series, index) {

@@ -7,7 +7,7 @@ import { filterBar } from "./filters.js";
 import { load } from "./load.js";
 import { causeOf, incompleteNotice, state } from "./notices.js";
 import * as statistics from "./statistics.js";
-import { currentView, go, link } from "./view.js";
+import { NO_FILTERS, currentView, go, link } from "./view.js";
 import { say, speak } from "./words.js";
 
 /** @typedef {import("./view.js").View} View */
@@ -56,6 +56,16 @@ async function results(view, signal) {
     showFrame(view);
   }
   if (!hasAccess()) return [state("noAccess", say("noAccessHint", caller.user), retryButton())];
+  if (caller.sees === "namespaces" && view.namespace !== null && !caller.namespaces.includes(view.namespace)) {
+    // Asked again, because a right may have been granted since signing in.
+    const { sees, namespaces } = await whoami(signal);
+    if (sees === "namespaces" && !namespaces.includes(view.namespace)) {
+      return [state("notYours", say("notYoursHint", caller.user), link(NO_FILTERS, { class: "button" }, say("clear")))];
+    }
+  }
+  if (view.through && view.through < view.from) {
+    return [state("reversed", say("reversedHint", view.through, view.from))];
+  }
 
   const query = TABS[view.tab].query(view);
   const question = JSON.stringify(query);

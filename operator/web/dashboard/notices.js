@@ -29,7 +29,8 @@ export function state(kind, hint, ...actions) {
 /** @param {import("./view.js").View} view */
 export function emptyState(view) {
   const filtered = filterQuery(view).length > 0;
-  return state("empty", say("emptyHint"),
+  return state("empty", say(view.name === null ? "emptyHint" : "emptyNameHint"),
+    view.name !== null && link({ tab: "statistics", by: "name", name: null }, { class: "button" }, say("listNames")),
     filtered && link(NO_FILTERS, { class: "button" }, say("clear")),
     Boolean(view.from || view.through) && link({ from: "", through: "" }, { class: "button" }, say("allTime")));
 }

@@ -43,6 +43,11 @@ function merge(parts) {
   return { name: "", others: parts.length, values, total: sum(values.values()) };
 }
 
+/** The first `count`, and then the rest as one. @param {Series[]} groups @param {number} count */
+export function largestOf(groups, count) {
+  return groups.length > count + 1 ? [...groups.slice(0, count), merge(groups.slice(count))] : groups;
+}
+
 /** @param {Row[]} rows @param {Measure} measure @param {string} step @param {string} column
  * @param {Iterable<string>} alsoShown Periods to show even if they have no row. @returns {Pivot} */
 export function pivot(rows, measure, step, column, alsoShown) {
@@ -54,8 +59,7 @@ export function pivot(rows, measure, step, column, alsoShown) {
   }
   const groups = [...byName].map(([name, values]) => ({ name, values, total: sum(values.values()) }));
   groups.sort((a, b) => Number(b.total - a.total) || a.name.localeCompare(b.name));
-  const rest = groups.slice(NAMED_STACKS);
-  const stacks = rest.length > 1 ? [...groups.slice(0, NAMED_STACKS), merge(rest)] : groups;
+  const stacks = largestOf(groups, NAMED_STACKS);
   const all = merge(groups);
   return { periods: spanning([...all.values.keys(), ...alsoShown]), groups, stacks, all };
 }

@@ -6,8 +6,8 @@ import { ratio } from "./decimal.js";
 import { card, heading, html, numberCell, svg, table } from "./dom.js";
 import { figure, name, percent, seriesName, tile, totalTile, unit } from "./figures.js";
 import { emptyState, incompleteMark } from "./notices.js";
-import { costByCurrency, measuresOf, pivot } from "./pivot.js";
-import { CHOICES, COLUMNS, filterQuery, link, rangeQuery } from "./view.js";
+import { costByCurrency, largestOf, measuresOf, pivot } from "./pivot.js";
+import { CHOICES, FILTERS, filterQuery, link, rangeQuery } from "./view.js";
 import { say } from "./words.js";
 
 /** @typedef {import("./view.js").View} View */
@@ -15,9 +15,11 @@ import { say } from "./words.js";
 /** @typedef {import("./pivot.js").Measure} Measure */
 /** @typedef {{view: View, measure: Measure, data: Pivot, incomplete: Set<string>}} Scene */
 
+const LISTED_GROUPS = 500;
+
 /** Quantities come only with the method. @param {View} view */
 export function query(view) {
-  const columns = new Set([view.step, COLUMNS[view.by], "item", "method"]);
+  const columns = new Set([view.step, FILTERS[view.by], "item", "method"]);
   return [...rangeQuery(view), ...filterQuery(view), ["by", [...columns].join()]];
 }
 
@@ -47,13 +49,15 @@ function trend({ view, measure, data, incomplete }, measures) {
 
 /** @param {Scene} scene */
 function breakdown({ view, measure, data, incomplete }) {
-  const rows = data.groups.map((group, index) => {
+  const rows = largestOf(data.groups, LISTED_GROUPS).map((group, index) => {
     const colour = Math.min(index, data.stacks.length - 1);
     const width = `${100 * ratio(group.total, data.all.total)}%`;
     const bar = svg("svg", { class: "share", "aria-hidden": "true" },
       svg("rect", { class: `colour-${colour}`, width, height: "100%" }));
     return html("tr", {},
-      html("th", { scope: "row" }, link({ tab: "details", [view.by]: group.name }, {}, name(group.name))),
+      html("th", { scope: "row" }, group.others
+        ? say("other", group.others)
+        : link({ tab: "details", [view.by]: group.name }, {}, name(group.name))),
       numberCell(bar, html("span", { class: "percent" }, percent(group.total, data.all.total))),
       numberCell(figure(group.total)));
   });
@@ -80,7 +84,7 @@ function periods({ view, measure, data, incomplete }) {
     columns.map((series) => numberCell(figure(series.values.get(period))))));
   const footer = html("tr", {}, totalHeading(incomplete, 1), columns.map((series) => numberCell(figure(series.total))));
   const title = say(`per${view.step}`);
-  const tools = [exactSwitch(view), downloadButton(view, query(view))];
+  const tools = [exactSwitch(view), downloadButton(view, query(view), "csv")];
   return card(title, tools, table("periods", title, headings, rows, footer));
 }
 
@@ -91,6 +95,6 @@ export function render(view, { rows, gaps }) {
   const measure = measures.find(({ key }) => key === view.measure) ?? measures[0];
   const days = gaps.flatMap((gap) => gap.days);
   const incomplete = new Set(days.map((day) => (view.step === "day" ? day : day.slice(0, 7))));
-  const scene = { view, measure, incomplete, data: pivot(rows, measure, view.step, COLUMNS[view.by], incomplete) };
+  const scene = { view, measure, incomplete, data: pivot(rows, measure, view.step, FILTERS[view.by], incomplete) };
   return [tiles(scene, rows), trend(scene, measures), breakdown(scene), periods(scene)];
 }

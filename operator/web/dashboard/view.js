@@ -5,7 +5,7 @@ import { html } from "./dom.js";
 
 /** @typedef {Record<string, string | null>} View The keys of `defaults`. A null filter is off; "" is a value. */
 
-/** The report's column for each way to group and filter. */
+/** The report's column for each filter that is a list to choose from. */
 export const COLUMNS = {
   cluster: "cluster",
   project: "project",
@@ -13,12 +13,13 @@ export const COLUMNS = {
   item: "item",
   card: "label:modelName",
 };
-const FILTERS = { ...COLUMNS, name: "name" };
+/** The report's column for each way to group and filter. */
+export const FILTERS = { ...COLUMNS, name: "name" };
 export const NO_FILTERS = Object.fromEntries(Object.keys(FILTERS).map((key) => [key, null]));
 
 export const CHOICES = {
   tab: ["statistics", "details"],
-  by: Object.keys(COLUMNS),
+  by: Object.keys(FILTERS),
   step: ["day", "month"],
   figures: ["rounded", "exact"],
   lang: ["en", "zh"],

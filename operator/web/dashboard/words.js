@@ -68,6 +68,7 @@ const WORDS = {
   share: ["Share", "占比"],
   exactFigures: ["Exact figures", "显示精确值"],
   download: ["Download CSV", "下载 CSV"],
+  downloadFocus: ["Download FOCUS", "下载 FOCUS"],
   downloading: ["Preparing…", "正在生成…"],
   downloadFailed: ["Nothing was saved: {0}", "未保存文件：{0}"],
 
@@ -84,6 +85,7 @@ const WORDS = {
   measured: ["Measured", "计量"],
   gaugeSeen: ["A mean of {0} over {1} min", "平均值 {0}，持续 {1} 分钟"],
   increaseSeen: ["A sum of {0} over {1} min", "累计 {0}，持续 {1} 分钟"],
+  rawUnit: ["In the metric's own unit, such as bytes", "以指标自身的单位计，例如字节"],
   minimumApplies: ["The minimum of {0} min is billed", "按最短计费时长 {0} 分钟计费"],
   minutes: ["{0} min", "{0} 分钟"],
   basePrice: ["The base price", "基础单价"],
@@ -106,6 +108,15 @@ const WORDS = {
   loading: ["Loading…", "加载中…"],
   empty: ["No charges", "暂无费用"],
   emptyHint: ["Nothing was billed in this period with these filters.", "此时间范围和筛选条件下没有计费记录。"],
+  emptyNameHint: [
+    "No resource of exactly this name was billed in this period with these filters. A pod's name may be only a part.",
+    "此时间范围和筛选条件下没有名称完全相同的资源。Pod 名称可能只是资源名称的一部分。",
+  ],
+  listNames: ["List the resources", "列出资源"],
+  reversed: ["Check the dates", "请检查日期"],
+  reversedHint: ["The last day, {0}, is before the first, {1}.", "结束日期 {0} 早于开始日期 {1}。"],
+  notYours: ["No access to this namespace", "无权查看此命名空间"],
+  notYoursHint: ["{0} may not list its Bills, or it does not exist.", "{0} 无权列出其中的 Bill，或该命名空间不存在。"],
   pastTheEnd: ["This page is past the last line", "此页已超出最后一条记录"],
   noAccess: ["No access to any bill", "无权查看账单"],
   noAccessHint: [
