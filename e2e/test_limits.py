@@ -185,7 +185,7 @@ def test_a_reply_past_a_limit_fails_its_own_hour_and_no_other(flood, kind):
     flood.wait_failed(cause)
 
 
-@pytest.mark.skipif(SANITIZED, reason="a sanitizer's build takes minutes to read 2 GiB")
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer's build is too slow to read 2 GiB")
 def test_an_endless_reply_that_costs_no_memory_ends_too(flood):
     flood.answer(streaming(MATRIX, endless(f'{{"metric":{{}},"values":[],"padding":"{"x" * 100_000}"}},')))
 

@@ -53,9 +53,17 @@ static int compare_due(const void *left_pointer, const void *right_pointer)
 
 void agenda_sort(Agenda *agenda)
 {
-    MAP_FOREACH (entry, &agenda->lanes)
-        for (size_t kind = 0; kind < QUEUE_COUNT; kind++)
-            ARRAY_SORT(&((Lane *)entry->value)->queues[kind], compare_due);
+    for (MapEntry *entry = map_first(&agenda->lanes), *next; entry; entry = next) {
+        next = map_next(entry);
+        Lane *lane = entry->value;
+        size_t waiting = 0;
+        for (size_t kind = 0; kind < QUEUE_COUNT; kind++) {
+            ARRAY_SORT(&lane->queues[kind], compare_due);
+            waiting += lane->queues[kind].count;
+        }
+        if (!waiting && !lane->job)
+            lane_free(map_remove(&agenda->lanes, entry->key));
+    }
 }
 
 static QueueKind next_queue(const Lane *lane)

@@ -33,7 +33,7 @@ enum {
     AGENDA_MOST = 8,       /* up to this many in all */
 };
 
-/* Filling the agenda is: clear, add each due hour, sort. Busy lanes stay busy. */
+/* Filling the agenda is: clear, add each due hour, sort. Busy lanes stay busy; idle ones with nothing due go. */
 void agenda_clear(Agenda *agenda);
 void agenda_add(Agenda *agenda, const Hour *hour, int64_t now);
 void agenda_sort(Agenda *agenda);
