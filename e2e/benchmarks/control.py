@@ -4,10 +4,9 @@ import statistics
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
 
 from benchmarks import fleet
-from benchmarks.figures import Figure, cpu_seconds, megabytes
+from benchmarks.figures import Figure, cpu_seconds, megabytes, moments
 from lab import objects
 from lab.api import Ref
 from lab.bench import Lab
@@ -43,12 +42,8 @@ def rest(lab: Lab) -> Iterator[Figure]:
 
 def _beyond_the_server(lab: Lab, name: str, applied: float) -> float:
     """Seconds from the apply's reply to the last generated object, less what the server took over the requests."""
-
-    def moment(text: str) -> float:
-        return datetime.fromisoformat(text).timestamp()
-
     spans = [
-        (moment(event["requestReceivedTimestamp"]), moment(event["stageTimestamp"]))
+        moments(event)
         for event in lab.cluster.audit.events()
         if event.get("objectRef", {}).get("resource") in ("configmaps", "prometheusrules")
         and name in event["objectRef"].get("name", "")

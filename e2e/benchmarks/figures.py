@@ -6,8 +6,10 @@ import subprocess
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
+from lab.api import Object
 from lab.bench import Lab
 from lab.clock import HOUR, MINUTE
 from lab.operator import BINARY, Operator
@@ -39,6 +41,12 @@ def seconds(action: Callable[[], object]) -> float:
 
 def median_seconds(action: Callable[[], object]) -> float:
     return statistics.median(seconds(action) for _ in range(RUNS))
+
+
+def moments(event: Object) -> tuple[float, float]:
+    """When the API server received a request of its audit log, and when it had answered."""
+    received, answered = (datetime.fromisoformat(event[key]) for key in ("requestReceivedTimestamp", "stageTimestamp"))
+    return received.timestamp(), answered.timestamp()
 
 
 def megabytes(operator: Operator, field: str) -> float:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from benchmarks import fleet
-from benchmarks.figures import RUNS, Figure, baseline, megabytes, seconds
+from benchmarks.figures import RUNS, Figure, baseline, megabytes, moments
 from lab import objects
 from lab.api import Object
 from lab.bench import Lab
@@ -24,6 +24,17 @@ class Run:
     peak: float
 
 
+def wait_billed(lab: Lab, end: int) -> None:
+    """Seldom asks, because asking takes a processor from what is being timed. It has no deadline."""
+    while lab.status(MODEL).get("billedThrough", "") < rfc3339(end):
+        lab.operators[-1].check_alive()
+        time.sleep(1)
+
+
+def _writes_model_status(event: Object) -> bool:
+    return event["verb"] == "patch" and "/costmodels/" in event["requestURI"]
+
+
 def bill(lab: Lab, item: Object, price: Object, start: int, end: int, amount: Decimal) -> tuple[float, float]:
     """The time and the peak memory of a new operator with a new ledger. Its bill must be right."""
     lab.ledger = lab.folder / f"ledger-{len(lab.operators)}.db"
@@ -31,14 +42,11 @@ def bill(lab: Lab, item: Object, price: Object, start: int, end: int, amount: De
     lab.apply_ready(item)
     lab.cluster.audit.wait_quiet(1)
 
-    def until_billed() -> None:
-        while lab.status(MODEL).get("billedThrough", "") < rfc3339(end):
-            operator.check_alive()
-            time.sleep(max(0.02, (time.perf_counter() - began) / 50))
-
     lab.api.apply(cost_model(start, price))
-    began = time.perf_counter()
-    taken, peak = seconds(until_billed), megabytes(operator, "VmHWM")
+    applied = time.time()
+    wait_billed(lab, end)
+    written = max(moments(event)[1] for event in lab.cluster.audit.events() if _writes_model_status(event))
+    taken, peak = written - applied, megabytes(operator, "VmHWM")
     assert Decimal(lab.wait_hour(end - HOUR)["amount"]) == amount
     operator.stop()
     lab.api.delete(MODEL)

@@ -7,10 +7,11 @@ from urllib.parse import urlencode
 
 from benchmarks import fleet
 from benchmarks.figures import Figure, command_megabytes, median_seconds, seconds
+from benchmarks.metering import wait_billed
 from lab import objects
 from lab.bench import Lab
 from lab.clock import DAY, HOUR, MINUTE, hours_ago, rfc3339
-from lab.objects import MODEL, cost_model
+from lab.objects import cost_model
 from lab.operator import command
 from lab.web import fetch
 
@@ -25,9 +26,7 @@ def fill(lab: Lab, start: int, end: int) -> None:
     operator = lab.start_operator()
     item = fleet.slices_item(f"last_over_time(slices[{DAYS + 1}d])", "1h", 60 * fleet.GIB)
     lab.apply_ready(item, cost_model(start, fleet.fleet_price()))
-    while lab.status(MODEL).get("billedThrough", "") < rfc3339(end):
-        operator.check_alive()
-        time.sleep(1)
+    wait_billed(lab, end)
     operator.stop()
 
 

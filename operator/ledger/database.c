@@ -122,7 +122,7 @@ void batch_add(Batch *batch, const Value *row)
     if (batch->values.count)
         buffer_add_char(&batch->sql, ',');
     else
-        buffer_printf(&batch->sql, "INSERT INTO %s VALUES ", batch->table);
+        buffer_printf(&batch->sql, "%s INTO %s VALUES ", batch->database->driver->insert, batch->table);
     for (const Value *value = row; value->type != VALUE_END; value++) {
         buffer_add(&batch->sql, value == row ? "(?" : ",?");
         *ARRAY_PUSH(&batch->values) = (Value){value->type, value->integer, arena_strdup(&batch->arena, value->text)};

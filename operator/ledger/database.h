@@ -47,6 +47,7 @@ typedef struct {
 
     /* A reader sees one snapshot. Writers take turns, so reading before writing is safe. */
     const char *begin[2];
+    const char *insert;       /* the verb of a batch, whose failure ends the transaction anyway */
     const char *table_exists; /* a row if the table ? does */
     const char *check[2]; /* a row if the storage itself is damaged: a quick check and a thorough one; may be NULL */
     Pairs spellings;      /* words of the schema, and what this back end has in their place */

@@ -272,6 +272,7 @@ const Driver POSTGRESQL_DRIVER = {
                                  "; SET LOCAL idle_in_transaction_session_timeout = '20s';"
                                  " SET LOCAL lock_timeout = '40s';"
                                  " SELECT pg_advisory_xact_lock(hashtext('slark ledger'), hashtext(current_schema()))"},
+    .insert = "INSERT",
     .table_exists = "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = ?",
     .spellings = {.items = SPELLINGS, .count = COUNT_OF(SPELLINGS)},
 };

@@ -15,7 +15,8 @@ typedef struct {
 typedef struct {
     const char *text;
     int64_t id;
-    bool added; /* it has just got its number, and the caller inserts its row */
+    bool added;   /* it has just got its number, and the caller inserts its row */
+    size_t place; /* in the caller's list */
 } Word;
 
 /* Numbers at most BATCH_VALUES words, with one query. */
@@ -76,23 +77,34 @@ static Word *number_accounts(Database *database, const Charges *charges, Arena *
     return words;
 }
 
-static Word *number_names(Database *database, const Usage *usage, Arena *arena)
+static int compare_words(const void *left, const void *right)
+{
+    return strcmp(((const Word *)left)->text, ((const Word *)right)->text);
+}
+
+/* The number of each resource's name. They are looked up in order, so that each page of the index is visited once. */
+static int64_t *number_names(Database *database, const Usage *usage, Arena *arena)
 {
     size_t count = usage->resources.count;
-    Word *words = arena_alloc(arena, count, sizeof *words);
+    AUTO(freep) Word *words = xcalloc(count + 1, sizeof *words);
     for (size_t i = 0; i < count; i++)
-        words[i].text = usage->resources.items[i].name;
+        words[i] = (Word){.text = usage->resources.items[i].name, .place = i};
+    array_sort(words, count, sizeof *words, compare_words);
+
+    int64_t *ids = arena_alloc(arena, count, sizeof *ids);
     Dictionary names = {database, "names", "name", database_integer(database, "SELECT MAX(id) FROM names", NULL)};
     /* One name may serve two accounts, so each chunk is inserted before the next is looked up. */
     for (size_t first = 0; first < count; first += BATCH_VALUES) {
         size_t length = chunk_length(first, count);
         look_up(&names, words + first, length);
         AUTO(batch_done) Batch batch = {.database = database, .table = "names"};
-        for (const Word *word = words + first; word < words + first + length; word++)
+        for (const Word *word = words + first; word < words + first + length; word++) {
+            ids[word->place] = word->id;
             if (word->added)
                 batch_add(&batch, ARGUMENTS(INTEGER(word->id), TEXT(word->text)));
+        }
     }
-    return words;
+    return ids;
 }
 
 typedef struct {
@@ -111,13 +123,14 @@ static int compare_keys(const void *left_pointer, const void *right_pointer)
 static void insert_lines(Database *database, int64_t revision, const Usage *usage, const Charges *charges)
 {
     AUTO(arena_done) Arena arena = {0};
-    const Word *accounts = number_accounts(database, charges, &arena), *names = number_names(database, usage, &arena);
+    const Word *accounts = number_accounts(database, charges, &arena);
+    const int64_t *names = number_names(database, usage, &arena);
     AUTO(array_done) ARRAY(RowKey) subtotal_keys = {0};
     AUTO(array_done) ARRAY(RowKey) line_keys = {0};
     for (size_t i = 0, line = 0; i < charges->subtotals.count; i++) {
         *ARRAY_PUSH(&subtotal_keys) = (RowKey){accounts[i].id, 0, i};
         for (int64_t n = 0; n < charges->subtotals.items[i].resources; n++, line++)
-            *ARRAY_PUSH(&line_keys) = (RowKey){accounts[i].id, names[line].id, line};
+            *ARRAY_PUSH(&line_keys) = (RowKey){accounts[i].id, names[line], line};
     }
     ARRAY_SORT(&subtotal_keys, compare_keys);
     ARRAY_SORT(&line_keys, compare_keys);

@@ -211,7 +211,7 @@ static int read_points(Tally *tally, const PromSeries *series, Error *error)
     const char *previous = NULL;
     Decimal value = NO_POINT;
     ARRAY_FOREACH (point, &series->points) {
-        if ((!previous || strcmp(previous, point->value) != 0) && read_point(point->value, &value, error) < 0)
+        if (point->value != previous && read_point(point->value, &value, error) < 0)
             return -1;
         previous = point->value;
         tally->points_left_out += !point_present(value);

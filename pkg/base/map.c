@@ -6,6 +6,10 @@
 #define HASH_FUNCTION HASH_SFH
 #include <uthash.h>
 
+/* The chain length at which the table doubles. Each link is a cache miss, and uthash's own 10 allows too many. */
+#undef HASH_BKT_CAPACITY_THRESH
+#define HASH_BKT_CAPACITY_THRESH 6U
+
 typedef struct MapNode {
     MapEntry entry; /* first, so that an entry is also its node */
     UT_hash_handle hh;

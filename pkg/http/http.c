@@ -9,6 +9,7 @@
 #include "http/url.h"
 
 enum { CONNECT_TIMEOUT = 10, KEEPALIVE_IDLE = 30, KEEPALIVE_INTERVAL = 5, LONGEST_POLL_MS = 60000 };
+enum { BULK_READ = 256 * 1024 };
 
 struct HttpClient {
     CURLM *multi; /* holds the connections */
@@ -156,6 +157,8 @@ static int prepare(Transfer *transfer, Error *error)
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPIDLE, (long)KEEPALIVE_IDLE);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPINTVL, (long)KEEPALIVE_INTERVAL);
+    if (request->bulky)
+        curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)BULK_READ);
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->cause);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_bytes);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer);

@@ -25,6 +25,7 @@ typedef struct {
     const char *proxy; /* default: as the environment says */
     int64_t timeout;   /* seconds for the whole exchange; required */
     bool despite_stop; /* for the last words of a process that is stopping */
+    bool bulky;        /* the reply may be many megabytes, and is worth a larger buffer */
 
     /* If set, gets the body of a 2xx reply as it arrives, and may end the request with -1. */
     int (*on_data)(void *context, const char *bytes, size_t length, Error *error);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { BLOCK = 32 };
+
 /* Follows strings. Returns whether the byte belongs to one, its quotes included. */
 static bool track_string(JsonSplitter *splitter, char byte)
 {
@@ -38,34 +40,48 @@ static int end_element(JsonSplitter *splitter, char terminator, Error *error)
     return result;
 }
 
-/* Returns the position after the string's closing quote, or `end` with the string still open. */
-static inline const char *pass_string(JsonSplitter *splitter, const char *at, const char *end)
+/* Passes over blocks that change nothing but whether a string is open. Most bytes of a reply go this way, in a loop
+ * that compilers turn into vector instructions. */
+static const char *pass_plain_blocks(JsonSplitter *splitter, const char *at, const char *end)
 {
-    bool escaped = splitter->escaped;
-    for (; at < end && (escaped || *at != '"'); at++)
-        escaped = !escaped && *at == '\\';
-    splitter->escaped = escaped;
-    splitter->in_string = at == end;
-    return at + (at < end);
+    const char opening = splitter->opening, closing = splitter->closing;
+    for (; end - at >= BLOCK; at += BLOCK) {
+        unsigned char special = 0, quotes = 0;
+        for (int i = 0; i < BLOCK; i++) {
+            special |= (at[i] == opening) | (at[i] == closing) | (at[i] == '\\');
+            quotes ^= at[i] == '"';
+        }
+        if (special)
+            break;
+        splitter->in_string ^= quotes;
+    }
+    return at;
 }
 
-/* Returns the position of the comma or bracket that ends the element, or `end`. Every byte of a reply passes through
- * here, so the loop does not branch on the brackets within an element. */
+/* Returns the position of the comma or bracket that ends the element, or `end`. Within a pair of brackets only those
+ * of the same kind are counted: whoever parses the element checks the others. */
 static const char *pass_element(JsonSplitter *splitter, const char *at, const char *end)
 {
-    static const signed char nesting[256] = {['['] = 1, ['{'] = 1, [']'] = -1, ['}'] = -1};
     const int base = splitter->matched_depth + 1;
-    int depth = splitter->depth;
-    if (splitter->in_string)
-        at = pass_string(splitter, at, end);
-    while (at < end && depth <= JSON_SPLIT_DEPTH) {
-        unsigned char byte = (unsigned char)*at;
-        if (depth == base && (byte == ',' || nesting[byte] < 0))
+    for (const char *retry_at = at; at < end && splitter->depth <= JSON_SPLIT_DEPTH; at++) {
+        if (at >= retry_at && splitter->depth > base && !splitter->escaped) {
+            at = pass_plain_blocks(splitter, at, end);
+            if (at == end)
+                break;
+            retry_at = end - at > BLOCK ? at + BLOCK : end;
+        }
+        if (track_string(splitter, *at))
+            continue;
+        if (splitter->depth > base) {
+            splitter->depth += (*at == splitter->opening) - (*at == splitter->closing);
+        } else if (*at == '{' || *at == '[') {
+            splitter->opening = *at;
+            splitter->closing = *at == '{' ? '}' : ']';
+            splitter->depth++;
+        } else if (*at == ',' || *at == '}' || *at == ']') {
             break;
-        depth += nesting[byte];
-        at = byte == '"' ? pass_string(splitter, at + 1, end) : at + 1;
+        }
     }
-    splitter->depth = depth;
     return at;
 }
 

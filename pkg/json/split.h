@@ -22,6 +22,7 @@ typedef struct {
     Buffer rest, element;
     size_t string_start, matched_length; /* the latest string in `rest`; how much of `path` is entered */
     int depth, matched_depth;
+    char opening, closing; /* the brackets of the element */
     bool in_string, escaped, in_array, name_matches, after_comma;
 } JsonSplitter;
 

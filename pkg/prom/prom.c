@@ -122,6 +122,7 @@ static cJSON *exchange(const Prom *prom, const char *url, const char *form, Repl
                            .body = form,
                            .tls = prom->tls,
                            .timeout = prom->timeout,
+                           .bulky = true,
                            .on_data = on_data,
                            .context = reply};
     AUTO(http_response_done) HttpResponse response = {0};

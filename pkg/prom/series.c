@@ -15,7 +15,8 @@ static inline char *skip_space(char *at)
 
 static inline char *expect(char *at, char symbol)
 {
-    at = skip_space(at);
+    if (at && *at != symbol)
+        at = skip_space(at);
     return at && *at == symbol ? at + 1 : NULL;
 }
 
@@ -35,20 +36,35 @@ static inline char *scan_plain_string(char *at, const char **text)
 static inline char *scan_time(char *at, int64_t *time)
 {
     const char *start = at = skip_space(at);
-    for (*time = 0; at && *at >= '0' && *at <= '9' && at - start < 12; at++)
-        *time = *time * 10 + (*at - '0');
-    if (at && *at == '.')
+    if (!at)
+        return NULL;
+    int64_t seconds = 0;
+    for (; *at >= '0' && *at <= '9' && at - start < 12; at++)
+        seconds = seconds * 10 + (*at - '0');
+    *time = seconds;
+    if (*at == '.')
         at += 1 + strspn(at + 1, "0");
     return at == start ? NULL : at;
 }
 
+/* Allocations seldom change, so most values are the one before, which is `length` long, and then share its text. */
+static inline char *scan_value(char *at, const char **text, size_t *length)
+{
+    if (at && *text && *at == '"' && strncmp(at + 1, *text, *length) == 0 && at[*length + 1] == '"')
+        return at + *length + 2;
+    at = scan_plain_string(at, text);
+    *length = at ? (size_t)(at - 1 - *text) : 0;
+    return at;
+}
+
 static char *scan_points(char *at, PromSeries *series)
 {
+    PromPoint point = {0};
+    size_t length = 0;
     at = expect(at, '[');
     for (bool first = true; at && !expect(at, ']'); first = false) {
-        PromPoint point;
         at = scan_time(expect(first ? at : expect(at, ','), '['), &point.time);
-        at = expect(scan_plain_string(expect(at, ','), &point.value), ']');
+        at = expect(scan_value(expect(at, ','), &point.value, &length), ']');
         if (series->points.count < series->points.capacity)
             series->points.items[series->points.count++] = point;
         else
