@@ -11,6 +11,8 @@
 enum { QUERY_TIMEOUT = 20, WHILE_BROKEN = 10, WHILE_WELL = 60 };
 /* An item that stays broken is looked at less often after this many looks, as it may stay so for months. */
 enum { EAGER_LOOKS = 30 };
+/* An edit of a CostModel makes hours due, and their queries go first. */
+enum { AFTER_BILLING_MS = 1000 };
 
 #define ROUND "round"
 
@@ -117,20 +119,20 @@ static int64_t run_round(void *context, const char *key, Error *error)
     return lane->for_edits ? 0 : until_next(controller);
 }
 
-static void note_edit(DiagnoseController *controller, const char *item)
+static void note_edit(DiagnoseController *controller, const char *item, int64_t delay)
 {
     LOCKED(&controller->mutex);
     MapEntry *entry = map_entry(&controller->schedules, item);
     if (!entry->value)
         entry->value = xcalloc(1, sizeof(Schedule));
     *(Schedule *)entry->value = (Schedule){.edit = ++controller->last_edit, .edited = true};
-    kube_queue_add(controller->edits.queue, ROUND);
+    kube_queue_add_after(controller->edits.queue, ROUND, delay);
 }
 
 static void on_item(void *context, const KubeObject *before, const KubeObject *after)
 {
     if (after && spec_changed(before, after))
-        note_edit(context, after->name);
+        note_edit(context, after->name, 0);
 }
 
 static void note_priced_items(DiagnoseController *controller, const KubeObject *object)
@@ -138,7 +140,7 @@ static void note_priced_items(DiagnoseController *controller, const KubeObject *
     const CostModel *model = object ? object->value : NULL;
     if (model && !model->problem.message)
         ARRAY_FOREACH (price, &model->prices)
-            note_edit(controller, price->item);
+            note_edit(controller, price->item, AFTER_BILLING_MS);
 }
 
 static void on_model(void *context, const KubeObject *before, const KubeObject *after)
@@ -180,7 +182,7 @@ DiagnoseController *diagnose_controller_start(Environment *environment)
     kube_informer_listen(environment->models, on_model, controller);
     AUTO(kube_objects_done) KubeObjects items = kube_informer_list(environment->items);
     ARRAY_FOREACH (item, &items)
-        note_edit(controller, (*item)->name);
+        note_edit(controller, (*item)->name, 0);
     return controller;
 }
 

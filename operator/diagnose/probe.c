@@ -37,7 +37,7 @@ static int on_series(void *context, const PromSeries *series, Error *error)
     const ReplyReader *reader = context;
     if (!reader || !series->points.count)
         return 0;
-    *ARRAY_PUSH(&reader->answer->rows) = json_to_pairs(series->metric, &reader->probe->arena);
+    *ARRAY_PUSH(&reader->answer->rows) = pairs_copy(&series->labels, &reader->probe->arena);
     return check_size(reader, reader->answer->rows.count * sizeof(Pairs), error);
 }
 

@@ -106,28 +106,35 @@ int database_end(Database *database, Error *error)
     return -1;
 }
 
+/* Full batches share one statement. */
+static void batch_spell(Batch *batch)
+{
+    buffer_truncate(&batch->sql, 0);
+    buffer_printf(&batch->sql, "%s INTO %s VALUES ", batch->database->driver->insert, batch->table);
+    size_t width = batch->values.count / batch->rows;
+    for (size_t i = 0; i < batch->values.count; i++)
+        buffer_add(&batch->sql, i % width ? ",?" : i ? "),(?" : "(?");
+    buffer_add_char(&batch->sql, ')');
+    batch->spelled_rows = batch->rows;
+}
+
 static void batch_send(Batch *batch)
 {
-    if (batch->values.count) {
-        ARRAY_PUSH(&batch->values);
-        database_execute(batch->database, batch->sql.data, batch->values.items);
-    }
-    batch->values.count = 0;
-    buffer_truncate(&batch->sql, 0);
+    if (!batch->rows)
+        return;
+    if (batch->rows != batch->spelled_rows)
+        batch_spell(batch);
+    ARRAY_PUSH(&batch->values);
+    database_execute(batch->database, batch->sql.data, batch->values.items);
+    batch->values.count = batch->rows = 0;
     arena_done(&batch->arena);
 }
 
 void batch_add(Batch *batch, const Value *row)
 {
-    if (batch->values.count)
-        buffer_add_char(&batch->sql, ',');
-    else
-        buffer_printf(&batch->sql, "%s INTO %s VALUES ", batch->database->driver->insert, batch->table);
-    for (const Value *value = row; value->type != VALUE_END; value++) {
-        buffer_add(&batch->sql, value == row ? "(?" : ",?");
+    for (const Value *value = row; value->type != VALUE_END; value++)
         *ARRAY_PUSH(&batch->values) = (Value){value->type, value->integer, arena_strdup(&batch->arena, value->text)};
-    }
-    buffer_add_char(&batch->sql, ')');
+    batch->rows++;
     if (batch->values.count >= BATCH_VALUES)
         batch_send(batch);
 }

@@ -97,6 +97,7 @@ typedef struct {
     Buffer sql;
     Arena arena;
     ARRAY(Value) values;
+    size_t rows, spelled_rows; /* in `values`, and in `sql` */
 } Batch;
 
 enum { BATCH_VALUES = 960 };

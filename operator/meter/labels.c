@@ -22,10 +22,7 @@ static const LabelSet *intern(LabelSets *sets, Pairs *pairs)
     if (!entry->value) {
         LabelSet *set = entry->value = arena_alloc(&sets->arena, 1, sizeof *set);
         set->json = entry->key;
-        set->pairs.items = arena_alloc(&sets->arena, pairs->count, sizeof(Pair));
-        ARRAY_FOREACH (pair, pairs)
-            set->pairs.items[set->pairs.count++] =
-                (Pair){arena_strdup(&sets->arena, pair->name), arena_strdup(&sets->arena, pair->value)};
+        set->pairs = pairs_copy(pairs, &sets->arena);
     }
     return entry->value;
 }

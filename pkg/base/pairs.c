@@ -19,3 +19,11 @@ void pairs_sort(Pairs *pairs)
 {
     ARRAY_SORT(pairs, compare_names);
 }
+
+Pairs pairs_copy(const Pairs *pairs, Arena *arena)
+{
+    Pairs copy = {.items = arena_alloc(arena, pairs->count, sizeof(Pair))};
+    ARRAY_FOREACH (pair, pairs)
+        copy.items[copy.count++] = (Pair){arena_strdup(arena, pair->name), arena_strdup(arena, pair->value)};
+    return copy;
+}

@@ -1,6 +1,7 @@
 /* A short list of names with values: labels, headers, parameters. It owns none of the text. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/array.h"
 
 typedef struct {
@@ -12,3 +13,5 @@ typedef ARRAY(Pair) Pairs;
 /* The value, or NULL. */
 const char *pairs_get(const Pairs *pairs, const char *name);
 void pairs_sort(Pairs *pairs);
+/* The list and its text, all in the arena. */
+Pairs pairs_copy(const Pairs *pairs, Arena *arena);

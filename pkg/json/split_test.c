@@ -1,3 +1,4 @@
+#include "base/arena.h"
 #include "base/testing.h"
 #include "json/split.h"
 
@@ -49,6 +50,24 @@ TEST(the_cut_makes_no_difference)
     }
 }
 
+/* Long elements are passed over in blocks, so each troublesome string is tried at every place in a block. */
+TEST(brackets_within_long_strings_end_no_element)
+{
+    static const char *const troubles[] = {"}", "{", "]", "\\\"}", "\\\\\",\"c\":\"}"};
+    for (size_t i = 0; i < COUNT_OF(troubles); i++) {
+        for (int padding = 0; padding < 100; padding++) {
+            AUTO(arena_done) Arena arena = {0};
+            AUTO(buffer_done) Buffer out = {0};
+            Error error;
+            const char *element =
+                arena_printf(&arena, "{\"a\":\"%*s%s%70s\",\"b\":[%70s]}", padding, "", troubles[i], "", "");
+            const char *text = arena_printf(&arena, "{\"data\":{\"result\":[%s,%s]}}", element, element);
+            assert_ok(split(text, strlen(text), (size_t)padding * 2, &out, &error), &error);
+            assert_string_equal(out.data, arena_printf(&arena, "%s|%s|{\"data\":{\"result\":[]}}", element, element));
+        }
+    }
+}
+
 TEST(every_truncation_is_noticed)
 {
     for (size_t i = 0; i < COUNT_OF(DOCUMENTS); i++)
@@ -86,9 +105,8 @@ TEST(depth_and_size_are_limited)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_cut_makes_no_difference),
-        cmocka_unit_test(every_truncation_is_noticed),
-        cmocka_unit_test(malformed_documents_are_refused),
+        cmocka_unit_test(the_cut_makes_no_difference), cmocka_unit_test(brackets_within_long_strings_end_no_element),
+        cmocka_unit_test(every_truncation_is_noticed), cmocka_unit_test(malformed_documents_are_refused),
         cmocka_unit_test(depth_and_size_are_limited),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -36,15 +36,13 @@ static inline char *scan_plain_string(char *at, const char **text)
 static inline char *scan_time(char *at, int64_t *time)
 {
     const char *start = at = skip_space(at);
-    if (!at)
+    uint64_t seconds = 0;
+    for (; at && *at >= '0' && *at <= '9'; at++)
+        seconds = seconds * 10 + (uint64_t)(*at - '0');
+    if (at == start || at - start > 12)
         return NULL;
-    int64_t seconds = 0;
-    for (; *at >= '0' && *at <= '9' && at - start < 12; at++)
-        seconds = seconds * 10 + (*at - '0');
-    *time = seconds;
-    if (*at == '.')
-        at += 1 + strspn(at + 1, "0");
-    return at == start ? NULL : at;
+    *time = (int64_t)seconds;
+    return *at == '.' ? at + 1 + strspn(at + 1, "0") : at;
 }
 
 /* Allocations seldom change, so most values are the one before, which is `length` long, and then share its text. */
@@ -73,44 +71,54 @@ static char *scan_points(char *at, PromSeries *series)
     return expect(at, ']');
 }
 
-/* Passes over any value. cJSON would cut a string short at \u0000, so that becomes U+FFFD on the way. */
+/* Any string, decoded and terminated in place. Few have escapes, and those go through cJSON. It would cut one short at
+ * \u0000, so that becomes U+FFFD on the way. */
+static char *scan_string(char *at, const char **text)
+{
+    char *start = expect(at, '"');
+    if (!start)
+        return NULL;
+    *text = start;
+    bool escapes = false;
+    for (at = start + strcspn(start, "\"\\"); *at == '\\' && at[1]; at += 2 + strcspn(at + 2, "\"\\")) {
+        if (text_after(at, "\\u0000"))
+            mempcpy(at, "\\uFFFD", 6);
+        escapes = true;
+    }
+    AUTO(json_freep) cJSON *decoded = escapes && *at ? json_parse(start - 1, at + 2 - start, &(Error){0}) : NULL;
+    if (*at != '"' || (escapes && !decoded))
+        return NULL;
+    *at = '\0';
+    if (decoded)
+        memcpy(start, decoded->valuestring, strlen(decoded->valuestring) + 1);
+    return at + 1;
+}
+
 static char *skip_value(char *at)
 {
-    bool in_string = false;
-    for (int depth = 0; at && *at; at++) {
-        if (in_string && *at == '\\' && at[1]) {
-            if (text_after(++at, "u0000"))
-                at = (char *)mempcpy(at, "uFFFD", 5) - 1;
-        } else if (*at == '"') {
-            in_string = !in_string;
-        } else if (!in_string) {
-            if (depth == 0 && (*at == ',' || *at == '}'))
-                return at;
-            depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
-        }
+    const char *ignored;
+    for (int depth = 0; at && *at; at = *at == '"' ? scan_string(at, &ignored) : at + 1) {
+        if (depth == 0 && (*at == ',' || *at == '}'))
+            return at;
+        depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
     }
     return NULL;
 }
 
 static char *scan_labels(char *at, PromSeries *series)
 {
-    char *end = series->metric ? NULL : skip_value(at);
-    Error error;
-    if (!end || !cJSON_IsObject(series->metric = json_parse(at, (size_t)(end - at), &error)))
-        return NULL;
-    JSON_FOREACH (label, series->metric) {
-        if (!cJSON_IsString(label))
-            return NULL;
-        *ARRAY_PUSH(&series->labels) = (Pair){label->string, label->valuestring};
+    at = expect(at, '{');
+    for (bool first = true; at && !expect(at, '}'); first = false) {
+        Pair *label = ARRAY_PUSH(&series->labels);
+        at = scan_string(expect(scan_string(first ? at : expect(at, ','), &label->name), ':'), &label->value);
     }
-    return end;
+    return expect(at, '}');
 }
 
 int prom_series_parse(PromSeries *series, char *text, Error *error)
 {
-    json_freep(&series->metric);
     series->labels.count = series->points.count = 0;
-
+    int label_sets = 0;
     char *at = expect(text, '{');
     for (bool first = true; at && !expect(at, '}'); first = false) {
         const char *name = NULL;
@@ -119,19 +127,19 @@ int prom_series_parse(PromSeries *series, char *text, Error *error)
             break;
         if (text_equal(name, "histograms"))
             return error_set(error, ERROR_INVALID, "the query gives histograms, not numbers");
+        label_sets += text_equal(name, "metric");
         at = text_equal(name, "metric")   ? scan_labels(at, series)
              : text_equal(name, "values") ? scan_points(at, series)
                                           : skip_value(at);
     }
     at = skip_space(expect(at, '}'));
-    if (!at || *at || !series->metric)
+    if (!at || *at || label_sets != 1)
         return error_set(error, ERROR_FAILED, "the reply holds a malformed series");
     return 0;
 }
 
 void prom_series_done(PromSeries *series)
 {
-    json_freep(&series->metric);
     array_done(&series->labels);
     array_done(&series->points);
 }

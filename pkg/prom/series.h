@@ -12,10 +12,9 @@ typedef struct {
 typedef struct {
     Pairs labels;
     ARRAY(PromPoint) points;
-    cJSON *metric; /* holds the labels' text */
 } PromSeries;
 
-/* Reads {"metric": {...}, "values": [...]}. The points refer to `text`, which is overwritten. They are scanned in
- * place, because as a cJSON tree they would cost more than everything else that is done with them. */
+/* Reads {"metric": {...}, "values": [...]}. The series refers to `text`, which is overwritten. It is scanned in
+ * place, because as a cJSON tree it would cost more than everything else that is done with it. */
 int prom_series_parse(PromSeries *series, char *text, Error *error);
 void prom_series_done(PromSeries *series);
