@@ -126,9 +126,13 @@ def test_what_spoils_a_priced_bill_shows_in_the_condition_though_it_is_true(lab)
     lab.api.apply(key, uncovered, cost_model(None, price("key", 1), price("uncovered", 1)))
     lab.start_operator(slark="false")
 
-    assert 'resource has "limits.gpu"' in lab.wait_condition(item_ref("key"), "MetricsFound")["message"]
-    message = lab.wait_condition(item_ref("uncovered"), "MetricsFound")["message"]
-    assert "Partial: Prometheus has no series of capacity" in message
+    def wait_message(item, words):
+        """The first diagnosis may come before the CostModels are listed."""
+        ref = item_ref(item)
+        lab.wait_for(words, lambda: lab.wait_condition(ref, "MetricsFound")["message"], lambda said: words in said)
+
+    wait_message("key", 'resource has "limits.gpu"')
+    wait_message("uncovered", "Partial: Prometheus has no series of capacity")
 
 
 def test_a_failed_query_is_not_taken_for_an_absent_metric(lab):
