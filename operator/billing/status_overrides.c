@@ -1,4 +1,3 @@
-#include "base/text.h"
 #include "billing/status_private.h"
 #include "ledger/lines.h"
 #include "price/matches.h"

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/text.h"
 #include "base/timestamp.h"
 #include "billing/retry.h"
 #include "billing/settle.h"

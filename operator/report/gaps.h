@@ -6,8 +6,10 @@
 
 typedef struct {
     int64_t start;
-    Date date; /* in its model's zone */
     Phase phase;
+    /* In the zones of the models that lack it, in order. Zones span 26 hours, so there are at most three. */
+    Date days[3];
+    size_t day_count;
 } Gap;
 
 /* The zero value is empty. */

@@ -100,14 +100,20 @@ static int parse_where(const char *text, ReportQuery *query, Error *error)
     return 0;
 }
 
+/* No hour is billed before 1970, and a moment of 0 would mean an open end. */
+static Bound bound_at(int64_t moment, bool local)
+{
+    return (Bound){moment > 0 ? moment : 1, local};
+}
+
 static int parse_bound(const char *text, Bound *bound, Error *error)
 {
     if (text_empty(text))
         return 0;
-    if (zone_parse(NULL, text, &bound->moment, error) < 0)
+    int64_t moment;
+    if (zone_parse(NULL, text, &moment, error) < 0)
         return -1;
-    bound->local = strlen(text) == strlen("2026-12-03");
-    bound->moment = bound->moment > 0 ? bound->moment : 1;
+    *bound = bound_at(moment, strlen(text) == strlen("2026-12-03"));
     return 0;
 }
 
@@ -126,8 +132,8 @@ static int parse_range(const ReportWords *words, ReportQuery *query, Error *erro
                              dashes);
         if (parse_month(words->month, &query->arena, &first, error) < 0)
             return error_wrap(error, "%smonth", dashes);
-        query->from = (Bound){date_in_utc(first), true};
-        query->to = (Bound){date_in_utc((Date){first.year, first.month + 1, 1}), true};
+        query->from = bound_at(date_in_utc(first), true);
+        query->to = bound_at(date_in_utc((Date){first.year, first.month + 1, 1}), true);
         return 0;
     }
     if (parse_bound(words->from, &query->from, error) < 0)

@@ -11,6 +11,7 @@ TEST(a_month_or_date_is_local_and_a_moment_is_not)
         Bound from, to;
     } cases[] = {
         {{.month = ""}, {0}, {0}},
+        {{.month = "1969-12"}, {1, true}, {1, true}},
         {{.month = "2026-12"}, {AT(0), true}, {AT(31 * 24), true}},
         {{.from = "2026-12-02", .to = "2026-12-03T09:00:00+09:00"}, {AT(24), true}, {AT(48), false}},
     };

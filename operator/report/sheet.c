@@ -124,7 +124,7 @@ int sheet_finish(Sheet *sheet, Error *error)
     if (sheet->format == SHEET_TABLE)
         table_print(&sheet->table, &sheet->out);
     if (sheet->format == SHEET_TABLE && !sheet->rows)
-        buffer_add(&sheet->out, "(no charge matches; names are case-sensitive)\n");
+        buffer_add(&sheet->out, "(no charge is in this range, or none matches exactly)\n");
     if (sheet->format == SHEET_JSON)
         buffer_add(&sheet->out, sheet->rows ? "\n]\n" : "]\n");
     if (sheet->sink.more)

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/map.h"
-#include "base/text.h"
 #include "report/views.h"
 
 /* Below any byte of text, so that keys sort as their cells do. */

@@ -56,7 +56,7 @@ static bool client_has_gone(void *reply)
 }
 
 /* Every way to the ledger leads through here, and so through the visitor's scope. */
-static int open_query(Call *call, Scan scan, Error *error)
+static int open_query(Call *call, Gaps *gaps, Error *error)
 {
     const Visitor *visitor = &call->visitor;
     if (parameters_parse(&call->request->query, &call->query, error) < 0) {
@@ -71,47 +71,21 @@ static int open_query(Call *call, Scan scan, Error *error)
     call->ledger = ledger_open(call->settings->ledger, LEDGER_READ, error);
     if (!call->ledger)
         return -1;
-    scan.query = &call->query;
-    scan.now = clock_now();
-    return report_scan(call->ledger, &scan, error);
-}
-
-/* Models in different zones may put one hour in different days. `days` is a set of "HOUR DAY". */
-static int note_day(void *days, Fact *fact, Error *error)
-{
-    (void)error;
-    AUTO(buffer_done) Buffer key = {0};
-    buffer_printf(&key, "%s %s", fact->hour_text.text, fact->day_text.text);
-    if (fact->hour->phase != PHASE_BILLED)
-        map_entry(days, key.data);
-    return 0;
-}
-
-static cJSON *days_of(const Gap *gap, const Map *days)
-{
-    cJSON *list = cJSON_CreateArray();
-    /* No zone is a whole day away from UTC. */
-    for (int64_t moment = gap->start - DAY; moment <= gap->start + DAY; moment += DAY) {
-        AUTO(buffer_done) Buffer key = {0};
-        TimeText day = date_format(zone_date(NULL, moment));
-        buffer_printf(&key, "%s %s", timestamp_format(gap->start).text, day.text);
-        if (map_has(days, key.data))
-            cJSON_AddItemToArray(list, cJSON_CreateString(day.text));
-    }
-    return list;
+    return report_scan(call->ledger, &(Scan){.query = &call->query, .now = clock_now(), .gaps = gaps}, error);
 }
 
 static int answer_incomplete(Call *call, Error *error)
 {
     AUTO(gaps_done) Gaps gaps = {0};
-    AUTO(map_done) Map days = {0};
-    if (open_query(call, (Scan){.gaps = &gaps, .on_hour = note_day, .context = &days}, error) < 0)
+    if (open_query(call, &gaps, error) < 0)
         return -1;
     AUTO(json_freep) cJSON *json = cJSON_CreateArray();
     ARRAY_FOREACH (gap, &gaps.hours) {
         cJSON *entry = json_push_object(json);
         json_set_string(entry, "hour", timestamp_format(gap->start).text);
-        json_set(entry, "days", days_of(gap, &days));
+        cJSON *days = cJSON_AddArrayToObject(entry, "days");
+        for (size_t i = 0; i < gap->day_count; i++)
+            cJSON_AddItemToArray(days, cJSON_CreateString(date_format(gap->days[i]).text));
         json_set_string(entry, "phase", phase_name(gap->phase));
     }
     send_json(call->reply, json);
@@ -144,12 +118,13 @@ static int answer_report(Call *call, Error *error)
     const ReportQuery *query = &call->query;
     WebReply *reply = call->reply;
     AUTO(gaps_done) Gaps gaps = {0};
-    if (open_query(call, (Scan){.gaps = &gaps}, error) < 0)
+    if (open_query(call, &gaps, error) < 0)
         return -1;
     web_reply_begin(reply, 200, types[query->format]);
     web_reply_header(reply, "x-incomplete-hours", "%zu", gaps.hours.count);
     if (query->format == SHEET_CSV)
-        web_reply_header(reply, "content-disposition", "attachment; filename=\"report.csv\"");
+        web_reply_header(reply, "content-disposition", "attachment; filename=\"%s.csv\"",
+                         query->focus ? "focus" : "report");
 
     /* A page is held back whole, because only its end shows whether a header must point to the next. */
     bool more = false;

@@ -10,7 +10,6 @@ typedef enum { LOG_FORMAT_TEXT, LOG_FORMAT_JSON } LogFormat;
 void log_configure(LogLevel lowest, LogFormat format);
 void log_write(LogLevel level, const char *format, ...) PRINTF(2, 3);
 
-#define log_debug(...) log_write(LOG_LEVEL_DEBUG, __VA_ARGS__)
 #define log_info(...) log_write(LOG_LEVEL_INFO, __VA_ARGS__)
 #define log_warning(...) log_write(LOG_LEVEL_WARNING, __VA_ARGS__)
 #define log_error(...) log_write(LOG_LEVEL_ERROR, __VA_ARGS__)
