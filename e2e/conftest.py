@@ -6,10 +6,10 @@ from typing import Any
 
 import pytest
 
-from lab.bench import Lab
 from lab.clock import hours_ago
 from lab.cluster import Cluster
 from lab.postgresql import PostgreSQL
+from lab.scenario import Lab
 
 
 @pytest.fixture(scope="session")

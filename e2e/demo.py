@@ -17,11 +17,11 @@ from typing import NoReturn
 
 from lab import hami, objects
 from lab.api import Object, Ref
-from lab.bench import Lab
 from lab.clock import DAY, HOUR, MINUTE, hours_ago, now, rfc3339
 from lab.cluster import Cluster
 from lab.operator import BINARY, command
 from lab.process import ROOT, find_program
+from lab.scenario import Lab
 from lab.slark import AGENT, POD_SPEC, SERVER, Slark
 from lab.web import fetch
 

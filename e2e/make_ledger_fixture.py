@@ -11,11 +11,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lab import ledger, objects
-from lab.bench import Lab
 from lab.clock import HOUR, MINUTE, rfc3339
 from lab.cluster import Cluster
 from lab.objects import MODEL, billing_item, cost_model, price
 from lab.samples import Series, card
+from lab.scenario import Lab
 
 FIXTURES = Path(__file__).with_name("fixtures")
 START = int(datetime(2025, 3, 3, tzinfo=UTC).timestamp())

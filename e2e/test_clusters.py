@@ -5,11 +5,11 @@ from decimal import Decimal
 import pytest
 
 from lab import ledger
-from lab.bench import Lab
 from lab.clock import HOUR
 from lab.cluster import Cluster
 from lab.objects import MODEL, billing_item, collection_ref, cost_model, display_ref, namespace, price, rule_ref
 from lab.samples import card
+from lab.scenario import Lab
 from lab.slark import AGENT, SERVER
 
 

@@ -2,11 +2,11 @@
 
 import pytest
 
-from lab.bench import QUIET
 from lab.clock import MINUTE, now
 from lab.gateway import Gateway, fail, hang
 from lab.objects import billing_item, cost_model, item_ref, method, price, rule_ref
 from lab.samples import Series, card
+from lab.scenario import QUIET
 
 ITEM = item_ref("cards")
 

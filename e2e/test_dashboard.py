@@ -9,7 +9,6 @@ from urllib.parse import urlencode
 import pytest
 
 from lab import objects
-from lab.bench import Lab
 from lab.browser import ENTER, TAB, Browser, absence
 from lab.clock import DAY, HOUR, hours_ago, rfc3339
 from lab.gateway import Gateway, cut
@@ -17,6 +16,7 @@ from lab.history import rows
 from lab.objects import billing_item, cost_model, method, price
 from lab.operator import command
 from lab.samples import Series, card
+from lab.scenario import Lab
 from lab.wait import wait_for
 
 pytestmark = pytest.mark.skipif(bool(absence()), reason=absence())

@@ -4,7 +4,6 @@ import pytest
 
 from lab import objects
 from lab.api import Ref
-from lab.bench import QUIET
 from lab.clock import HOUR, MINUTE
 from lab.objects import (
     billing_item,
@@ -19,6 +18,7 @@ from lab.objects import (
     rule_ref,
 )
 from lab.samples import card
+from lab.scenario import QUIET
 
 ITEM = item_ref("cards")
 RULE, COLLECTION, DISPLAY = GENERATED = rule_ref("cards"), collection_ref("cards"), display_ref("cards")

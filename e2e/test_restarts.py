@@ -4,8 +4,8 @@ import pytest
 
 from lab import objects
 from lab.api import Ref
-from lab.bench import RESTART_DELAY
 from lab.objects import SLARK_NAMESPACE, billing_item, collection_ref, cost_model, item_ref, price
+from lab.scenario import RESTART_DELAY
 from lab.slark import AGENT, POD_SPEC, SERVER
 
 ITEM = item_ref("cards")

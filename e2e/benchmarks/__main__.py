@@ -5,8 +5,8 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import control, metering, month
-from lab.bench import Lab
 from lab.cluster import Cluster
+from lab.scenario import Lab
 
 BENCHMARKS = {
     "hour": metering.hour,

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks import fleet
-from benchmarks.figures import Figure, cpu_seconds, megabytes, moments
+from benchmarks.figures import Figure, cpu_seconds, megabytes, moments, stay_within_the_hour
 from lab import objects
 from lab.api import Ref
-from lab.bench import Lab
-from lab.clock import HOUR, hours_ago, now
+from lab.clock import HOUR, hours_ago
 from lab.objects import SLARK_NAMESPACE, billing_item, cost_model, display_ref
+from lab.scenario import Lab
 
 UNRELATED = 5000
 REST_SECONDS = 90
@@ -24,8 +24,7 @@ def rest(lab: Lab) -> Iterator[Figure]:
     things += (Ref("Pod", f"other-{n}", SLARK_NAMESPACE).new({"app": "other"}, spec=pod) for n in range(UNRELATED))
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lab.api.apply, things))
-    if (left := hours_ago(-1) - now()) < 2 * REST_SECONDS:  # the end of an hour is no rest
-        time.sleep(left + 1)
+    stay_within_the_hour(3)
     hour = hours_ago(2)
     fleet.load_slices(lab, 100, hour, hours_ago(0))
     operator = lab.start_operator()

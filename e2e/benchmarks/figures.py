@@ -3,6 +3,7 @@
 import re
 import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,11 +11,13 @@ from datetime import datetime
 from pathlib import Path
 
 from lab.api import Object
-from lab.bench import Lab
-from lab.clock import HOUR, MINUTE
+from lab.clock import HOUR, MINUTE, hours_ago, now
 from lab.operator import BINARY, Operator
+from lab.scenario import Lab
 
 RUNS = 5
+PAIRS = 15
+"""Of a run and its baseline. Prometheus's own time for one query varies by a factor of two."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,13 @@ class Figure:
     def __str__(self) -> str:
         verdict = "" if self.target is None else f"at most {self.target:<6.4g} {'MISSED' if self.missed else 'ok'}"
         return f"{self.what:<62}{self.value:9.2f} {self.unit:<6}{verdict}".rstrip()
+
+
+def stay_within_the_hour(minutes: int) -> None:
+    """An hour that ends in mid-run would be billed too, so this waits for the next if too little is left."""
+    if (left := hours_ago(-1) - now()) < minutes * MINUTE:
+        print(f"waiting {left:.0f} s for the next hour", file=sys.stderr)
+        time.sleep(left + 1)
 
 
 def seconds(action: Callable[[], object]) -> float:

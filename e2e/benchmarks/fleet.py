@@ -1,15 +1,15 @@
 """Many allocations, as a large cluster has them: four to a card, in 500 namespaces, on two models of card."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 from itertools import islice
 
 from lab.api import Object
-from lab.bench import Lab
 from lab.objects import billing_item, method, price
 from lab.samples import Labels, Span, encode_samples, encode_write_request
+from lab.scenario import Lab
 
 NAMESPACES = 500
 MIB = 2**20
@@ -61,8 +61,12 @@ def fleet_price(item: str = "slices", name: str = "Use") -> Object:
 
 
 def load(lab: Lab, series: Iterable[tuple[dict[str, str], float]], start: int, end: int) -> None:
-    """Each series holds its value throughout. Few values differ, so the samples are encoded once for each."""
-    samples: Callable[[float], bytes] = cache(lambda value: encode_samples(Span((), value, start, end).samples()))
+    """Each series holds its value throughout, and has no stale marker, so a later call may continue it."""
+
+    @cache
+    def samples(value: float) -> bytes:
+        return encode_samples(sample for sample in Span((), value, start, end).samples() if sample[0] <= end)
+
     remaining = iter(series)
     while batch := list(islice(remaining, _SERIES_PER_WRITE)):
         encoded: list[tuple[Labels, bytes]] = [(tuple(sorted(names.items())), samples(value)) for names, value in batch]

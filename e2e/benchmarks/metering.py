@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from benchmarks import fleet
-from benchmarks.figures import RUNS, Figure, baseline, megabytes, moments
+from benchmarks.figures import PAIRS, Figure, baseline, megabytes, moments, stay_within_the_hour
 from lab import objects
 from lab.api import Object
-from lab.bench import Lab
 from lab.clock import DAY, HOUR, hours_ago, rfc3339
 from lab.objects import MODEL, cost_model
+from lab.scenario import Lab
 
 ALLOCATIONS = 10_000
 
@@ -53,21 +53,25 @@ def bill(lab: Lab, item: Object, price: Object, start: int, end: int, amount: De
     return taken, peak
 
 
-def measure(lab: Lab, item: Object, price: Object, query: str, hour: int, count: int, runs: int = RUNS) -> Run:
+def measure(lab: Lab, item: Object, price: Object, query: str, hour: int, count: int, runs: int = PAIRS) -> Run:
     """The medians of runs that alternate with the baseline, so that both see the same machine."""
     amount = fleet.hourly_amount(count)
-    pairs = [(baseline(lab, query, hour), *bill(lab, item, price, hour, hour + HOUR, amount)) for _ in range(runs)]
+    pairs = []
+    for _ in range(runs):
+        lab.cluster.audit.wait_quiet(1)
+        pairs.append((baseline(lab, query, hour), *bill(lab, item, price, hour, hour + HOUR, amount)))
     floors, times, peaks = zip(*pairs, strict=True)
     return Run(statistics.median(times), statistics.median(floors), max(peaks))
 
 
 def hour(lab: Lab) -> Iterator[Figure]:
     def run(count: int, runs: int) -> Run:
+        stay_within_the_hour(3)
         start, metric = hours_ago(1), f"slices_{count}"
         fleet.load_slices(lab, count, start, start + HOUR, metric)
         return measure(lab, fleet.slices_item(metric), fleet.fleet_price(), metric, start, count, runs)
 
-    small = run(ALLOCATIONS, RUNS)
+    small = run(ALLOCATIONS, PAIRS)
     yield Figure("10,000 allocations: baseline", small.baseline, "s")
     yield Figure("10,000 allocations: one hour, over the baseline", small.seconds / small.baseline, "x", 1.5)
     yield Figure("10,000 allocations: peak memory", small.peak, "MB", 40)
@@ -81,6 +85,7 @@ def hami(lab: Lab) -> Iterator[Figure]:
     (item,) = objects.load(objects.HAMI_CATALOG)
     allocation = item["spec"]["methods"][0]
     usage, price = allocation["usage"]["query"], fleet.fleet_price("hami", allocation["name"])
+    stay_within_the_hour(5)
     allocations, start = fleet.fleet(ALLOCATIONS), hours_ago(1)
 
     held, cards = "hami_vgpu_memory_allocated_bytes", "hami_gpu_memory_limit_bytes"
@@ -90,7 +95,8 @@ def hami(lab: Lab) -> Iterator[Figure]:
     ]
     exported += (({"__name__": cards, "device_uuid": a.card, "device_type": a.model}, 2**36) for a in allocations[::4])
     fleet.load(lab, exported, start, start + HOUR)
-    run = measure(lab, item, price, held, start, ALLOCATIONS, 3)
+    run = measure(lab, item, price, held, start, ALLOCATIONS, 1)
+    yield Figure("hami, from expanded rules: one hour", run.seconds, "s")
     yield Figure("hami, from expanded rules: over the baseline", run.seconds / run.baseline, "x")
 
     name_label = allocation["usage"]["mappers"]["name"]
@@ -101,6 +107,7 @@ def hami(lab: Lab) -> Iterator[Figure]:
 
 
 def catch_up(lab: Lab) -> Iterator[Figure]:
+    stay_within_the_hour(3)
     count, end = 1000, hours_ago(0)
     for day in range(7, 0, -1):
         fleet.load_slices(lab, count, end - day * DAY, end - (day - 1) * DAY)

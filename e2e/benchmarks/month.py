@@ -6,13 +6,13 @@ from functools import partial
 from urllib.parse import urlencode
 
 from benchmarks import fleet
-from benchmarks.figures import Figure, command_megabytes, median_seconds, seconds
+from benchmarks.figures import Figure, command_megabytes, median_seconds, seconds, stay_within_the_hour
 from benchmarks.metering import wait_billed
 from lab import objects
-from lab.bench import Lab
 from lab.clock import DAY, HOUR, MINUTE, hours_ago, rfc3339
 from lab.objects import cost_model
 from lab.operator import command
+from lab.scenario import Lab
 from lab.web import fetch
 
 ALLOCATIONS, DAYS, PAGE = 10_000, 30, 100
@@ -31,6 +31,7 @@ def fill(lab: Lab, start: int, end: int) -> None:
 
 
 def month(lab: Lab) -> Iterator[Figure]:
+    stay_within_the_hour(5)
     end = hours_ago(0)
     start = end - DAYS * DAY
     yield Figure("a month of 10,000 allocations: billing it", seconds(lambda: fill(lab, start, end)), "s")

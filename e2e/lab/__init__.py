@@ -2,7 +2,7 @@
 
 | module       | job                                                                  |
 |--------------|----------------------------------------------------------------------|
-| `bench`      | `Lab`: one scenario's cluster, Prometheus, ledger and operators      |
+| `scenario`   | `Lab`: one scenario's cluster, Prometheus, ledger and operators      |
 | `cluster`    | etcd, kube-apiserver and kube-controller-manager, and their clean-up |
 | `api`        | requests to the API server                                           |
 | `audit`      | what the operator asked of the API server                            |

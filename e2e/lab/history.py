@@ -6,10 +6,10 @@ from pathlib import Path
 
 from lab import objects
 from lab.api import Object
-from lab.bench import Lab
 from lab.clock import HOUR, Clock, hours_ago, rfc3339
 from lab.operator import Operator, report_rows
 from lab.samples import card
+from lab.scenario import Lab
 
 LAST_YEAR = datetime.now(UTC).year - 1
 """For scenarios that need a calendar. A fixed year would in time be further back than `billFrom` may go."""

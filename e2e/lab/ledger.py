@@ -5,9 +5,9 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from lab.bench import Lab
 from lab.objects import MODEL
 from lab.operator import command, report_rows
+from lab.scenario import Lab
 
 ACCEPT_ANNOTATION = "cost.slark.io/accept-ledger"
 

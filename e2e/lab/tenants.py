@@ -2,8 +2,8 @@
 
 from lab import objects
 from lab.api import Object, Ref
-from lab.bench import Lab
 from lab.process import ROOT
+from lab.scenario import Lab
 
 _GROUP = "cost.slark.io"
 
