@@ -126,13 +126,28 @@ def test_what_spoils_a_priced_bill_shows_in_the_condition_though_it_is_true(lab)
     lab.api.apply(key, uncovered, cost_model(None, price("key", 1), price("uncovered", 1)))
     lab.start_operator(slark="false")
 
-    def wait_message(item, words):
-        """The first diagnosis may come before the CostModels are listed."""
-        ref = item_ref(item)
-        lab.wait_for(words, lambda: lab.wait_condition(ref, "MetricsFound")["message"], lambda said: words in said)
+    assert 'resource has "limits.gpu"' in lab.wait_condition(item_ref("key"), "MetricsFound")["message"]
+    message = lab.wait_condition(item_ref("uncovered"), "MetricsFound")["message"]
+    assert "Partial: Prometheus has no series of capacity" in message
 
-    wait_message("key", 'resource has "limits.gpu"')
-    wait_message("uncovered", "Partial: Prometheus has no series of capacity")
+
+def test_no_item_is_diagnosed_until_the_cost_models_are_listed(lab):
+    load_now(lab, card("a"))
+    authority = lab.cluster.authority
+    gateway = lab.enter_context(
+        Gateway(lab.cluster.url, upstream_authority=authority.certificate, tls=authority.server("gateway"))
+    )
+    gateway.inject(fail(503), lambda request: request.path.endswith("/costmodels"))
+    cluster = {"server": gateway.url, "certificate-authority": str(authority.certificate)}
+    config = lab.cluster.write_kubeconfig(lab.folder / "config", {"token": lab.cluster.operator_token}, cluster)
+    lab.api.apply(billing_item("cards"))
+    lab.spawn_operator(kubeconfig=config, slark="false")
+    lab.wait_condition(ITEM, "Ready")
+
+    lab.stays_equal("a diagnosis", lambda: "MetricsFound" in str(lab.status(ITEM)), False)
+    gateway.heal()
+
+    lab.wait_condition(ITEM, "MetricsFound")
 
 
 def test_a_failed_query_is_not_taken_for_an_absent_metric(lab):

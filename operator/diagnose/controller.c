@@ -96,11 +96,20 @@ static int64_t until_next(DiagnoseController *controller)
     return !first ? 0 : first > now ? first - now : 1;
 }
 
+/* What is wrong with an item depends on its prices, and on the clusters that they are for. */
+static bool knows_models(const Environment *environment)
+{
+    KubeInformerState state = kube_informer_state(environment->models, NULL);
+    return state == KUBE_INFORMER_SYNCED || state == KUBE_INFORMER_ABSENT;
+}
+
 static int64_t run_round(void *context, const char *key, Error *error)
 {
     (void)key, (void)error;
     Lane *lane = context;
     DiagnoseController *controller = lane->controller;
+    if (!knows_models(controller->environment))
+        return 0;
     AUTO(map_done) Map names = {0};
     uint64_t as_of = take_due(lane, &names);
     AUTO(snapshot_done) Snapshot snapshot = {0};
@@ -145,10 +154,13 @@ static void note_priced_items(DiagnoseController *controller, const KubeObject *
 
 static void on_model(void *context, const KubeObject *before, const KubeObject *after)
 {
+    DiagnoseController *controller = context;
+    if (!before && !after) /* rounds may have waited for the first list */
+        kube_queue_add(controller->edits.queue, ROUND);
     if (!spec_changed(before, after))
         return;
-    note_priced_items(context, before);
-    note_priced_items(context, after);
+    note_priced_items(controller, before);
+    note_priced_items(controller, after);
 }
 
 static void lane_start(Lane *lane, DiagnoseController *controller, const char *name, bool for_edits)
