@@ -102,6 +102,11 @@ def endless(text):
     return lambda _: itertools.repeat(text * (MIB // len(text)))
 
 
+def zeros(ending):
+    """Just under 16 MiB of the shortest values."""
+    return lambda _: ["0," * 7 * MIB, ending]
+
+
 def each_series(labels, count=None):
     """`labels` is JSON in which # stands for the number of the series."""
 
@@ -128,6 +133,7 @@ REPLIES = {
         "resource a: it has more than 16 KiB of price labels",
     ),
     "one label": (streaming(MATRIX + '{"metric":{"resource":"', endless("x")), "larger than 16 MiB"),
+    "values": (streaming(MATRIX + ']},"more":[', zeros("0]}")), "more than 1000000 values"),
     "depth": (streaming(MATRIX, endless("[")), "nested deeper than 256 levels"),
     "error page": (streaming("<html>", endless("x"), status=500), "larger than 16 MiB (HTTP 500)"),
 }
@@ -223,10 +229,12 @@ def test_a_query_that_is_too_long_with_its_records_written_out_fails_its_hour(la
     ("action", "cause"),
     [
         (streaming('{"items":[{"data":"', endless("x")), "larger than 16 MiB"),
+        (streaming('{"items":[{"data":[', zeros("0]}]}")), "more than 1000000 values"),
+        (streaming('{"details":[', zeros("0]}"), status=500), "HTTP 500"),
         (streaming('{"items":[', endless("[")), "nested deeper than 256 levels"),
         (streaming("<html>", endless("x"), status=500), "larger than 16 MiB (HTTP 500)"),
     ],
-    ids=["object", "depth", "error page"],
+    ids=["object", "values", "values of an error", "depth", "error page"],
 )
 def test_an_endless_reply_of_the_api_server_is_refused(tmp_path, shared_cluster, action, cause):
     authority = shared_cluster.authority.certificate

@@ -17,8 +17,27 @@ __attribute__((constructor)) static void install_allocator(void)
     cJSON_InitHooks(&(cJSON_Hooks){.malloc_fn = allocate, .free_fn = free});
 }
 
+/* Each value but the outermost follows a comma or an opening bracket. An empty pair of brackets counts as one too. */
+static size_t count_values(const char *text, size_t length)
+{
+    size_t count = 0;
+    bool in_string = false;
+    for (size_t i = 0; i < length; i++) {
+        in_string ^= text[i] == '"';
+        if (in_string)
+            i += text[i] == '\\';
+        else
+            count += text[i] == ',' || text[i] == '[' || text[i] == '{';
+    }
+    return count;
+}
+
 cJSON *json_parse(const char *text, size_t length, Error *error)
 {
+    if (length > JSON_VALUE_LIMIT && count_values(text, length) > JSON_VALUE_LIMIT) {
+        error_fill(error, ERROR_INVALID, "JSON of more than %d values", JSON_VALUE_LIMIT);
+        return NULL;
+    }
     /* Every parse writes one global error slot. */
     static pthread_mutex_t parser_mutex = PTHREAD_MUTEX_INITIALIZER;
     LOCKED(&parser_mutex);

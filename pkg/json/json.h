@@ -12,7 +12,10 @@
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `item` is a declared name
 #define JSON_FOREACH(item, parent) for (cJSON *item = json_first(parent); item; item = item->next)
 
-/* Parses exactly one value: anything after it is an error. */
+/* In a tree, a value takes about 100 bytes however short its text. No object within etcd's 1.5 MiB has this many. */
+enum { JSON_VALUE_LIMIT = 1000000 };
+
+/* Parses exactly one value: anything after it is an error. So is holding more than JSON_VALUE_LIMIT others. */
 cJSON *json_parse(const char *text, size_t length, Error *error);
 /* Appends compact JSON that is also valid YAML, with every number printed so that it reads back the same. */
 void json_print(const cJSON *value, Buffer *out);

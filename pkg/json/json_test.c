@@ -48,6 +48,23 @@ TEST(only_one_whole_value_parses)
         assert_null(parse(refused[i]));
 }
 
+TEST(values_are_limited_and_text_is_not_taken_for_them)
+{
+    AUTO(buffer_done) Buffer text = {0};
+    buffer_add(&text, "[\"\\\",[{\\\\\"");
+    for (int i = 1; i < JSON_VALUE_LIMIT; i++)
+        buffer_add(&text, ",0");
+    buffer_add(&text, "]");
+    AUTO(json_freep) cJSON *most = parse(text.data);
+    assert_int_equal(cJSON_GetArraySize(most), JSON_VALUE_LIMIT);
+
+    buffer_truncate(&text, text.length - 1);
+    buffer_add(&text, ",0]");
+    Error error;
+    assert_null(json_parse(text.data, text.length, &error));
+    assert_string_equal(error.message, "JSON of more than 1000000 values");
+}
+
 TEST(look_ups_mind_case_and_type)
 {
     AUTO(json_freep) cJSON *value = parse("{\"a\":{\"App\":\"x\",\"b.c\":\"y\",\"n\":7,\"big\":1e30}} \n");
@@ -89,6 +106,7 @@ int main(void)
         cmocka_unit_test(printing_is_exact),
         cmocka_unit_test(any_number_reads_back),
         cmocka_unit_test(only_one_whole_value_parses),
+        cmocka_unit_test(values_are_limited_and_text_is_not_taken_for_them),
         cmocka_unit_test(look_ups_mind_case_and_type),
         cmocka_unit_test(equality_ignores_only_the_order_of_members),
     };

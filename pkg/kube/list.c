@@ -15,6 +15,9 @@ static int on_element(void *context, char *text, size_t length, Error *error)
 {
     const Listing *listing = context;
     AUTO(json_freep) cJSON *object = json_parse(text, length, error);
+    if (!object)
+        return error_set(error, ERROR_FAILED, "the API server listed something that is not an object: %s",
+                         error->message);
     if (!*json_string(object, "metadata.name"))
         return error_set(error, ERROR_FAILED, "the API server listed something that is not an object");
     /* Items of built-in lists lack what the same object has in a watch. */

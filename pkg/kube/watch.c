@@ -12,6 +12,9 @@ static int read_event(KubeWatch *watch, const Buffer *line, Error *error)
 {
     static const char *const changes[] = {"ADDED", "MODIFIED", "DELETED"};
     AUTO(json_freep) cJSON *event = json_parse(line->data, line->length, error);
+    if (!event)
+        return error_set(error, ERROR_FAILED, "the API server sent something that is not a watch event: %s",
+                         error->message);
     cJSON *object = json_member(event, "object");
     const char *type = json_string(event, "type");
     if (text_equal(type, "ERROR"))
