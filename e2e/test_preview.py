@@ -112,6 +112,26 @@ def test_what_the_amounts_cannot_show_is_said(lab, first):
     assert "both have cluster local" in run(lab, [future, cost_model(first, now, name="rival")], status=1).stderr
 
 
+def test_it_names_the_models_and_the_hours_that_were_compared_not_those_asked_for(lab, first):
+    now, other = price("cards", 10), price("other", 1, "Other")
+    near, far = cost_model(first, now, other), cost_model(first, now, name="far", clusters=[{"name": "edge"}])
+    start, middle, end = (rfc3339(first + hours * HOUR) for hours in range(3))
+    wide = "--from", rfc3339(first - 9 * HOUR), "--to", rfc3339(first + 9 * HOUR)
+
+    def heading(things, *flags):
+        return run(lab, things, *flags, "-o", "markdown").stdout.partition("\n\n| Project")[0]
+
+    def subject(things, *flags):
+        result = preview(lab, things, *flags)
+        return [result.get(key) for key in ("models", "hours", "from", "to")]
+
+    assert heading([near, far], *wide) == f"### Preview of `gpu`, `far` over 2 stored hours, from {start} to {end}"
+    assert heading([near], "--from", middle) == f"### Preview of `gpu` over 1 stored hour, from {middle} to {end}"
+    assert heading([far]) == "### Preview of `far` over 0 stored hours"
+    assert subject([near, far], *wide) == [["gpu", "far"], 2, start, end]
+    assert subject([far]) == [["far"], 0, None, None]
+
+
 def test_a_back_dated_price_says_which_hours_were_never_metered(lab):
     first = load_ramp(lab, 4)
     start_at(lab, first + 4 * HOUR + MINUTE)
@@ -134,7 +154,7 @@ def test_names_stay_text_in_each_format_and_the_ledger_is_untouched(lab, first):
     copy = shutil.copy(lab.ledger, lab.folder / "before.db")
     model = [cost_model(first, price("cards", 5), price("other", 1, "Other"))]
 
-    assert run(lab, model, "-o", "markdown").stdout.splitlines()[2:5] == [
+    assert run(lab, model, "-o", "markdown").stdout.splitlines()[4:7] == [
         r"|  | `@all\|<b>` | 1.1 | 0.6 | -0.5 | -45.5 | USD |",
         "| `research` | `vision` | 44.0 | 24.0 | -20.0 | -45.5 | USD |",
         "| **TOTAL** |  | **45.1** | **24.6** | **-20.5** | **-45.5** | **USD** |",

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/timestamp.h"
+
 static Share *share_for(Comparison *comparison, Map *shares, const char *project, const char *namespace,
                         const char *currency)
 {
@@ -16,6 +18,15 @@ static Share *share_for(Comparison *comparison, Map *shares, const char *project
                          .currency = arena_strdup(arena, currency)};
     }
     return entry->value;
+}
+
+void comparison_add_hour(Comparison *comparison, int64_t start)
+{
+    if (start < comparison->to)
+        return;
+    comparison->from = comparison->hours ? comparison->from : start;
+    comparison->to = start + HOUR;
+    comparison->hours++;
 }
 
 int comparison_add(Comparison *comparison, Side side, const Account *account, const char *currency, Decimal amount,
@@ -56,6 +67,7 @@ Shares shares_sorted(const Map *shares)
 
 void comparison_done(Comparison *comparison)
 {
+    array_done(&comparison->models);
     map_done(&comparison->shares);
     map_done(&comparison->totals);
     map_done(&comparison->warnings);

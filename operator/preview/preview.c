@@ -147,6 +147,7 @@ static int open_hour(Run *run, const Fact *fact, Error *error)
         comparison_warn(run->comparison, "%s: it is compared with what %s billed on cluster %s", run->model->name,
                         hour->model, hour->id.cluster);
     run->reach.last_hour = hour->id.start;
+    comparison_add_hour(run->comparison, hour->id.start);
 
     if (offer.price)
         return reprice(run, fact, offer, error);
@@ -218,6 +219,8 @@ int preview_compare(Ledger *ledger, const Proposal *proposal, const ReportQuery 
                .proposal = proposal,
                .comparison = comparison,
                .reach = {.proposal = proposal, .query = query}};
+    ARRAY_FOREACH (model, &proposal->models)
+        *ARRAY_PUSH(&comparison->models) = (*model)->name;
     ARRAY_FOREACH (item, &proposal->items)
         ARRAY_FOREACH (record, &(*item)->records)
             *ARRAY_PUSH(&run.records) = *record;

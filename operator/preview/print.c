@@ -1,9 +1,11 @@
 #include "preview/print.h"
 
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "preview/markdown.h"
 #include "json/json.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { NAME_CELLS = 2, PERCENT_CELL = 5, PERCENT_PLACES = 1 };
@@ -93,9 +95,17 @@ static int print_sheet(const Rows *rows, SheetFormat format, Sink sink, Error *e
     return sheet_finish(sheet, error);
 }
 
-static void add_json(const Rows *rows, const Map *warnings, Buffer *out)
+static void add_json(const Comparison *comparison, const Rows *rows, Buffer *out)
 {
     AUTO(json_freep) cJSON *json = cJSON_CreateObject();
+    cJSON *models = cJSON_AddArrayToObject(json, "models");
+    ARRAY_FOREACH (model, &comparison->models)
+        cJSON_AddItemToArray(models, cJSON_CreateString(*model));
+    cJSON_AddNumberToObject(json, "hours", (double)comparison->hours);
+    if (comparison->hours) {
+        json_set_string(json, "from", timestamp_format(comparison->from).text);
+        json_set_string(json, "to", timestamp_format(comparison->to).text);
+    }
     cJSON *shares = cJSON_AddArrayToObject(json, "rows"), *totals = cJSON_AddArrayToObject(json, "totals");
     ARRAY_FOREACH (row, rows) {
         cJSON *object = json_push_object(row->total ? totals : shares);
@@ -103,7 +113,7 @@ static void add_json(const Rows *rows, const Map *warnings, Buffer *out)
             json_set_string(object, HEADINGS[i].name, row->cells[i]);
     }
     cJSON *list = cJSON_AddArrayToObject(json, "warnings");
-    MAP_FOREACH (warning, warnings)
+    MAP_FOREACH (warning, &comparison->warnings)
         cJSON_AddItemToArray(list, cJSON_CreateString(warning->key));
     json_print(json, out);
     buffer_add_char(out, '\n');
@@ -123,8 +133,24 @@ static void add_markdown_row(const Row *row, Buffer *out)
     buffer_add(out, "|\n");
 }
 
-static void add_markdown(const Rows *rows, const Map *warnings, Buffer *out)
+static void add_markdown_heading(const Comparison *comparison, Buffer *out)
 {
+    buffer_add(out, "### Preview of ");
+    ARRAY_FOREACH (model, &comparison->models) {
+        buffer_add(out, model == comparison->models.items ? "" : ", ");
+        markdown_add_text(out, *model, false);
+    }
+    buffer_printf(out, " over %" PRId64 " stored hour%s", comparison->hours, comparison->hours == 1 ? "" : "s");
+    if (comparison->hours)
+        buffer_printf(out, ", from %s to %s", timestamp_format(comparison->from).text,
+                      timestamp_format(comparison->to).text);
+    buffer_add(out, "\n\n");
+}
+
+static void add_markdown(const Comparison *comparison, const Rows *rows, Buffer *out)
+{
+    const Map *warnings = &comparison->warnings;
+    add_markdown_heading(comparison, out);
     buffer_add(out, "| Project | Namespace | Billed | Preview | Difference | % | Currency |\n"
                     "|---|---|--:|--:|--:|--:|---|\n");
     ARRAY_FOREACH (row, rows)
@@ -153,8 +179,8 @@ int preview_print(const Comparison *comparison, PreviewFormat format, Sink sink,
 
     AUTO(buffer_done) Buffer out = {0};
     if (format == PREVIEW_JSON)
-        add_json(&rows, &comparison->warnings, &out);
+        add_json(comparison, &rows, &out);
     else
-        add_markdown(&rows, &comparison->warnings, &out);
+        add_markdown(comparison, &rows, &out);
     return sink.write(sink.context, out.data, out.length, error);
 }

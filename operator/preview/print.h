@@ -1,4 +1,4 @@
-/* A comparison as a table, CSV, JSON or Markdown. The last two hold its warnings too. */
+/* A comparison as a table, CSV, JSON or Markdown. The last two hold its models, hours and warnings too. */
 #pragma once
 
 #include "preview/comparison.h"
