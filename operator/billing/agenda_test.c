@@ -45,11 +45,27 @@ TEST(a_job_that_hangs_holds_up_only_its_lane)
     assert_false(agenda_idle(&agenda));
 }
 
+TEST(a_lane_goes_once_it_has_no_job_and_nothing_due)
+{
+    AUTO(agenda_done) Agenda agenda = {0};
+    agenda_add(&agenda, &(Hour){.id = {AT(0), "east", "busy"}}, AT(2));
+    assert_int_equal(start_all(&agenda, 0), 1);
+    agenda_add(&agenda, &(Hour){.id = {AT(0), "east", "gone"}}, AT(2));
+
+    agenda_clear(&agenda);
+    agenda_add(&agenda, &(Hour){.id = {AT(0), "east", "due"}}, AT(2));
+    agenda_sort(&agenda);
+
+    assert_int_equal(map_count(&agenda.lanes), 2);
+    assert_int_equal(start_all(&agenda, 0), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_newest_go_first_then_backlog_and_retries_take_turns),
         cmocka_unit_test(a_job_that_hangs_holds_up_only_its_lane),
+        cmocka_unit_test(a_lane_goes_once_it_has_no_job_and_nothing_due),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -53,7 +53,7 @@ TEST(the_cut_makes_no_difference)
 /* Long elements are passed over in blocks, so each troublesome string is tried at every place in a block. */
 TEST(brackets_within_long_strings_end_no_element)
 {
-    static const char *const troubles[] = {"}", "{", "]", "\\\"}", "\\\\\",\"c\":\"}"};
+    static const char *const troubles[] = {"}", "{", "]", "\\\"", "\\\"}", "\\\\\",\"c\":\"}"};
     for (size_t i = 0; i < COUNT_OF(troubles); i++) {
         for (int padding = 0; padding < 100; padding++) {
             AUTO(arena_done) Arena arena = {0};

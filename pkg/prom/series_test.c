@@ -23,6 +23,22 @@ TEST(labels_and_points_are_read_as_written)
     }
 }
 
+TEST(a_value_is_not_taken_for_the_one_before)
+{
+    static const char *const values[] = {"1", "1", "10", "10", "12", "1", "2", "", "", "2.5"};
+    AUTO(buffer_done) Buffer text = {0};
+    buffer_add(&text, "{\"metric\":{},\"values\":[");
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        buffer_printf(&text, "%s[%zu,\"%s\"]", i ? "," : "", i, values[i]);
+    buffer_add(&text, "]}");
+    AUTO(prom_series_done) PromSeries series = {0};
+    Error error;
+    assert_ok(prom_series_parse(&series, text.data, &error), &error);
+    assert_int_equal(series.points.count, COUNT_OF(values));
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        assert_string_equal(series.points.items[i].value, values[i]);
+}
+
 /* The copy is no longer than the text, so the sanitizer sees any read past its end. */
 static void assert_refused(const char *text, size_t length, const char *message)
 {
@@ -59,6 +75,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(labels_and_points_are_read_as_written),
+        cmocka_unit_test(a_value_is_not_taken_for_the_one_before),
         cmocka_unit_test(every_truncation_is_refused),
         cmocka_unit_test(what_is_not_a_series_of_numbers_is_refused),
     };
