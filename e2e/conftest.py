@@ -1,6 +1,7 @@
 """One control plane serves the whole run. Each test gets it clean, with its own Prometheus and ledger."""
 
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -53,8 +54,15 @@ def hour() -> int:
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
-    """Adds the end of each operator's log to a failure."""
+    """Adds the end of each operator's log to a failure, and a screenshot if there is a browser."""
     report = (yield).get_result()
-    scenario = getattr(item, "funcargs", {}).get("lab")
+    fixtures = getattr(item, "funcargs", {})
+    scenario, browser = fixtures.get("lab"), fixtures.get("browser")
     if report.failed and scenario and scenario.operators:
         report.sections.append(("operator logs", scenario.operator_logs()))
+    if report.failed and report.when == "call" and browser:
+        file = browser.folder / f"{item.name}.png"
+        # The browser itself may be what failed.
+        with suppress(Exception):
+            browser.screenshot(file)
+            report.sections.append(("screenshot", str(file)))
