@@ -52,6 +52,11 @@ paths:
             X-Incomplete-Hours:
               description: How many hours of the range have ended and are not Billed. Above 0, amounts may be too low.
               schema: {type: integer}
+            X-Billed-Until:
+              description: >-
+                The end of the last hour in the range that has a result; absent if none has. Earlier hours may be
+                incomplete. Conditions on project, namespace, price, labels and name do not change it.
+              schema: {type: string, format: date-time}
             X-Next-Offset:
               description: The offset of the next page. Absent on the last.
               schema: {type: integer, format: int64}

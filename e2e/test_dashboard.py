@@ -211,6 +211,47 @@ def test_an_hour_that_is_incomplete_in_two_zones_marks_its_day_in_each(page):
         assert page.texts("#periods tbody th") == [f"{FIRST_DAY}Incomplete", f"{SECOND_DAY}Incomplete"]
 
 
+@pytest.mark.parametrize("tab", ["statistics", "details"])
+def test_the_totals_say_which_hour_billing_has_reached(page, tab):
+    def shown(**view):
+        page.open(tab=tab, **view)
+        return page.texts(".tile:has(time) :is(h2, .value)")
+
+    assert shown() == ["Billed until", f"{SECOND_DAY} 03:00 UTC"]
+    assert shown(through=FIRST_DAY, cluster="local", lang="zh") == ["计费截至", f"{SECOND_DAY} 00:00 UTC"]
+    # This namespace's own usage ended after the first hour.
+    assert shown(namespace=HOSTILE[1]) == shown()
+
+
+def test_too_many_lines_are_refused_with_the_means_to_narrow_them(page):
+    page.browser.run("""const real = fetch;
+        window.fetch = (url, options) => real(String(url).replace("offset=500000", "offset=20"), options)""")
+
+    page.choose("#by", "Resource")
+    assert "Choose fewer days" in page.texts("#tooLarge p")[0]
+    page.choose("#namespace", "team-1")
+    assert list(page.groups()) == ["train", "brief"]
+    page.click("#clear")
+    page.click("#tooLarge a")
+    assert "team-0" in page.groups()
+
+    page.click("#details")
+    page.click("#download")
+    wait_for("the refusal", lambda: "Nothing was saved: There are too many lines" in page.texts(".failure")[0])
+
+
+def test_a_slow_report_says_so_and_one_that_the_api_finds_too_large_says_what_to_do(page):
+    page.browser.run("""const real = fetch, answer = new Promise(resolve => window.answer = resolve);
+        window.fetch = (url, options) => /by=day/.test(url) ? answer : real(url, options)""")
+
+    page.browser.choose("#by", "Project")
+    wait_for("a word on the wait", lambda: "A shorter period" in page.texts("#slow")[0])
+    page.browser.run("answer(new Response('{}', {status: 422}))")
+    page.settle()
+
+    assert page.texts("#results h2, #slow") == ["Too much to show at once", ""]
+
+
 def test_the_pages_hold_every_line_once(page, billed):
     page.click("#details")
     first = page.table("#lines tbody")
@@ -270,6 +311,14 @@ def test_a_long_breakdown_ends_in_the_sum_of_the_rest(page):
     groups = page.groups()
 
     assert (len(groups), groups["Other (10)"], sum(groups.values())) == (501, 20, 1020)
+
+
+def test_a_legend_keeps_the_pod_of_a_long_name_in_sight(page):
+    script = """return import("./figures.js").then(({seriesName}) =>
+        arguments[0].map(name => seriesName({name}, 0).lastChild).map(node => [node.textContent, node.title]))"""
+    long = "GPU-00000002-5c87-89ac-b1a6-7b53aa24b0ec/vision/train"
+
+    assert page.browser.run(script, [long, "vision/train"]) == [["…/vision/train", long], ["vision/train"] * 2]
 
 
 def test_days_in_the_wrong_order_are_named_as_they_were_typed(page):
@@ -389,6 +438,7 @@ def test_a_tenant_sees_its_own_namespace_and_a_stranger_is_told_why_not(page, bi
     page.sign_in(token_of(billed, "tenant", may_list_bills=True))
     assert page.groups() == summed(rows(billed, "--where", "namespace=team-1"), "namespace")
     assert page.texts("#namespace option") == ["All", "team-1"]
+    assert page.texts(".tile time") == [f"{SECOND_DAY} 03:00"]
     page.open(tab="details", namespace="team-2")
     assert page.texts("#results h2") == ["No access to this namespace"]
 

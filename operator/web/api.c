@@ -18,6 +18,7 @@ typedef struct {
     Visitor visitor;
     ReportQuery query;
     Ledger *ledger;
+    int64_t billed_until; /* the end of the last selected hour that has been measured, or 0 */
 } Call;
 
 static void call_done(Call *call)
@@ -55,6 +56,17 @@ static bool client_has_gone(void *reply)
     return web_reply_abandoned(reply);
 }
 
+/* An hour belongs to a whole cluster, so this tells nothing of who used it. */
+static int note_hour(void *context, Fact *fact, Error *error)
+{
+    (void)error;
+    Call *call = context;
+    const Hour *hour = fact->hour;
+    if (hour->result.id && hour->id.start + HOUR > call->billed_until)
+        call->billed_until = hour->id.start + HOUR;
+    return 0;
+}
+
 /* Every way to the ledger leads through here, and so through the visitor's scope. */
 static int open_query(Call *call, Gaps *gaps, Error *error)
 {
@@ -71,7 +83,8 @@ static int open_query(Call *call, Gaps *gaps, Error *error)
     call->ledger = ledger_open(call->settings->ledger, LEDGER_READ, error);
     if (!call->ledger)
         return -1;
-    return report_scan(call->ledger, &(Scan){.query = &call->query, .now = clock_now(), .gaps = gaps}, error);
+    const Scan scan = {.query = &call->query, .now = clock_now(), .on_hour = note_hour, .context = call, .gaps = gaps};
+    return report_scan(call->ledger, &scan, error);
 }
 
 static int answer_incomplete(Call *call, Error *error)
@@ -122,6 +135,8 @@ static int answer_report(Call *call, Error *error)
         return -1;
     web_reply_begin(reply, 200, types[query->format]);
     web_reply_header(reply, "x-incomplete-hours", "%zu", gaps.hours.count);
+    if (call->billed_until)
+        web_reply_header(reply, "x-billed-until", "%s", timestamp_format(call->billed_until).text);
     if (query->format == SHEET_CSV)
         web_reply_header(reply, "content-disposition", "attachment; filename=\"%s.csv\"",
                          query->focus ? "focus" : "report");

@@ -7,6 +7,8 @@
 
 const TOKEN_KEY = `slark-operator token ${new URL(".", location.href).pathname}`;
 const TRIES_WHEN_BUSY = 4;
+const MOST_LINES = "500000";
+export const TOO_LARGE = 422;
 
 export const token = {
   get: () => sessionStorage.getItem(TOKEN_KEY),
@@ -54,15 +56,29 @@ export const whoami = (signal) => request("whoami", [], signal).then(json);
 /** @param {Query} query @param {AbortSignal} signal @returns {Promise<Gap[]>} */
 export const incomplete = (query, signal) => request("incomplete", query, signal).then(json);
 
-/** @param {Query} query @param {AbortSignal} signal @returns {Promise<{rows: Row[], next: string | null}>} */
+/** @param {Query} query @param {AbortSignal} [signal]
+ * @returns {Promise<{rows: Row[], next: string | null, billedUntil: string | null}>} */
 export async function report(query, signal) {
+  await checkSize(query, signal);
   const response = await request("report", query, signal);
-  return { rows: await json(response), next: response.headers.get("X-Next-Offset") };
+  const [next, billedUntil] = ["X-Next-Offset", "X-Billed-Until"].map((name) => response.headers.get(name));
+  return { rows: await json(response), next, billedUntil };
+}
+
+/** Refuses, as the API refuses too many sums, a query that would read too many lines to wait for. It is quick, because
+ * the API passes over the lines before an offset unread. @param {Query} query @param {AbortSignal} [signal] */
+async function checkSize(query, signal) {
+  const { by = "", lines, limit } = Object.fromEntries(query);
+  if (limit || !(lines || by.split(",").includes("name"))) return;
+  const selection = query.filter(([name]) => ["from", "to", "where"].includes(name));
+  const { rows } = await report([...selection, ["lines", "true"], ["limit", "1"], ["offset", MOST_LINES]], signal);
+  if (rows.length) throw new ApiError(TOO_LARGE, `more than ${MOST_LINES} lines`);
 }
 
 /** Fails rather than give a part. @param {Query} query @param {string} format
  * @returns {Promise<{blob: Blob, incomplete: boolean}>} */
 export async function csv(query, format) {
+  await checkSize(query);
   const response = await request("report", [...query, ["format", format]]);
   const incomplete = response.headers.get("X-Incomplete-Hours") !== "0";
   return { blob: await response.blob().catch(unanswered), incomplete };

@@ -5,7 +5,7 @@ import { downloadButton, exactSwitch } from "./controls.js";
 import { grouped, parse } from "./decimal.js";
 import { card, heading, html, numberCell, table } from "./dom.js";
 import { explanation, labelsOf } from "./explanation.js";
-import { figure, name, totalTile, unit } from "./figures.js";
+import { billedUntilTile, figure, name, totalTile, unit } from "./figures.js";
 import { emptyState, incompleteMark, state } from "./notices.js";
 import { costByCurrency } from "./pivot.js";
 import { filterQuery, go, link, rangeQuery } from "./view.js";
@@ -68,7 +68,7 @@ function pager(offset, count, next) {
 }
 
 /** @param {View} view @param {import("./load.js").Answers} answers */
-export function render(view, { rows, next, totals, gaps }) {
+export function render(view, { rows, next, totals, gaps, billedUntil }) {
   const offset = Number(view.offset);
   if (!rows.length && offset) {
     return [state("pastTheEnd", "", link({ offset: "0" }, { class: "button" }, say("first")))];
@@ -81,7 +81,7 @@ export function render(view, { rows, next, totals, gaps }) {
     totalTile(say("totalCost"), total, currency, incomplete && incompleteMark()));
   const downloads = ["csv", "focus"].map((format) => downloadButton(view, allLines(view), format));
   return [
-    html("div", { class: "tiles" }, tiles),
+    html("div", { class: "tiles" }, tiles, billedUntilTile(billedUntil)),
     card(say("charges"), [exactSwitch(view), ...downloads],
       table("lines", say("charges"), headings, rows.map(lineRow)), pager(offset, rows.length, next)),
   ];

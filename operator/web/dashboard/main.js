@@ -5,7 +5,7 @@ import * as details from "./details.js";
 import { byId, html, replace } from "./dom.js";
 import { filterBar } from "./filters.js";
 import { load } from "./load.js";
-import { causeOf, incompleteNotice, state } from "./notices.js";
+import { causeOf, incompleteNotice, state, tooLargeState } from "./notices.js";
 import * as statistics from "./statistics.js";
 import { NO_FILTERS, currentView, go, link } from "./view.js";
 import { say, speak } from "./words.js";
@@ -13,6 +13,7 @@ import { say, speak } from "./words.js";
 /** @typedef {import("./view.js").View} View */
 
 const TABS = { statistics, details };
+const SLOW_MILLISECONDS = 2000;
 
 /** @type {import("./api.js").Caller | null} */
 let caller = null;
@@ -72,6 +73,7 @@ async function results(view, signal) {
   const answers = kept?.question === question ? kept.answers : await load(view, query, signal);
   signal.throwIfAborted();
   kept = { question, answers };
+  if (answers.tooLarge) return [tooLargeState(view)];
   return [incompleteNotice(answers.gaps), ...TABS[view.tab].render(view, answers)];
 }
 
@@ -83,6 +85,16 @@ function announce() {
   byId("announcement").textContent = [...parts].map((part) => part.innerText).join(". ");
 }
 
+/** @param {View} view */
+const showFilters = (view) => replace(byId("filters"), hasAccess() ? filterBar(view, kept?.answers.facets ?? []) : []);
+
+/** @param {View} view */
+function showSlow(view) {
+  if (!hasAccess()) return;
+  byId("slow").textContent = say("slow");
+  if (!byId("filters").hasChildNodes()) showFilters(view);
+}
+
 /** Abandons any earlier call, whose answer can then never reach the page. */
 async function show() {
   underWay.abort();
@@ -90,12 +102,15 @@ async function show() {
   const view = currentView();
   showFrame(view);
   byId("results").ariaBusy = "true";
+  const slow = setTimeout(showSlow, SLOW_MILLISECONDS, view);
   const content = await results(view, signal).catch((error) => {
     if (error.status === 401 && !signal.aborted) signOut(true);
     return [state("error", causeOf(error), retryButton())];
   });
+  clearTimeout(slow);
   if (signal.aborted) return;
-  replace(byId("filters"), hasAccess() ? filterBar(view, kept?.answers.facets ?? []) : []);
+  byId("slow").textContent = "";
+  showFilters(view);
   replace(byId("results"), content);
   byId("results").ariaBusy = "false";
   announce();

@@ -1,6 +1,6 @@
 /** What stands beside figures that may be too low, or in place of figures. */
 
-import { ApiError } from "./api.js";
+import { ApiError, TOO_LARGE } from "./api.js";
 import { hourText } from "./calendar.js";
 import { html } from "./dom.js";
 import { NO_FILTERS, filterQuery, link } from "./view.js";
@@ -35,5 +35,14 @@ export function emptyState(view) {
     Boolean(view.from || view.through) && link({ from: "", through: "" }, { class: "button" }, say("allTime")));
 }
 
+/** @param {import("./view.js").View} view */
+export function tooLargeState(view) {
+  return state("tooLarge", say("narrow"),
+    view.by !== "namespace" && link({ by: "namespace" }, { class: "button" }, say("byNamespace")));
+}
+
 /** @param {Error} error */
-export const causeOf = (error) => (error instanceof ApiError && !error.status ? say("unreachable") : error.message);
+export function causeOf(error) {
+  if (!(error instanceof ApiError)) return error.message;
+  return { 0: say("unreachable"), [TOO_LARGE]: say("narrow") }[error.status] ?? error.message;
+}

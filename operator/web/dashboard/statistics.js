@@ -4,7 +4,7 @@ import { chart } from "./chart.js";
 import { choice, downloadButton, exactSwitch } from "./controls.js";
 import { ratio } from "./decimal.js";
 import { card, heading, html, numberCell, svg, table } from "./dom.js";
-import { figure, name, percent, seriesName, tile, totalTile, unit } from "./figures.js";
+import { billedUntilTile, figure, name, percent, seriesName, shortName, tile, totalTile, unit } from "./figures.js";
 import { emptyState, incompleteMark } from "./notices.js";
 import { costByCurrency, largestOf, measuresOf, pivot } from "./pivot.js";
 import { CHOICES, FILTERS, filterQuery, link, rangeQuery } from "./view.js";
@@ -23,15 +23,16 @@ export function query(view) {
   return [...rangeQuery(view), ...filterQuery(view), ["by", [...columns].join()]];
 }
 
-/** @param {Scene} scene @param {import("./api.js").Row[]} rows */
-function tiles({ view, measure, data, incomplete }, rows) {
+/** @param {Scene} scene @param {import("./api.js").Row[]} rows @param {string | null} billedUntil */
+function tiles({ view, measure, data, incomplete }, rows, billedUntil) {
   const mark = () => incomplete.size > 0 && incompleteMark();
   const [largest] = data.groups;
   const [peak, most] = [...data.all.values].reduce((a, b) => (b[1] > a[1] ? b : a));
   return html("div", { class: "tiles" },
     costByCurrency(rows).map(([currency, total]) => totalTile(say("totalCost"), total, currency, mark())),
     measure.method && totalTile(say("totalUsage"), data.all.total, measure.unit, mark()),
-    tile(say("largest"), [name(largest.name)],
+    billedUntilTile(billedUntil),
+    tile(say("largest"), [shortName(largest.name)],
       [say("shareOfTotal", percent(largest.total, data.all.total), measure.unit)]),
     tile(say(`peak${view.step}`), [figure(most), unit(measure.unit)],
       [peak, incomplete.has(peak) && incompleteMark()]));
@@ -89,12 +90,12 @@ function periods({ view, measure, data, incomplete }) {
 }
 
 /** @param {View} view @param {import("./load.js").Answers} answers */
-export function render(view, { rows, gaps }) {
+export function render(view, { rows, gaps, billedUntil }) {
   if (!rows.length) return [emptyState(view)];
   const measures = measuresOf(rows);
   const measure = measures.find(({ key }) => key === view.measure) ?? measures[0];
   const days = gaps.flatMap((gap) => gap.days);
   const incomplete = new Set(days.map((day) => (view.step === "day" ? day : day.slice(0, 7))));
   const scene = { view, measure, incomplete, data: pivot(rows, measure, view.step, FILTERS[view.by], incomplete) };
-  return [tiles(scene, rows), trend(scene, measures), breakdown(scene), periods(scene)];
+  return [tiles(scene, rows, billedUntil), trend(scene, measures), breakdown(scene), periods(scene)];
 }

@@ -47,6 +47,8 @@ const WORDS = {
   exactly: ["Exactly {0}", "精确值 {0}"],
   largest: ["Largest share", "占比最高"],
   shareOfTotal: ["{0} of the total in {1}", "占总计（{1}）的 {0}"],
+  billedUntil: ["Billed until", "计费截至"],
+  billedUntilNote: ["Later hours are not counted", "此后的用量未计入"],
   peakday: ["Highest day", "单日最高"],
   peakmonth: ["Highest month", "单月最高"],
   costOverTime: ["Cost over time", "费用趋势"],
@@ -106,6 +108,13 @@ const WORDS = {
   Failed: ["Measuring failed", "计量失败"],
 
   loading: ["Loading…", "加载中…"],
+  slow: ["Still adding up. A shorter period is quicker.", "仍在汇总。缩短时间范围可加快速度。"],
+  tooLarge: ["Too much to show at once", "数据过多，无法一次显示"],
+  narrow: [
+    "There are too many lines. Choose fewer days, or one project or namespace. “slark-operator report” gives them all.",
+    "明细条数过多。请缩短时间范围，或选择一个项目或命名空间。完整数据可用“slark-operator report”导出。",
+  ],
+  byNamespace: ["Group by namespace", "按命名空间分组"],
   empty: ["No charges", "暂无费用"],
   emptyHint: ["Nothing was billed in this period with these filters.", "此时间范围和筛选条件下没有计费记录。"],
   emptyNameHint: [
