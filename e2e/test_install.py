@@ -1,6 +1,7 @@
 """The chart and the kustomize files, on a real API server. No kubelet runs the pods: see test_image.py."""
 
 import json
+import re
 from decimal import Decimal
 
 import pytest
@@ -99,6 +100,16 @@ def test_the_image_has_the_version_of_the_binary():
     version = command("--version").stdout.split()[-1]
 
     assert pod_of(chart())["containers"][0]["image"] == f"slark-operator:{version}", "run `make manifests`"
+
+
+def test_the_memory_limit_holds_every_hour_that_one_cluster_may_have_under_way():
+    def constant(header, name):
+        return int(re.search(rf"{name} = (\d+)", (ROOT / "operator" / header).read_text())[1])
+
+    mebibytes = constant("billing/agenda.h", "AGENDA_MOST") * constant("meter/tally.h", "TALLY_MEMORY_LIMIT")
+    limit = pod_of(chart())["containers"][0]["resources"]["limits"]["memory"]
+
+    assert int(limit.removesuffix("Gi")) * 1024 > mebibytes
 
 
 def test_kubectl_installs_without_slark_and_uninstalls_all_but_the_data(bare):

@@ -65,9 +65,10 @@ alerts:
   enabled: false
   labels: {}
 
+# The limit holds the 8 hours that one cluster may have under way, at 384 MiB each: see Memory in docs/limits.md.
 resources:
   requests: {cpu: 50m, memory: 128Mi}
-  limits: {memory: 1Gi}
+  limits: {memory: 4Gi}
 
 # Set the three ids to null where the platform assigns them, as OpenShift does.
 podSecurityContext:

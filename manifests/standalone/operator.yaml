@@ -227,7 +227,7 @@ spec:
             timeoutSeconds: 5
           resources:
             limits:
-              memory: 1Gi
+              memory: 4Gi
             requests:
               cpu: 50m
               memory: 128Mi
