@@ -30,7 +30,7 @@ typedef struct {
     int (*describe)(const char *location, Buffer *out, Error *error);
     void *(*open)(const char *location, DatabaseAccess access, Error *error);
     void (*close)(void *connection);
-    /* The text arguments are copied. */
+    /* The text of the arguments must last until the result is finished. */
     void *(*run)(void *connection, const char *sql, const Value *arguments, Error *error);
     /* The same for a result of any size. No other statement may run until it is finished. */
     void *(*stream)(void *connection, const char *sql, const Value *arguments, Error *error);
@@ -78,6 +78,7 @@ void database_fail(Database *database, const Error *error);
 void database_execute(Database *database, const char *sql, const Value *arguments);
 /* The first column of the first row; 0 if there is none. */
 int64_t database_integer(Database *database, const char *sql, const Value *arguments);
+/* The text of the arguments must last as long as the rows. */
 Rows database_query(Database *database, const char *sql, const Value *arguments);
 /* For a whole table, in flat memory. No other statement may run until rows_done(). */
 Rows database_stream(Database *database, const char *sql);

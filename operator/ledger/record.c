@@ -1,7 +1,6 @@
 /* The writing half of lines.h. */
 #include <string.h>
 
-#include "base/map.h"
 #include "ledger/lines.h"
 #include "ledger/private.h"
 
@@ -9,18 +8,23 @@
 typedef struct {
     Database *database;
     const char *table, *column;
-    int64_t last_id;
 } Dictionary;
 
 typedef struct {
     const char *text;
-    int64_t id;
-    bool added;   /* it has just got its number, and the caller inserts its row */
     size_t place; /* in the caller's list */
+    int64_t id;   /* 0 if it has none yet */
 } Word;
 
-/* Numbers at most BATCH_VALUES words, with one query. */
-static void look_up(Dictionary *dictionary, Word *words, size_t count)
+typedef ARRAY(Word) Words;
+
+static int compare_words(const void *left, const void *right)
+{
+    return strcmp(((const Word *)left)->text, ((const Word *)right)->text);
+}
+
+/* Finds the stored numbers of some sorted words, with one query. */
+static void look_up_some(const Dictionary *dictionary, Word *words, size_t count)
 {
     AUTO(buffer_done) Buffer sql = {0};
     AUTO(freep) Value *arguments = xcalloc(count + 1, sizeof *arguments);
@@ -30,79 +34,78 @@ static void look_up(Dictionary *dictionary, Word *words, size_t count)
         buffer_add(&sql, i ? ",?" : "(?");
         arguments[i] = TEXT(words[i].text);
     }
-    buffer_add_char(&sql, ')');
+    buffer_add(&sql, ") ORDER BY 1"); /* by bytes, on either back end */
 
-    AUTO(map_done) Map ids = {0};
     AUTO(rows_done) Rows rows = database_query(dictionary->database, sql.data, arguments);
-    while (rows_next(&rows)) {
-        MapEntry *entry = map_entry(&ids, rows_text(&rows));
-        entry->value = (void *)(intptr_t)rows_integer(&rows);
-    }
-    for (Word *word = words; word < words + count; word++) {
-        MapEntry *entry = map_entry(&ids, word->text);
-        word->added = !entry->value;
-        if (word->added)
-            entry->value = (void *)(intptr_t)++dictionary->last_id;
-        word->id = (intptr_t)entry->value;
+    for (Word *word = words; rows_next(&rows);) {
+        const char *text = rows_text(&rows);
+        int64_t id = rows_integer(&rows);
+        for (int order; word < words + count && (order = strcmp(word->text, text)) <= 0; word++)
+            word->id = order == 0 ? id : 0;
     }
 }
 
-static size_t chunk_length(size_t first, size_t count)
+/* Gives the words their stored numbers, and returns the highest number in use. It sorts them, so that each page of the
+ * index is visited once. */
+static int64_t look_up(const Dictionary *dictionary, Words *words)
 {
-    return count - first < BATCH_VALUES ? count - first : BATCH_VALUES;
+    ARRAY_SORT(words, compare_words);
+    AUTO(buffer_done) Buffer sql = {0};
+    buffer_printf(&sql, "SELECT MAX(id) FROM %s", dictionary->table);
+    int64_t last_id = database_integer(dictionary->database, sql.data, NULL);
+    for (size_t first = 0; last_id && first < words->count; first += BATCH_VALUES) {
+        size_t left = words->count - first;
+        look_up_some(dictionary, words->items + first, left < BATCH_VALUES ? left : BATCH_VALUES);
+    }
+    return last_id;
 }
 
-static Word *number_accounts(Database *database, const Charges *charges, Arena *arena)
+/* Reports list accounts by number, so new ones are numbered in the subtotals' order. */
+static int64_t *number_accounts(Database *database, const Charges *charges, Arena *arena)
 {
     size_t count = charges->subtotals.count;
-    Word *words = arena_alloc(arena, count, sizeof *words);
+    Digest *digests = arena_alloc(arena, count, sizeof *digests);
+    AUTO(array_done) Words words = {0};
     for (size_t i = 0; i < count; i++) {
         const Account *account = &charges->subtotals.items[i].account;
         AUTO(buffer_done) Buffer key = {0};
         buffer_printf(&key, "%s%c%s%c%s", account->project, '\0', account->namespace, '\0', account->labels);
-        words[i].text = arena_strdup(arena, digest_of(key.data, key.length).text);
+        digests[i] = digest_of(key.data, key.length);
+        *ARRAY_PUSH(&words) = (Word){.text = digests[i].text, .place = i};
     }
-    Dictionary accounts = {database, "accounts", "digest",
-                           database_integer(database, "SELECT MAX(id) FROM accounts", NULL)};
-    for (size_t first = 0; first < count; first += BATCH_VALUES)
-        look_up(&accounts, words + first, chunk_length(first, count));
+    int64_t last_id = look_up(&(Dictionary){database, "accounts", "digest"}, &words);
+    int64_t *ids = arena_alloc(arena, count, sizeof *ids);
+    ARRAY_FOREACH (word, &words)
+        ids[word->place] = word->id;
 
     AUTO(batch_done) Batch batch = {.database = database, .table = "accounts"};
     for (size_t i = 0; i < count; i++) {
         const Account *account = &charges->subtotals.items[i].account;
-        if (words[i].added)
-            batch_add(&batch, ARGUMENTS(INTEGER(words[i].id), TEXT(words[i].text), TEXT(account->project),
-                                        TEXT(account->namespace), TEXT(account->labels)));
+        if (ids[i])
+            continue;
+        ids[i] = ++last_id;
+        batch_add(&batch, ARGUMENTS(INTEGER(ids[i]), TEXT(digests[i].text), TEXT(account->project),
+                                    TEXT(account->namespace), TEXT(account->labels)));
     }
-    return words;
+    return ids;
 }
 
-static int compare_words(const void *left, const void *right)
-{
-    return strcmp(((const Word *)left)->text, ((const Word *)right)->text);
-}
-
-/* The number of each resource's name. They are looked up in order, so that each page of the index is visited once. */
 static int64_t *number_names(Database *database, const Usage *usage, Arena *arena)
 {
-    size_t count = usage->resources.count;
-    AUTO(freep) Word *words = xcalloc(count + 1, sizeof *words);
-    for (size_t i = 0; i < count; i++)
-        words[i] = (Word){.text = usage->resources.items[i].name, .place = i};
-    array_sort(words, count, sizeof *words, compare_words);
+    AUTO(array_done) Words words = {0};
+    for (size_t i = 0; i < usage->resources.count; i++)
+        *ARRAY_PUSH(&words) = (Word){.text = usage->resources.items[i].name, .place = i};
+    int64_t last_id = look_up(&(Dictionary){database, "names", "name"}, &words);
+    int64_t *ids = arena_alloc(arena, words.count, sizeof *ids);
 
-    int64_t *ids = arena_alloc(arena, count, sizeof *ids);
-    Dictionary names = {database, "names", "name", database_integer(database, "SELECT MAX(id) FROM names", NULL)};
-    /* One name may serve two accounts, so each chunk is inserted before the next is looked up. */
-    for (size_t first = 0; first < count; first += BATCH_VALUES) {
-        size_t length = chunk_length(first, count);
-        look_up(&names, words + first, length);
-        AUTO(batch_done) Batch batch = {.database = database, .table = "names"};
-        for (const Word *word = words + first; word < words + first + length; word++) {
-            ids[word->place] = word->id;
-            if (word->added)
-                batch_add(&batch, ARGUMENTS(INTEGER(word->id), TEXT(word->text)));
+    AUTO(batch_done) Batch batch = {.database = database, .table = "names"};
+    ARRAY_FOREACH (word, &words) {
+        bool repeated = word > words.items && compare_words(word - 1, word) == 0; /* it serves two accounts */
+        if (!word->id && !repeated) {
+            last_id++;
+            batch_add(&batch, ARGUMENTS(INTEGER(last_id), TEXT(word->text)));
         }
+        ids[word->place] = word->id ? word->id : last_id;
     }
     return ids;
 }
@@ -123,14 +126,14 @@ static int compare_keys(const void *left_pointer, const void *right_pointer)
 static void insert_lines(Database *database, int64_t revision, const Usage *usage, const Charges *charges)
 {
     AUTO(arena_done) Arena arena = {0};
-    const Word *accounts = number_accounts(database, charges, &arena);
+    const int64_t *accounts = number_accounts(database, charges, &arena);
     const int64_t *names = number_names(database, usage, &arena);
     AUTO(array_done) ARRAY(RowKey) subtotal_keys = {0};
     AUTO(array_done) ARRAY(RowKey) line_keys = {0};
     for (size_t i = 0, line = 0; i < charges->subtotals.count; i++) {
-        *ARRAY_PUSH(&subtotal_keys) = (RowKey){accounts[i].id, 0, i};
+        *ARRAY_PUSH(&subtotal_keys) = (RowKey){accounts[i], 0, i};
         for (int64_t n = 0; n < charges->subtotals.items[i].resources; n++, line++)
-            *ARRAY_PUSH(&line_keys) = (RowKey){accounts[i].id, names[line], line};
+            *ARRAY_PUSH(&line_keys) = (RowKey){accounts[i], names[line], line};
     }
     ARRAY_SORT(&subtotal_keys, compare_keys);
     ARRAY_SORT(&line_keys, compare_keys);

@@ -13,6 +13,9 @@ enum { BUSY_POLL_MS = 20, BUSY_TRIES = 500, PROGRESS_STEPS = 100000 };
 /* Preparing a statement costs more than running it, so those that are not running are kept, by their SQL. */
 enum { STATEMENTS_KEPT = 48 };
 
+/* In KiB. Rows are written and read in the order of their keys, so a page is seldom wanted twice. */
+#define SMALL_CACHE "PRAGMA cache_size = -400"
+
 typedef struct {
     sqlite3 *file;
     Map idle;
@@ -90,6 +93,7 @@ static void *sqlite_open(const char *path, DatabaseAccess access, Error *error)
     if (sqlite3_open_v2(name.data, &connection, flags | SQLITE_OPEN_NOMUTEX, NULL) == SQLITE_OK) {
         sqlite3_busy_handler(connection, on_busy, NULL);
         sqlite3_progress_handler(connection, PROGRESS_STEPS, on_progress, NULL);
+        sqlite3_exec(connection, SMALL_CACHE, NULL, NULL, NULL);
         if (access == DATABASE_READ || configure_writing(connection) == SQLITE_OK)
             return memcpy(xcalloc(1, sizeof(Connection)), &(Connection){.file = connection}, sizeof(Connection));
     }
@@ -120,7 +124,7 @@ static void *sqlite_run(void *pointer, const char *sql, const Value *arguments, 
     for (int i = 0; code == SQLITE_OK && arguments[i].type != VALUE_END; i++)
         code = arguments[i].type == VALUE_INTEGER
                    ? sqlite3_bind_int64(statement, i + 1, arguments[i].integer)
-                   : sqlite3_bind_text(statement, i + 1, text_or(arguments[i].text, ""), -1, SQLITE_TRANSIENT);
+                   : sqlite3_bind_text(statement, i + 1, text_or(arguments[i].text, ""), -1, SQLITE_STATIC);
     if (code != SQLITE_OK) {
         fail(connection->file, error);
         sqlite3_finalize(statement);
