@@ -20,7 +20,7 @@ static int make_directory(void **state)
 static int remove_directory(void **state)
 {
     (void)state;
-    static const char *const names[] = {"kept", "undone", "newer"}, *const endings[] = {"", "-wal", "-shm"};
+    static const char *const names[] = {"kept", "named", "undone", "newer"}, *const endings[] = {"", "-wal", "-shm"};
     AUTO(arena_done) Arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         for (size_t j = 0; j < COUNT_OF(endings); j++)
@@ -37,27 +37,40 @@ static Ledger *open_and_begin(const char *name, LedgerAccess access)
     return ledger;
 }
 
-static Hour open_hour(Ledger *ledger)
+static Hour open_hour(Ledger *ledger, int64_t start)
 {
-    Hour hour = {.id = ID, .meter = "east", .model = "m", .item = "gpu", .method = "Count", .message = ""};
+    Hour hour = {.id = {start, ID.cluster, ID.key},
+                 .meter = "east",
+                 .model = "m",
+                 .item = "gpu",
+                 .method = "Count",
+                 .message = ""};
     ledger_open_hours(ledger, &(Hours){&hour, 1, 0});
     return hour;
 }
 
-/* Each resource has used 0.5, at a price of 0.03. */
-static void bill_hour(Ledger *ledger, Usage *usage)
+/* Each resource has used 0.5. Their names are every `stride`th, and each serves both accounts. */
+static Usage usage_of(int stride)
 {
-    *usage = (Usage){.type = METER_INCREASE, .step = HOUR, .coverage = {"c", true, false}};
+    Usage usage = {.type = METER_INCREASE, .step = HOUR, .coverage = {"c", true, false}};
     for (int i = 0; i < RESOURCES; i++)
-        *ARRAY_PUSH(&usage->resources) = (Resource){
-            testing_decimal("0.5"), {"", i % 2 ? "视觉" : "o'lab", "{}"}, arena_printf(&usage->arena, "pod-%d", i), 1};
-    usage_sort(usage);
+        *ARRAY_PUSH(&usage.resources) = (Resource){testing_decimal("0.5"),
+                                                   {"", i % 2 ? "视觉" : "o'lab", "{}"},
+                                                   arena_printf(&usage.arena, "pod-%d", i / 2 * stride),
+                                                   1};
+    usage_sort(&usage);
+    return usage;
+}
+
+/* At a price of 0.03. */
+static Revision bill_hour(Ledger *ledger, int64_t start, Usage *usage)
+{
     const Terms terms = {"USD", "UTC", "h", 1, 0, {.price = testing_decimal("0.03")}};
     AUTO(charges_done) Charges charges = {0};
     Error error;
     assert_ok(price_usage(&terms, usage, &charges, &error), &error);
 
-    Hour hour = open_hour(ledger);
+    Hour hour = open_hour(ledger, start);
     hour.phase = PHASE_BILLED;
     hour.result = (Revision){.number = 1,
                              .reason = "first",
@@ -72,15 +85,28 @@ static void bill_hour(Ledger *ledger, Usage *usage)
                              .digest = charges.digest.text};
     ledger_add_revision(ledger, &hour, &hour.result, usage, &charges);
     ledger_save_hour(ledger, &hour);
+    hour.result.digest = NULL; /* it goes with the charges */
+    return hour.result;
+}
+
+static void assert_stored(Ledger *ledger, const Revision *revision, const Usage *written)
+{
+    AUTO(usage_done) Usage read = {0};
+    ledger_usage(ledger, revision, &read);
+    assert_int_equal(read.resources.count, RESOURCES);
+    for (size_t i = 0; i < read.resources.count && i < written->resources.count; i++) {
+        assert_string_equal(read.resources.items[i].name, written->resources.items[i].name);
+        assert_int_equal(account_compare(&read.resources.items[i].account, &written->resources.items[i].account), 0);
+        assert_decimal(read.resources.items[i].sum, "0.5");
+    }
 }
 
 TEST(a_billed_hour_is_read_back_after_reopening)
 {
-    AUTO(usage_done) Usage written = {0};
-    AUTO(usage_done) Usage read = {0};
+    AUTO(usage_done) Usage written = usage_of(1);
     AUTO(ledger_closep) Ledger *ledger = open_and_begin("kept", LEDGER_WRITE);
     Error error;
-    bill_hour(ledger, &written);
+    bill_hour(ledger, ID.start, &written);
     assert_ok(ledger_end(ledger, &error), &error);
     ledger_closep(&ledger);
 
@@ -91,24 +117,33 @@ TEST(a_billed_hour_is_read_back_after_reopening)
     assert_decimal(hour.result.totals.quantity, "500");
     assert_decimal(hour.result.totals.amount, "15");
     assert_decimal(ledger_terms(ledger, hour.result.terms, &written.arena).tariff.price, "0.03");
-    ledger_usage(ledger, &hour.result, &read);
+    assert_stored(ledger, &hour.result, &written);
     assert_ok(ledger_end(ledger, &error), &error);
-    assert_int_equal(read.resources.count, RESOURCES);
-    for (size_t i = 0; i < read.resources.count && i < written.resources.count; i++) {
-        assert_string_equal(read.resources.items[i].name, written.resources.items[i].name);
-        assert_int_equal(account_compare(&read.resources.items[i].account, &written.resources.items[i].account), 0);
-        assert_decimal(read.resources.items[i].sum, "0.5");
-    }
+}
+
+TEST(known_and_new_names_are_each_stored_once)
+{
+    AUTO(usage_done) Usage first = usage_of(2);
+    AUTO(usage_done) Usage second = usage_of(3);
+    AUTO(ledger_closep) Ledger *ledger = open_and_begin("named", LEDGER_WRITE);
+    Revision earlier = bill_hour(ledger, AT(0), &first), later = bill_hour(ledger, AT(1), &second);
+    assert_stored(ledger, &earlier, &first);
+    assert_stored(ledger, &later, &second);
+    int shared = (RESOURCES + 5) / 6; /* the multiples of both 2 and 3 */
+    assert_int_equal(database_integer(&ledger->database, "SELECT COUNT(*) FROM names", NULL), RESOURCES - shared);
+    assert_int_equal(database_integer(&ledger->database, "SELECT COUNT(*) FROM accounts", NULL), 2);
+    Error error;
+    assert_ok(ledger_end(ledger, &error), &error);
 }
 
 TEST(opening_an_hour_twice_undoes_the_whole_transaction)
 {
-    AUTO(usage_done) Usage usage = {0};
+    AUTO(usage_done) Usage usage = usage_of(1);
     AUTO(ledger_closep) Ledger *ledger = open_and_begin("undone", LEDGER_WRITE);
     Error error;
-    bill_hour(ledger, &usage);
+    bill_hour(ledger, ID.start, &usage);
     assert_false(ledger_failed(ledger));
-    open_hour(ledger);
+    open_hour(ledger, ID.start);
     assert_fails(ledger_end(ledger, &error), &error, "ledger undone");
 
     ledger_begin(ledger, LEDGER_READ);
@@ -141,6 +176,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_billed_hour_is_read_back_after_reopening),
+        cmocka_unit_test(known_and_new_names_are_each_stored_once),
         cmocka_unit_test(opening_an_hour_twice_undoes_the_whole_transaction),
         cmocka_unit_test(a_newer_schema_is_refused),
         cmocka_unit_test(reading_creates_no_ledger),
