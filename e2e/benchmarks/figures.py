@@ -63,7 +63,7 @@ def megabytes(operator: Operator, field: str) -> float:
     """VmRSS is now, and VmHWM the peak."""
     found = re.search(rf"{field}:\s+(\d+) kB", Path(f"/proc/{operator.pid}/status").read_text())
     assert found
-    return int(found[1]) / 1024
+    return int(found[1]) * 1024 / 1e6
 
 
 def cpu_seconds(operator: Operator) -> float:
@@ -80,13 +80,14 @@ def baseline(lab: Lab, query: str, hour: int) -> float:
     return seconds(lambda: subprocess.run(curl, check=True))
 
 
-def command_megabytes(*arguments: str | Path) -> float:
-    """Runs a command with its output thrown away, and returns its peak memory."""
-    peak = 0
-    with subprocess.Popen([BINARY, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
-        while child.poll() is None:
+def export(*arguments: str | Path) -> tuple[int, float]:
+    """Runs a command, and returns the lines that it printed and its peak memory."""
+    lines, peak = 0, 0
+    with subprocess.Popen([BINARY, *arguments], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
+        assert child.stdout
+        while text := child.stdout.read(2**20):
+            lines += text.count(b"\n")
             if found := re.search(r"VmHWM:\s+(\d+) kB", Path(f"/proc/{child.pid}/status").read_text()):
                 peak = int(found[1])
-            time.sleep(0.01)
     assert child.returncode == 0
-    return peak / 1024
+    return lines, peak * 1024 / 1e6

@@ -1,5 +1,6 @@
 """Many allocations, as a large cluster has them: four to a card, in 500 namespaces, on two models of card."""
 
+import struct
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -7,8 +8,9 @@ from functools import cache
 from itertools import islice
 
 from lab.api import Object
+from lab.clock import MINUTE
 from lab.objects import billing_item, method, price
-from lab.samples import Labels, Span, encode_samples, encode_write_request
+from lab.samples import Labels, encode_samples, encode_write_request
 from lab.scenario import Lab
 
 NAMESPACES = 500
@@ -60,12 +62,13 @@ def fleet_price(item: str = "slices", name: str = "Use") -> Object:
     return price(item, str(low), name, overrides=[{"labels": {"modelName": [dear]}, "price": str(high)}])
 
 
-def load(lab: Lab, series: Iterable[tuple[dict[str, str], float]], start: int, end: int) -> None:
-    """Each series holds its value throughout, and has no stale marker, so a later call may continue it."""
+def load(lab: Lab, series: Iterable[tuple[dict[str, str], float]], start: int, end: int, swing: int = 0) -> None:
+    """Each series has its value, plus and minus `swing` by turns. It has no stale marker, so a later call may go on."""
 
     @cache
     def samples(value: float) -> bytes:
-        return encode_samples(sample for sample in Span((), value, start, end).samples() if sample[0] <= end)
+        scrapes = enumerate(range(start + MINUTE // 2, end, MINUTE))
+        return encode_samples((at, struct.pack("<d", value + swing * (-1) ** n)) for n, at in scrapes)
 
     remaining = iter(series)
     while batch := list(islice(remaining, _SERIES_PER_WRITE)):
@@ -73,5 +76,7 @@ def load(lab: Lab, series: Iterable[tuple[dict[str, str], float]], start: int, e
         lab.prometheus.write(encode_write_request(encoded))
 
 
-def load_slices(lab: Lab, count: int, start: int, end: int, metric: str = "slices", scale: int = 1) -> None:
-    load(lab, ((allocation.labels(metric), allocation.bytes * scale) for allocation in fleet(count)), start, end)
+def load_slices(
+    lab: Lab, count: int, start: int, end: int, metric: str = "slices", scale: int = 1, swing: int = 0
+) -> None:
+    load(lab, ((allocation.labels(metric), allocation.bytes * scale) for allocation in fleet(count)), start, end, swing)

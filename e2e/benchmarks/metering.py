@@ -36,7 +36,7 @@ def _writes_model_status(event: Object) -> bool:
 
 
 def bill(lab: Lab, item: Object, price: Object, start: int, end: int, amount: Decimal) -> tuple[float, float]:
-    """The time and the peak memory of a new operator with a new ledger. Its bill must be right."""
+    """The time and the peak memory of a new operator with a new ledger. Each hour must cost `amount`."""
     lab.ledger = lab.folder / f"ledger-{len(lab.operators)}.db"
     operator = lab.start_operator()
     lab.apply_ready(item)
@@ -47,7 +47,7 @@ def bill(lab: Lab, item: Object, price: Object, start: int, end: int, amount: De
     wait_billed(lab, end)
     written = max(moments(event)[1] for event in lab.cluster.audit.events() if _writes_model_status(event))
     taken, peak = written - applied, megabytes(operator, "VmHWM")
-    assert Decimal(lab.wait_hour(end - HOUR)["amount"]) == amount
+    assert sum(lab.amounts("model").values()) == amount * ((end - start) // HOUR)
     operator.stop()
     lab.api.delete(MODEL)
     return taken, peak
@@ -65,16 +65,20 @@ def measure(lab: Lab, item: Object, price: Object, query: str, hour: int, count:
 
 
 def hour(lab: Lab) -> Iterator[Figure]:
-    def run(count: int, runs: int) -> Run:
+    def run(count: int, runs: int, swing: int = 0) -> Run:
         stay_within_the_hour(3)
-        start, metric = hours_ago(1), f"slices_{count}"
-        fleet.load_slices(lab, count, start, start + HOUR, metric)
+        start, metric = hours_ago(1), f"slices_{count}_{swing}"
+        fleet.load_slices(lab, count, start, start + HOUR, metric, swing=swing)
         return measure(lab, fleet.slices_item(metric), fleet.fleet_price(), metric, start, count, runs)
 
     small = run(ALLOCATIONS, PAIRS)
     yield Figure("10,000 allocations: baseline", small.baseline, "s")
     yield Figure("10,000 allocations: one hour, over the baseline", small.seconds / small.baseline, "x", 1.5)
     yield Figure("10,000 allocations: peak memory", small.peak, "MB", 40)
+    restless = run(ALLOCATIONS, PAIRS // 2, swing=12345)
+    yield Figure(
+        "10,000 gauges that change at every point: over the baseline", restless.seconds / restless.baseline, "x"
+    )
     large = run(10 * ALLOCATIONS, 3)
     yield Figure("100,000 allocations: one hour, over the baseline", large.seconds / large.baseline, "x")
     yield Figure("100,000 allocations: one hour, over that of 10,000", large.seconds / small.seconds, "x", 12)

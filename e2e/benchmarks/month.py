@@ -6,7 +6,7 @@ from functools import partial
 from urllib.parse import urlencode
 
 from benchmarks import fleet
-from benchmarks.figures import Figure, command_megabytes, median_seconds, seconds, stay_within_the_hour
+from benchmarks.figures import Figure, export, median_seconds, seconds, stay_within_the_hour
 from benchmarks.metering import wait_billed
 from lab import objects
 from lab.clock import DAY, HOUR, MINUTE, hours_ago, rfc3339
@@ -59,9 +59,10 @@ def month(lab: Lab) -> Iterator[Figure]:
     ]
     yield Figure("a month: the slowest page of details", max(median_seconds(partial(page, *p)) for p in pages), "s", 1)
 
-    day = command_megabytes(*report, "-o", "focus", "--to", rfc3339(start + DAY + HOUR))
+    _, day = export(*report, "-o", "focus", "--to", rfc3339(start + DAY + HOUR))
     began = time.perf_counter()
-    whole = command_megabytes(*report, "-o", "focus")
+    rows, whole = export(*report, "-o", "focus")
+    assert rows == 1 + LINES
     yield Figure("a month: full export, time", time.perf_counter() - began, "s")
     yield Figure("a month: full export, peak memory", whole, "MB")
     yield Figure("a month: full export, peak over that of one day", whole / day, "x", 1.1)

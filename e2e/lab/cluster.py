@@ -78,7 +78,8 @@ class Cluster(Service):
 
     def reset(self) -> None:
         """Removes all that a scenario left behind. It needs `TEST_CONTROLLERS`, and no operator may be running."""
-        wait_for("the last scenario's objects to go", self._purge_leftovers, lambda left: not left)
+        if self._purge_leftovers():  # which may take long, so the wait begins after it
+            wait_for("the last scenario's objects to go", self._purge_leftovers, lambda left: not left)
         if self._installed_crds() != self._crds_at_start:
             self.install_crds()
             # The garbage collector would take up to half a minute to find them again.
