@@ -18,7 +18,7 @@ from lab.web import fetch
 
 ROUNDS, HOURS_A_ROUND, PODS_AN_HOUR = 36, 9, 5
 NOISE = {"descriptors": 9, "threads": 1, "metrics": 10} | ({} if SANITIZED else {"kilobytes": 1536})
-"""Pools of connections fill late, and the heap fragments. One descriptor, thread or metric a round is past this."""
+"""Pools of connections and malloc's caches fill late. One descriptor, thread or metric a round is past this."""
 REPORTS = ("by=project,namespace", "lines=true&limit=100", "lines=true&format=csv")
 FAULTS = {3: fail(503), 7: cut}
 """What Prometheus does to measurements, by the last digit of the round."""
@@ -98,11 +98,12 @@ class Soak:
 
     def vitals(self):
         folder = Path(f"/proc/{self.operator.pid}")
+        metrics = fetch(f"{self.operator.url}/metrics").check().text
         return {
             "kilobytes": int(re.search(r"RssAnon:\s+(\d+)", (folder / "status").read_text())[1]),
             "descriptors": len(list((folder / "fd").iterdir())),
             "threads": len(list((folder / "task").iterdir())),
-            "metrics": len(fetch(f"{self.operator.url}/metrics").check().text.splitlines()),
+            "metrics": sum("_bucket{" not in line for line in metrics.splitlines()),
         }
 
 
