@@ -15,6 +15,5 @@ static inline bool point_present(Decimal point)
 
 /* Appends the packed form of `count` points. */
 void points_pack(const Decimal *points, size_t count, Buffer *packed);
-/* Takes the same count as was packed. */
-/* Returns the length of the packed form. */
+/* Takes the same count as was packed, and returns the length of the packed form. */
 size_t points_unpack(const char *packed, Decimal *points, size_t count);
