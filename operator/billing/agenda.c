@@ -51,21 +51,6 @@ static int compare_due(const void *left_pointer, const void *right_pointer)
     return (order > 0) - (order < 0);
 }
 
-void agenda_sort(Agenda *agenda)
-{
-    for (MapEntry *entry = map_first(&agenda->lanes), *next; entry; entry = next) {
-        next = map_next(entry);
-        Lane *lane = entry->value;
-        size_t waiting = 0;
-        for (size_t kind = 0; kind < QUEUE_COUNT; kind++) {
-            ARRAY_SORT(&lane->queues[kind], compare_due);
-            waiting += lane->queues[kind].count;
-        }
-        if (!waiting && !lane->job)
-            lane_free(map_remove(&agenda->lanes, entry->key));
-    }
-}
-
 static QueueKind next_queue(const Lane *lane)
 {
     bool backlog = lane->queues[QUEUE_BACKLOG].count, retries = lane->queues[QUEUE_RETRIES].count;
@@ -74,6 +59,23 @@ static QueueKind next_queue(const Lane *lane)
     if (retries && (lane->retry_next || !backlog))
         return QUEUE_RETRIES;
     return backlog ? QUEUE_BACKLOG : QUEUE_COUNT;
+}
+
+static bool lane_idle(const Lane *lane)
+{
+    return !lane->job && next_queue(lane) == QUEUE_COUNT;
+}
+
+void agenda_sort(Agenda *agenda)
+{
+    for (MapEntry *entry = map_first(&agenda->lanes), *next; entry; entry = next) {
+        next = map_next(entry);
+        Lane *lane = entry->value;
+        for (size_t kind = 0; kind < QUEUE_COUNT; kind++)
+            ARRAY_SORT(&lane->queues[kind], compare_due);
+        if (lane_idle(lane))
+            lane_free(map_remove(&agenda->lanes, entry->key));
+    }
 }
 
 static bool has_room(const Agenda *agenda, const char *cluster, int64_t monotonic)
@@ -124,7 +126,7 @@ size_t agenda_waiting(const Agenda *agenda, QueueKind kind)
 bool agenda_idle(const Agenda *agenda)
 {
     MAP_FOREACH (entry, &agenda->lanes)
-        if (((const Lane *)entry->value)->job || next_queue(entry->value) != QUEUE_COUNT)
+        if (!lane_idle(entry->value))
             return false;
     return true;
 }

@@ -98,10 +98,8 @@ static int print_sheet(const Rows *rows, SheetFormat format, Sink sink, Error *e
 static void add_json(const Comparison *comparison, const Rows *rows, Buffer *out)
 {
     AUTO(json_freep) cJSON *json = cJSON_CreateObject();
-    cJSON *models = cJSON_AddArrayToObject(json, "models");
-    ARRAY_FOREACH (model, &comparison->models)
-        cJSON_AddItemToArray(models, cJSON_CreateString(*model));
-    cJSON_AddNumberToObject(json, "hours", (double)comparison->hours);
+    json_set(json, "models", json_from_strings(&comparison->models));
+    json_set_integer(json, "hours", comparison->hours);
     if (comparison->hours) {
         json_set_string(json, "from", timestamp_format(comparison->from).text);
         json_set_string(json, "to", timestamp_format(comparison->to).text);

@@ -20,7 +20,7 @@ static int64_t first_priced_hour(const Reach *reach, const CostModel *model, con
         if (entry->from < priced && text_equal(entry->item, price->item) && text_equal(entry->method, price->method))
             priced = entry->from;
     first = !reach->proposal->latest && priced > first ? priced : first;
-    return hour_of((asked > first ? asked : first) + HOUR - 1);
+    return hour_from(asked > first ? asked : first);
 }
 
 /* A condition on the time or the model hides hours that were metered. */
