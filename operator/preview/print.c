@@ -1,12 +1,12 @@
 #include "preview/print.h"
 
+#include <inttypes.h>
+
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "preview/markdown.h"
+#include "report/table.h"
 #include "json/json.h"
-
-#include <inttypes.h>
-#include <string.h>
 
 enum { NAME_CELLS = 2, PERCENT_CELL = 5, PERCENT_PLACES = 1 };
 
@@ -62,26 +62,18 @@ static int add_rows(const Map *shares, bool total, Rows *rows, Arena *arena, Err
     return 0;
 }
 
-static int places_of(const char *figure)
-{
-    const char *point = strchr(figure, '.');
-    return point ? (int)strlen(point + 1) : 0;
-}
-
 /* Pads these columns to the same number of decimals, so that a reader can compare them by eye. */
 static void align_decimals(Rows *rows, size_t first, size_t end, Arena *arena)
 {
-    int most = 0;
+    size_t most = 0;
     ARRAY_FOREACH (row, rows)
         for (size_t i = first; i < end; i++)
-            if (places_of(row->cells[i]) > most)
-                most = places_of(row->cells[i]);
+            if (decimals_of(row->cells[i]) > most)
+                most = decimals_of(row->cells[i]);
     ARRAY_FOREACH (row, rows)
-        for (size_t i = first; i < end; i++) {
-            int places = places_of(row->cells[i]);
-            if (*row->cells[i] && places < most)
-                row->cells[i] = arena_printf(arena, "%s%s%0*d", row->cells[i], places ? "" : ".", most - places, 0);
-        }
+        for (size_t i = first; i < end; i++)
+            if (*row->cells[i])
+                row->cells[i] = padded_figure(row->cells[i], most, arena);
 }
 
 static int print_sheet(const Rows *rows, SheetFormat format, Sink sink, Error *error)

@@ -37,13 +37,13 @@ static const char *printable(const char *text, Arena *arena)
     return arena_strdup(arena, text_or(shown.data, "-"));
 }
 
-static size_t decimals_of(const char *figure)
+size_t decimals_of(const char *figure)
 {
     const char *point = strchr(figure, '.');
     return point ? strlen(point + 1) : 0;
 }
 
-static const char *padded_figure(const char *figure, size_t decimals, Arena *arena)
+const char *padded_figure(const char *figure, size_t decimals, Arena *arena)
 {
     size_t missing = decimals - decimals_of(figure);
     if (!missing || text_equal(figure, "-"))

@@ -21,3 +21,7 @@ void table_add(Table *table, const char *const cells[], Buffer *out);
 /* Appends the rows that are held back. */
 void table_print(Table *table, Buffer *out);
 void table_done(Table *table);
+
+size_t decimals_of(const char *figure);
+/* Adds zeros. `decimals` may not be fewer than the figure has. */
+const char *padded_figure(const char *figure, size_t decimals, Arena *arena);
