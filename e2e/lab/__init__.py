@@ -20,6 +20,9 @@
 | `history`    | hours of usage, and an operator whose clock stands at their end      |
 | `ledger`     | what a ledger holds, and accepting one that the operator refuses     |
 | `postgresql` | the other back end of the ledger                                     |
+| `release`    | what a release left behind, and the hours in which it ran            |
+| `snapshot`   | objects with their statuses, saved from one cluster for another      |
+| `answers`    | what commands and routes give, held against a release's              |
 | `gateway`    | a proxy that injects faults; `stub` is a server that only has faults |
 | `victoria`   | VictoriaMetrics, in place of Prometheus                              |
 | `browser`    | headless Chromium, over WebDriver                                    |
