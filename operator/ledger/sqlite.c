@@ -207,6 +207,7 @@ const Driver SQLITE_DRIVER = {
     .begin = {[DATABASE_READ] = "BEGIN", [DATABASE_WRITE] = "BEGIN IMMEDIATE"},
     .insert = "INSERT OR FAIL", /* a plain one journals its pages to a temporary file, to be able to undo itself */
     .table_exists = "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?",
-    .check = {"SELECT * FROM pragma_quick_check(1) WHERE quick_check <> 'ok'",
-              "SELECT * FROM pragma_integrity_check(1) WHERE integrity_check <> 'ok'"},
+    /* From 3.46, these functions take a number for the name of a table. */
+    .check = {"SELECT * FROM pragma_quick_check WHERE quick_check <> 'ok' LIMIT 1",
+              "SELECT * FROM pragma_integrity_check WHERE integrity_check <> 'ok' LIMIT 1"},
 };
