@@ -8,12 +8,13 @@ import pytest
 
 from lab import objects
 from lab.api import Ref
-from lab.clock import HOUR
+from lab.clock import HOUR, MINUTE
 from lab.gateway import Gateway, cut, fail, hang, rewrite
+from lab.history import querying
 from lab.objects import MODEL, OPERATOR_NAMESPACE, billing_item, cost_model, item_ref, price
 from lab.pki import Authority
 from lab.process import Process, free_address
-from lab.samples import card
+from lab.samples import Series, card
 from lab.web import fetch
 
 SECRET = Ref("Secret", "east", OPERATOR_NAMESPACE)
@@ -324,6 +325,20 @@ def test_a_query_that_is_too_large_for_one_step_fails_in_prometheuss_words(lab, 
     start(lab, hour, frugal_prometheus(lab, 10))
 
     expect_failed(lab, hour, "too many samples")
+
+
+def test_an_error_that_only_quotes_a_limit_is_not_taken_for_a_query_that_is_too_large(lab, hour):
+    twins = (Series("memory_limit_bytes", resource="a", error="query timed out in a", twin=twin) for twin in "12")
+    lab.prometheus.load(*(series.between(hour, hour + 2 * HOUR) for series in twins))
+    gateway = front(lab)
+    lab.start_operator(prometheus_url=gateway.url)
+    clash = querying("Use", "cards * on (resource) memory_limit_bytes")
+
+    lab.api.apply(billing_item("cards", clash), cost_model(hour, price("cards", 2)))
+
+    expect_failed(lab, hour, "query timed out in a")
+    asked = [dict(request.parameters) for request in gateway.requests]
+    assert {int(query["end"]) for query in asked if query.get("start") == str(hour + MINUTE)} == {hour + HOUR}
 
 
 def test_a_login_page_is_blamed_on_the_server_and_not_on_the_item(lab, hour):

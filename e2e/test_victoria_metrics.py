@@ -93,3 +93,10 @@ def test_a_series_that_ends_without_a_stale_marker(lab, victoria, hour):
     load(lab, victoria, card("a").during(hour, 6), until=hour + 20 * MINUTE)
 
     expect_same_bill(lab, victoria, hour, [billing_item("cards")], price("cards", 1))
+
+
+@pytest.mark.parametrize("victoria", [["-search.maxPointsPerTimeseries=20"]], indirect=True, ids=["20 points"])
+def test_a_query_that_it_finds_too_large_is_split(lab, victoria, hour):
+    load(lab, victoria, card("a").between(hour, hour + 3 * HOUR, 6))
+
+    expect_same_bill(lab, victoria, hour, [billing_item("cards")], price("cards", 1))

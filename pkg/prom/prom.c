@@ -7,6 +7,7 @@
 #include "base/metrics.h"
 #include "base/text.h"
 #include "http/url.h"
+#include "prom/refusal.h"
 #include "json/split.h"
 
 /* The server is told to give up this much sooner than we do, so that its own word on a timeout arrives. */
@@ -20,10 +21,6 @@ static const Pair EXACTNESS[] = {
     {"deny_partial_response", "1"},  /* VictoriaMetrics would skip a storage node that is down */
     {"nocache", "1"},                /* VictoriaMetrics would move the range, and hide late data behind its cache */
 };
-
-/* How the servers say that a smaller range might work. */
-static const char *const TOO_LARGE[] = {"too many",  "too large", "exceed",  "limit",
-                                        "more than", "timed out", "timeout", "not enough memory"};
 
 static Metric QUERIES = {"prometheus_query_duration_seconds", METRIC_SECONDS, "Time to ask a query and read its reply.",
                          .labels = {"result"}};
@@ -72,10 +69,7 @@ static int fail_with_status(const HttpResponse *response, Error *error)
     const char *cause = text_equal(json_string(body, "status"), "error") ? json_string(body, "error") : "";
     buffer_printf(&message, "HTTP %d%s%.600s", response->status, *cause ? ": " : advice_on(response->status), cause);
     http_status_error(response, message.data, error);
-    for (size_t i = 0; response->status != 429 && i < COUNT_OF(TOO_LARGE); i++)
-        if (strcasestr(cause, TOO_LARGE[i]))
-            error->kind = ERROR_TOO_LARGE;
-    if (response->status == 504)
+    if (prom_refusal_is_too_large(response->status, json_string(body, "errorType"), cause))
         error->kind = ERROR_TOO_LARGE;
     return -1;
 }

@@ -1,0 +1,8 @@
+/* What an error reply of Prometheus, Thanos, Mimir or VictoriaMetrics means. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Might the same query succeed over a shorter range? `type` and `message` are the reply's errorType and error, or
+ * empty. Only the server's own words count, never a name, a label or a query that it repeats. */
+bool prom_refusal_is_too_large(int status, const char *type, const char *message);
