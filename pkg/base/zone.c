@@ -5,21 +5,11 @@
 #include <time.h>
 
 #include "base/buffer.h"
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "base/thread.h"
 
 enum { ZONE_FILE_LIMIT = 1024 * 1024 };
-
-/* glibc converts only for the zone in TZ. setenv() may move the environment under another thread's getenv(), so TZ is
- * put there once, before main, and its value is rewritten in place. Nothing else in the process uses local time. */
-static char variable[128] = "TZ=UTC0";
-static pthread_mutex_t variable_mutex = PTHREAD_MUTEX_INITIALIZER;
-
-__attribute__((constructor)) static void install_variable(void)
-{
-    putenv(variable);
-}
 
 static bool is_utc(const char *zone)
 {
@@ -45,16 +35,10 @@ int zone_check(const char *zone, Error *error)
 Date zone_date(const char *zone, int64_t moment)
 {
     struct tm fields = {0};
-    if (is_utc(zone)) {
+    if (is_utc(zone))
         gmtime_r(&(time_t){moment}, &fields);
-    } else {
-        LOCKED(&variable_mutex);
-        if (!text_equal(variable + strlen("TZ=:"), zone)) {
-            (void)snprintf(variable + strlen("TZ="), sizeof variable - strlen("TZ="), ":%s", zone);
-            tzset();
-        }
-        localtime_r(&(time_t){moment}, &fields);
-    }
+    else
+        fields = environment_local_time(zone, moment);
     return (Date){fields.tm_year + 1900, fields.tm_mon + 1, fields.tm_mday};
 }
 

@@ -11,6 +11,7 @@
 
 #include "base/arena.h"
 #include "base/clock.h"
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/thread.h"
 
@@ -71,7 +72,7 @@ static void child_done(Child *child)
 
 static void list_environment(const Pairs *added, Arena *arena, Strings *variables)
 {
-    for (char **inherited = environ; *inherited; inherited++)
+    for (const char *const *inherited = environment_given(); *inherited; inherited++)
         if (!pairs_get(added, arena_strndup(arena, *inherited, strcspn(*inherited, "="))))
             *ARRAY_PUSH(variables) = *inherited;
     ARRAY_FOREACH (pair, added)

@@ -10,7 +10,7 @@ enum { KUBE_PROCESS_OUTPUT_LIMIT = 1024 * 1024 };
 typedef struct {
     const char *command; /* looked up in PATH unless it has a slash */
     Strings arguments;
-    Pairs environment; /* set on top of ours */
+    Pairs environment; /* set on top of the one that we were given */
     int64_t timeout;   /* milliseconds */
 } KubeProcess;
 
