@@ -7,7 +7,8 @@ CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
 JOBS ?= $(shell nproc)
 # End-to-end tests mostly wait, so they run on several local clusters at once.
 CLUSTERS ?= 3
-export PATH := $(CURDIR)/.tools/bin:$(PATH)
+export PATH := $(PATH):$(CURDIR)/.tools/bin
+NEWEST := $(CURDIR)/.tools/newest
 
 VERSION := $(shell awk -F '"' '/define VERSION/ { print $$2 }' operator/api/version.h)
 RELEASE := slark-operator-$(VERSION)
@@ -29,8 +30,11 @@ SOURCES := $(filter-out operator/main.c $(TEST_SOURCES) $(FUZZ_SOURCES) %.h,$(C_
 UNIT_TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 FUZZERS := $(FUZZ_SOURCES:%.c=$(BUILD)/%)
 
+# The end-to-end tests that ONLY names, or else those with MARKER and those of an upgrade, or else all.
+SELECTION = $(or $(ONLY),$(if $(MARKER),$(MARKER) or test_upgrade.py))
+
 .PHONY: all help bench demo test unit e2e e2e-asan e2e-tsan fuzz install image dist manifests lint fmt clean packages
-.PHONY: run-unit run-fuzz
+.PHONY: e2e-newest e2e-core run-unit run-fuzz
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -58,7 +62,17 @@ e2e: all ## Run the end-to-end tests on real servers (ONLY=restart picks some)
 	@scripts/install-postgresql.sh
 	@scripts/install-tools.sh servers victoria helm
 	OPERATOR=$${OPERATOR:-$(abspath $(BUILD))/slark-operator} $(PYTHON) -m pytest e2e \
-		$(if $(ONLY),-k '$(ONLY)',-n $(CLUSTERS))
+		$(if $(ONLY),,-n $(CLUSTERS)) $(if $(SELECTION),-k '$(SELECTION)') $(PYTEST_FLAGS)
+
+e2e-newest: ## Run the metering, catalog and ledger tests on Prometheus 3 and the newest SQLite
+	@scripts/install-tools.sh servers
+	@scripts/install-newest.sh
+	@PATH='$(NEWEST)/bin':$$PATH LD_LIBRARY_PATH='$(NEWEST)/lib'$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH} \
+		$(MAKE) --no-print-directory MARKER=on_newest PYTEST_FLAGS='--newest $(PYTEST_FLAGS)' e2e
+
+e2e-core: ## Run a core of the end-to-end tests under ASan, then under TSan
+	@$(MAKE) --no-print-directory MARKER=on_sanitizers e2e-asan
+	@$(MAKE) --no-print-directory MARKER=on_sanitizers e2e-tsan
 
 e2e-asan: ## Run the end-to-end tests on a build with ASan and UBSan
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/asan CFLAGS='$(SANITIZE)' e2e

@@ -7,10 +7,24 @@ from typing import Any
 
 import pytest
 
+from lab import newest
 from lab.clock import hours_ago
 from lab.cluster import Cluster
+from lab.ledger import BACK_ENDS
 from lab.postgresql import PostgreSQL
 from lab.scenario import Lab
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--newest", action="store_true", help="fail unless the versions in .tools/newest are in use")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def newest_versions(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> None:
+    """With --newest, no test runs until each worker has seen both at work."""
+    if request.config.getoption("newest"):
+        with Lab(request.getfixturevalue("shared_cluster"), tmp_path_factory.mktemp("newest")) as scenario:
+            newest.prove(scenario)
 
 
 @pytest.fixture(scope="session")
@@ -39,7 +53,7 @@ def postgresql(shared_postgresql: PostgreSQL) -> PostgreSQL:
     return shared_postgresql
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=BACK_ENDS)
 def each_ledger(request: pytest.FixtureRequest, lab: Lab) -> None:
     """Runs a scenario once on each back end."""
     if request.param == "postgresql":

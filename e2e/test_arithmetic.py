@@ -12,6 +12,8 @@ from lab.clock import HOUR, MINUTE
 from lab.objects import billing_item, cost_model, method, price
 from lab.samples import card
 
+pytestmark = pytest.mark.on_newest
+
 
 def bill(lab, hour, spans, unit_price="1", **method_fields):
     """Bills the spans, and returns each resource's (quantity, amount)."""

@@ -10,8 +10,19 @@ from lab.exporters import CATALOG, catalog_items, generated_records, replay, shi
 from lab.objects import cost_model, item_ref, price
 from lab.samples import Series
 
+pytestmark = pytest.mark.on_newest
+
 EXAMPLES = CATALOG.parent / "examples"
 COLUMNS = ("namespace", "project", "label:modelName", "label:device", "label:profile")
+
+
+def known_fault(file, release):
+    """Why the file does not bill its cases on this release of Prometheus, if it does not."""
+    if file == "npu" and release >= (3, 0):
+        return "a series that ends with no stale marker is billed for a minute less than on Prometheus 2"
+    if file == "vgpu" and (2, 51) <= release < (3, 9):
+        return "vgpu:card:model is refused over a range in which a card's model changes its spelling"
+    return None
 
 
 def methods_of(items):
@@ -38,8 +49,10 @@ def outcomes(lab, items):
 
 
 @pytest.mark.parametrize("file", sorted(file.stem for file in CATALOG.glob("*.yaml")))
-def test_a_file_bills_its_cases_from_recorded_series_and_from_the_exporter(lab, file):
+def test_a_file_bills_its_cases_from_recorded_series_and_from_the_exporter(lab, file, request):
     """Some hours have only what the rules recorded and others only the exporter's series, so neither helps out."""
+    if fault := known_fault(file, lab.prometheus.release()):
+        request.applymarker(pytest.mark.xfail(reason=fault, raises=AssertionError))
     cases, items = CASES[file], catalog_items(file, memoryFactor="2")
     length = len(cases) * HOUR
     end = hours_ago(0)

@@ -1,8 +1,12 @@
 """The whole catalog at once, with a Prometheus that scrapes an exporter and runs the generated rules itself."""
 
+import pytest
+
 from lab.clock import now
 from lab.exporters import exporter, scrape_both_ways, whole_catalog
 from lab.web import fetch
+
+pytestmark = pytest.mark.on_newest
 
 DEVICES = [
     'hami_gpu_memory_limit_bytes{device_uuid="GPU-1",device_type="NVIDIA-Tesla T4"} 16e9',

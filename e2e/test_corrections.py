@@ -55,6 +55,7 @@ def test_a_price_is_back_dated_only_by_a_correction_which_runs_once(lab, first):
 
 
 @pytest.mark.usefixtures("each_ledger")
+@pytest.mark.on_sanitizers
 def test_only_the_listed_items_are_corrected_and_an_equal_result_is_no_revision(lab):
     first = load_ramp(lab)
     start_at(lab, first + HOUR + MINUTE)
@@ -73,6 +74,7 @@ def test_only_the_listed_items_are_corrected_and_an_equal_result_is_no_revision(
     assert sorted(revision["item"] for revision in revisions(lab, first)) == ["cards", "cards", "other"]
 
 
+@pytest.mark.on_newest
 def test_only_remeasure_asks_again_and_it_reads_past_what_a_wrong_rule_recorded(lab, hour):
     lab.prometheus.load(card("a").during(hour), Series("held", resource="a", namespace="team").during(hour, 8))
     start_at(lab, hour + HOUR + MINUTE)

@@ -89,6 +89,7 @@ def test_a_client_certificate(lab, form):
     assert writers(lab) == {"certified"}
 
 
+@pytest.mark.on_sanitizers
 def test_an_exec_plugin_gets_its_arguments_and_is_not_run_for_every_request(lab):
     calls = lab.folder / "calls"
     script = f'echo "$1|$GREETING|$KUBERNETES_EXEC_INFO" >>"{calls}"\n'

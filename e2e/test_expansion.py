@@ -2,10 +2,14 @@
 
 from decimal import Decimal
 
+import pytest
+
 from lab.clock import HOUR, MINUTE
 from lab.history import hourly, load_ramp, querying, start_at
 from lab.objects import billing_item, cost_model, price
 from lab.samples import Series, card
+
+pytestmark = pytest.mark.on_newest
 
 HELD = {"held": "max by (resource, namespace, label_modelName) (cards)"}
 

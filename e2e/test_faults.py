@@ -51,6 +51,7 @@ def test_billing_goes_on_while_the_api_server_restarts_and_statuses_catch_up(lab
     lab.apply_ready(billing_item("later"))
 
 
+@pytest.mark.on_sanitizers
 def test_after_an_expired_resource_version_what_was_missed_is_listed(lab, gateway):
     released = threading.Event()
 
@@ -152,6 +153,7 @@ def test_a_missing_permission_is_named_in_a_condition_until_it_is_granted(lab):
     lab.wait_hour(first)
 
 
+@pytest.mark.on_sanitizers
 def test_sigterm_in_mid_hour_and_mid_query_ends_it_cleanly_and_loses_no_minute(lab):
     first = load_ramp(lab)
     prometheus = lab.enter_context(Gateway(lab.prometheus.url))

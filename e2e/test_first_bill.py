@@ -2,13 +2,18 @@
 
 from decimal import Decimal
 
+import pytest
+
 from lab import hami, objects
 from lab.clock import HOUR, hours_ago, now, rfc3339
 from lab.hami import A100, ASCEND, GIB, T4, Job
 from lab.objects import MODEL, billing_item, cost_model, item_ref, price
 from lab.samples import Series, card
 
+pytestmark = pytest.mark.on_newest
 
+
+@pytest.mark.on_sanitizers
 def test_hami_is_billed_by_team_and_card_model(lab, hour):
     jobs = [
         Job("vision", "train", A100, 20, hour, minutes=60),

@@ -146,6 +146,7 @@ def test_postgresql_takes_its_lock_from_a_leader_paused_in_a_transaction(lab, po
     assert len(ledger.history(lab.ledger)["revisions"]) == 2
 
 
+@pytest.mark.on_sanitizers
 def test_a_deleted_lease_is_written_again_and_a_stolen_one_ends_the_leader(lab):
     leader, standby = replica(lab), replica(lab)
     holder = lab.api.get(LEASE)["spec"]["holderIdentity"]

@@ -90,6 +90,7 @@ def test_a_lost_ledger_stops_billing_until_the_right_one_is_back(lab, books):
     books.expect_hours(3)
 
 
+@pytest.mark.on_newest
 def test_the_documented_restore_of_an_older_backup(lab, books):
     backup = books.back_up()
     books.end_hours(3)
@@ -154,6 +155,7 @@ def test_another_clusters_ledger_is_refused_until_it_is_accepted(lab, books):
     books.expect_hours(2)
 
 
+@pytest.mark.on_newest
 def test_a_file_deleted_under_the_operator_is_noticed(lab, books):
     for file in sorted(lab.folder.glob("ledger.db*"), reverse=True):
         file.unlink()
@@ -165,6 +167,7 @@ def test_a_file_deleted_under_the_operator_is_noticed(lab, books):
     books.expect_hours(2)
 
 
+@pytest.mark.on_newest
 def test_a_full_disk_is_a_condition_and_loses_nothing(lab, books):
     shown = figures(lab)
     _, hard = unlimited = resource.prlimit(books.operator.pid, resource.RLIMIT_FSIZE)
@@ -187,6 +190,7 @@ DAMAGE = {
 
 
 @pytest.mark.parametrize("kind", DAMAGE)
+@pytest.mark.on_newest
 def test_a_corrupt_file_is_named_and_left_untouched(lab, books, kind):
     backup = books.back_up()
     books.operator.stop()
@@ -231,6 +235,7 @@ TAMPERING = {
 }
 
 
+@pytest.mark.on_newest
 def test_verify_names_the_hour_that_was_tampered_with(lab, books):
     backup, copy = books.back_up(), lab.folder / "tampered.db"
     for what, change in TAMPERING.items():
@@ -240,6 +245,7 @@ def test_verify_names_the_hour_that_was_tampered_with(lab, books):
         assert rfc3339(books.first) in command("ledger", "verify", "--ledger", copy, status=1).stderr, what
 
 
+@pytest.mark.on_newest
 def test_a_backup_overwrites_nothing_and_can_go_to_standard_output(lab, books):
     precious, piped = lab.folder / "precious", lab.folder / "piped.db"
     precious.write_text("keep me")
@@ -283,6 +289,7 @@ def test_backups_taken_while_hours_are_written_are_whole(lab):
 
 
 @pytest.mark.usefixtures("each_ledger")
+@pytest.mark.on_newest
 def test_two_operators_on_one_ledger_bill_each_hour_once(lab):
     end = hours_ago(0)
     start = end - 48 * HOUR

@@ -3,6 +3,8 @@
 import math
 from decimal import Decimal
 
+import pytest
+
 from lab.clock import HOUR, MINUTE, hours_ago, rfc3339
 from lab.history import covered_cards, hourly, load_ramp, querying, revisions, rows, start_at
 from lab.objects import MODEL, billing_item, cost_model, item_ref, price
@@ -27,6 +29,7 @@ def wait_message(lab, hour, phase, words):
     )
 
 
+@pytest.mark.on_newest
 def test_coverage_decides_the_phase_and_a_hole_is_named(lab):
     """A store that picks the replica with a hole in it must not pass that off as less usage.
 
@@ -78,6 +81,7 @@ def test_a_reply_that_admits_to_being_incomplete_closes_no_hour(lab, hour):
     assert lab.amounts("cluster") == {"warned": 10, "flagged": 10}
 
 
+@pytest.mark.on_newest
 def test_doubled_and_senseless_samples_change_no_total(lab, hour):
     """A second exporter replica must not double a bill, nor one NaN spoil every sum that it enters.
 
@@ -99,6 +103,7 @@ def test_doubled_and_senseless_samples_change_no_total(lab, hour):
     assert "30 " in lab.wait_method_hour("cards", "Use", hour)["message"]
 
 
+@pytest.mark.on_sanitizers
 def test_a_failure_names_its_query_holds_up_no_other_method_and_ends_when_mended(lab, hour):
     lab.prometheus.load(*scraped(hour))
     names = ("Sound", "First", "Second", "Third")
@@ -122,6 +127,7 @@ def test_a_failure_names_its_query_holds_up_no_other_method_and_ends_when_mended
     lab.wait_condition(MODEL, "Billing")
 
 
+@pytest.mark.on_newest
 def test_late_data_is_billed_on_the_terms_of_its_own_hour(lab, hour):
     spans = (*scraped(hour), *scraped(hour + HOUR))
     lab.prometheus.load(*spans, until=hour + 30 * MINUTE)

@@ -33,6 +33,7 @@ def unavailable(lab, cause):
     lab.wait_status(MODEL, f"LedgerUnavailable for {cause}", pick)
 
 
+@pytest.mark.on_newest
 def test_a_copy_there_and_back_is_taken_for_the_original(lab, postgresql):
     first, _, operator = bill_first_hour(lab)
     lab.api.apply(cost_model(first, price("cards", 4), corrections=[correction("typo", first, reason="价格 '4'?")]))

@@ -305,6 +305,7 @@ def frugal_prometheus(lab, samples):
     return f"http://{address}"
 
 
+@pytest.mark.on_newest
 def test_a_query_that_is_too_large_is_split_and_gives_the_same_bill(lab, hour):
     lab.prometheus.load(*(card(f"r{n}").during(hour, 6, minutes=(n, 2 * n + 1)) for n in range(30)))
     url = frugal_prometheus(lab, 100)
@@ -327,6 +328,7 @@ def test_a_query_that_is_too_large_for_one_step_fails_in_prometheuss_words(lab, 
     expect_failed(lab, hour, "too many samples")
 
 
+@pytest.mark.on_newest
 def test_an_error_that_only_quotes_a_limit_is_not_taken_for_a_query_that_is_too_large(lab, hour):
     twins = (Series("memory_limit_bytes", resource="a", error="query timed out in a", twin=twin) for twin in "12")
     lab.prometheus.load(*(series.between(hour, hour + 2 * HOUR) for series in twins))

@@ -171,6 +171,7 @@ def test_a_restart_cut_short_is_finished_and_not_begun_again(lab, slark, operato
     expect_evictions(lab, slark, {AGENT: 2})
 
 
+@pytest.mark.on_sanitizers
 def test_a_change_in_mid_restart_also_replaces_the_pod_that_was_just_made(lab, slark, operator):
     def agents():
         return {pod["metadata"]["name"] for pod in lab.api.find("Pod", labels=f"service_name={AGENT}")}

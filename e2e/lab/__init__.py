@@ -25,6 +25,7 @@
 | `answers`    | what commands and routes give, held against a release's              |
 | `gateway`    | a proxy that injects faults; `stub` is a server that only has faults |
 | `victoria`   | VictoriaMetrics, in place of Prometheus                              |
+| `newest`     | proof that the newest Prometheus and SQLite are the ones in use      |
 | `browser`    | headless Chromium, over WebDriver                                    |
 | `process`    | children that die with their parent                                  |
 | `web`        | one HTTP request                                                     |

@@ -9,6 +9,7 @@ from lab.objects import MODEL
 from lab.operator import command, report_rows
 from lab.scenario import Lab
 
+BACK_ENDS = ("sqlite", "postgresql")
 ACCEPT_ANNOTATION = "cost.slark.io/accept-ledger"
 
 

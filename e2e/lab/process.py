@@ -19,7 +19,7 @@ LOOPBACK = "127.0.0.1"
 Arguments = Sequence[str | Path]
 Environment = Mapping[str, str]
 
-_SEARCH_PATH = f"{ROOT / '.tools/bin'}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
+_SEARCH_PATH = f"{os.environ.get('PATH', os.defpath)}{os.pathsep}{ROOT / '.tools/bin'}"
 _INHERITED = ("ASAN_OPTIONS", "LSAN_OPTIONS", "TSAN_OPTIONS", "UBSAN_OPTIONS", "LD_LIBRARY_PATH", "TMPDIR")
 
 # Below the kernel's ephemeral range, where no outgoing connection can take a port between our choice and its use.

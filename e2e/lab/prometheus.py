@@ -36,6 +36,13 @@ class Prometheus(Process):
     def wait_ready(self) -> None:
         self.wait_until("to be ready", lambda: fetch(f"{self.url}/-/ready").ok)
 
+    def version(self) -> str:
+        return str(fetch(f"{self.url}/api/v1/status/buildinfo").json()["data"]["version"])
+
+    def release(self) -> tuple[int, ...]:
+        """Such as (2, 42)."""
+        return tuple(map(int, self.version().split(".")[:2]))
+
     def load(self, *spans: Span, after: float = -math.inf, until: float = math.inf) -> None:
         """Stores the samples, or those within (after, until]. Spans that continue one another go in one call."""
         if body := write_request(spans, after, until):
