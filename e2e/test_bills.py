@@ -3,6 +3,7 @@
 import json
 from datetime import UTC, datetime
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +13,8 @@ from lab.clock import HOUR, MINUTE
 from lab.history import LAST_YEAR, correction, start_at, wait_correction
 from lab.objects import MODEL, OPERATOR_NAMESPACE, billing_item, cost_model, price
 from lab.samples import Series, card
+
+pytestmark = pytest.mark.usefixtures("each_ledger")
 
 APRIL = int(datetime(LAST_YEAR, 4, 1, tzinfo=UTC).timestamp())
 FIRST = APRIL - 2 * HOUR
@@ -99,6 +102,7 @@ def test_deleted_edited_and_forged_bills_are_mended(lab, clock):
     lab.wait_equal("the Bills", contents, before)
 
 
+@pytest.mark.on_sanitizers
 def test_a_month_ends_final_and_a_correction_revises_only_the_bills_that_it_changes(lab, clock):
     assert set(shown(lab, "phase", str).values()) == {"Open"}
     clock.set(APRIL + HOUR + MINUTE)
@@ -132,18 +136,23 @@ def test_bills_outlive_their_model_follow_a_rename_and_go_after_13_months(lab, c
     assert lab.amounts("month")[f"{LAST_YEAR}-03"] == 620
 
 
-def test_nothing_is_written_at_rest_at_a_restart_or_from_a_lost_ledger(lab, clock):
+def test_nothing_is_written_at_rest_at_a_restart_or_from_a_lost_ledger(lab, clock, request):
     lab.cluster.audit.clear()
     lab.api.apply(objects.namespace("idle"))
     lab.operators[0].stop()
     _, operator = start_at(lab, FIRST + HOUR + 2 * MINUTE)
     lab.stays_equal("the writes", lambda: bill_writes(lab), [])
 
-    for file in lab.folder.glob("ledger.db*"):
-        file.unlink()
-    ledger.wait_token(lab, "LedgerBehind")
+    if isinstance(lab.ledger, Path):
+        for file in lab.folder.glob("ledger.db*"):
+            file.unlink()
+        ledger.wait_token(lab, "LedgerBehind")
+    else:
+        # An idle operator does not look at its database, so this shows only at the next start.
+        request.getfixturevalue("postgresql").execute(lab.ledger, "DROP SCHEMA public CASCADE; CREATE SCHEMA public")
     operator.stop()
     start_at(lab, FIRST + HOUR + 3 * MINUTE)
+    ledger.wait_token(lab, "LedgerBehind")
     lab.stays_equal("the writes", lambda: bill_writes(lab), [])
     assert shown(lab) == FIRST_HOUR
 

@@ -1,4 +1,4 @@
-"""The dashboard in headless Chromium. The tests only read, so they share one operator and its ledger."""
+"""The dashboard in headless Chromium. The tests only read, so they share one operator for each kind of ledger."""
 
 import csv
 import io
@@ -13,6 +13,7 @@ from lab.browser import ENTER, TAB, Browser, absence
 from lab.clock import DAY, HOUR, hours_ago, rfc3339
 from lab.gateway import Gateway, cut
 from lab.history import rows
+from lab.ledger import BACK_ENDS
 from lab.objects import billing_item, cost_model, method, price
 from lab.operator import command
 from lab.samples import Series, card
@@ -48,11 +49,15 @@ def load_usage(lab):
     )
 
 
-@pytest.fixture(scope="module")
-def billed(shared_cluster, tmp_path_factory):
+@pytest.fixture(scope="module", params=BACK_ENDS)
+def billed(request, shared_cluster, tmp_path_factory):
     """Cards are billed in USD on this cluster, and disks in CNY on another."""
     shared_cluster.reset()
     with Lab(shared_cluster, tmp_path_factory.mktemp("dashboard")) as lab:
+        if request.param == "postgresql":
+            server = request.getfixturevalue("shared_postgresql")
+            server.ensure_running()
+            lab.ledger = server.new_ledger()
         lab.api.apply(*(objects.namespace(team, f"project-{n % 2}") for n, team in enumerate(TEAMS)))
         load_usage(lab)
         clock = lab.clock_at(START + 7 * HOUR + 60)
@@ -68,7 +73,8 @@ def billed(shared_cluster, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser(tmp_path_factory):
+def browser(billed, tmp_path_factory):
+    """One for each ledger, so that no test finds what its twin has downloaded."""
     with Browser(tmp_path_factory.mktemp("browser")) as started:
         yield started
 

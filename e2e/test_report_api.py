@@ -21,6 +21,8 @@ from lab.samples import card
 from lab.wait import PATIENCE
 from lab.web import fetch
 
+pytestmark = pytest.mark.usefixtures("each_ledger")
+
 AWKWARD = ["a=b", "a&b", "a+b", "a b", "a;b", "a/b", "100%", "%41", "/../x//y/.", "a?b#c", "显卡", '"<i>', "a"]
 FIRST = hours_ago(4)
 EXPORT = "/api/v1/report?lines=true"
@@ -140,6 +142,7 @@ def test_reports_equal_the_commands_and_pages_join_up(lab, finance):
     assert {row["name"] for page in pages for row in page} == set(AWKWARD)
 
 
+@pytest.mark.on_sanitizers
 def test_a_tenant_gets_nothing_of_another_namespace_or_cluster(lab, finance):
     deal = {"namespaces": ["secret-team", "vision"], "price": 1}
     lab.api.apply(model(lab, deal, corrections=[correction("secret-deal", FIRST, reason="secret-reason")]))
@@ -271,6 +274,7 @@ def test_tls_with_a_certificate_that_is_replaced_file_by_file(lab):
     assert fetch(f"{url}/api/v1/report", headers=client.headers, tls=trust).json() == []
 
 
+@pytest.mark.on_sanitizers
 def test_an_export_arrives_whole_or_visibly_cut_off(lab, bulky):
     client, _ = bulky
     whole = printed(lab, "--lines", "-o", "json")
