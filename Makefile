@@ -144,8 +144,8 @@ run-unit: $(addsuffix .run,$(filter $(BUILD)/$(ONLY)%,$(UNIT_TESTS)))
 run-fuzz: $(addsuffix .run,$(filter $(BUILD)/$(ONLY)%,$(FUZZERS)))
 	$(if $^,,$(error no fuzz target's path starts with $(ONLY)))
 
-%_fuzz.run: %_fuzz
-	@scripts/fuzz.sh $< $(FUZZ_SECONDS)
+$(BUILD)/%_fuzz.run: $(BUILD)/%_fuzz
+	@scripts/fuzz.sh $< $(*D)/seeds/$(*F) $(FUZZ_SECONDS)
 
 $(BUILD)/%.o: %.c compile_flags.txt
 	@mkdir -p $(@D)
