@@ -1,10 +1,10 @@
 /* The ledger together with what is to be written into it: the view that every step of billing works with. */
 #pragma once
 
-#include "api/settings.h"
 #include "ledger/hours.h"
 #include "ledger/meters.h"
 #include "plan/plan.h"
+#include "runtime/settings.h"
 
 /* Statuses list this many hours, and those are retried without backoff. */
 enum { LISTED_HOURS = 24 };

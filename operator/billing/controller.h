@@ -2,7 +2,7 @@
  * and shows the outcome in statuses. All of its state can be rebuilt from the ledger and the API server. */
 #pragma once
 
-#include "api/environment.h"
+#include "runtime/environment.h"
 
 typedef struct BillingController BillingController;
 

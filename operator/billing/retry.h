@@ -1,8 +1,8 @@
 /* When an hour is tried, and tried again. Pure. */
 #pragma once
 
-#include "api/settings.h"
 #include "ledger/hours.h"
+#include "runtime/settings.h"
 
 /* For an hour that is not final. */
 int64_t retry_due_at(const Hour *hour, const Timing *timing);

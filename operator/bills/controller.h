@@ -1,7 +1,7 @@
 /* Keeps the Bill objects equal to the ledger. While it cannot, each CostModel has the condition BillsWritten=False. */
 #pragma once
 
-#include "api/environment.h"
+#include "runtime/environment.h"
 
 typedef struct BillsController BillsController;
 

@@ -1,11 +1,11 @@
 /* The Bills of one month, from the ledger. Together they hold every charge of the operator's own cluster, each once. */
 #pragma once
 
-#include "api/settings.h"
 #include "base/map.h"
 #include "bills/bill.h"
 #include "ledger/ledger.h"
 #include "plan/plan.h"
+#include "runtime/settings.h"
 
 typedef struct {
     Ledger *ledger;

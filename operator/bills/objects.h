@@ -1,8 +1,8 @@
 /* Bill objects on the API server: their cache, and writing them at a pace that does not burden it. */
 #pragma once
 
-#include "api/environment.h"
 #include "bills/bill.h"
+#include "runtime/environment.h"
 
 enum { BILL_WRITES_PER_SECOND = 25, BILL_WRITE_BURST = 50 };
 

@@ -4,8 +4,8 @@
 #include "cli/commands.h"
 #include "cli/manifests.h"
 #include "cli/settings_flags.h"
-#include "import/cluster.h"
-#include "import/convert.h"
+#include "slark/import/cluster.h"
+#include "slark/import/convert.h"
 
 /* Prints what it can even when it fails for what it cannot, so that the rest can be mended by hand. */
 static int print_items(Handwritten *input, Error *error)

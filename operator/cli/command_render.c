@@ -7,7 +7,7 @@
 #include "cli/commands.h"
 #include "cli/manifests.h"
 #include "cli/settings_flags.h"
-#include "render/objects.h"
+#include "slark/render/objects.h"
 
 typedef struct {
     Map item_sources, model_sources; /* a name to its Manifest */

@@ -3,8 +3,8 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/daemon.h"
 #include "cli/settings_flags.h"
-#include "daemon/daemon.h"
 
 static int parse_roles(const char *text, Roles *roles, Error *error)
 {

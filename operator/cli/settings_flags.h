@@ -1,9 +1,9 @@
 /* The groups of flags that fill Settings, for the commands that share them. */
 #pragma once
 
-#include "api/settings.h"
 #include "cli/flags.h"
 #include "kube/client.h"
+#include "runtime/settings.h"
 
 /* Settings, and the words that settings_parse() has yet to parse. Zero it first. */
 typedef struct {

@@ -2,7 +2,7 @@
  * writes methods[].metrics and the conditions MetricsFound and RulesLoaded. */
 #pragma once
 
-#include "api/environment.h"
+#include "runtime/environment.h"
 
 typedef struct DiagnoseController DiagnoseController;
 

@@ -1,7 +1,7 @@
 #include "diagnose/rules.h"
 
 #include "base/text.h"
-#include "render/objects.h"
+#include "slark/render/objects.h"
 
 /* The item in whose rule the record belongs: this one, unless it shares the record with another that writes it. */
 static const char *writer_of(const Verdicts *verdicts, const BillingItem *item, const char *record)

@@ -3,8 +3,8 @@
 
 #include <stdio.h>
 
-#include "api/settings.h"
 #include "kube/client.h"
+#include "runtime/settings.h"
 
 /* Prints as it goes. `only` is an item's name, or NULL for all. Returns the number of broken links, or -1. */
 int doctor_run(const Settings *settings, KubeClient *client, const char *only, FILE *out, Error *error);

@@ -1,6 +1,6 @@
 #include "doctor/generated.h"
 
-#include "render/cluster.h"
+#include "slark/render/cluster.h"
 
 /* What is amiss with one object, or NULL. */
 static const char *inspect(const Inventory *inventory, const Verdict *verdict, ObjectKind kind, Arena *arena)

@@ -1,7 +1,7 @@
 #include "doctor/inventory.h"
 
-#include "api/environment.h"
 #include "base/text.h"
+#include "runtime/environment.h"
 
 static int on_item(void *context, cJSON *object, Error *error)
 {

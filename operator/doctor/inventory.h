@@ -2,9 +2,9 @@
 #pragma once
 
 #include "api/costmodel.h"
-#include "api/settings.h"
 #include "base/map.h"
 #include "kube/client.h"
+#include "runtime/settings.h"
 
 /* Start with the first two members. */
 typedef struct {

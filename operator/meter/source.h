@@ -2,9 +2,9 @@
 #pragma once
 
 #include "api/costmodel.h"
-#include "api/settings.h"
 #include "kube/client.h"
 #include "prom/prom.h"
+#include "runtime/settings.h"
 
 /* A Secret is used only for the URL in this annotation, so that a CostModel cannot send it elsewhere. */
 #define SECRET_URL_ANNOTATION API_GROUP "/prometheus-url"

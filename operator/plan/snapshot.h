@@ -1,8 +1,8 @@
 /* The BillingItems and CostModels at one moment, and the plan that follows from them. */
 #pragma once
 
-#include "api/environment.h"
 #include "plan/plan.h"
+#include "runtime/environment.h"
 
 /* The zero value is empty. */
 typedef struct {

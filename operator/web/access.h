@@ -1,9 +1,9 @@
 /* Who is asking, and what they may see. Kubernetes decides both: TokenReview, then SubjectAccessReview. */
 #pragma once
 
-#include "api/environment.h"
 #include "base/map.h"
 #include "base/thread.h"
+#include "runtime/environment.h"
 
 enum { REPORTS_PER_USER = 8 };
 
