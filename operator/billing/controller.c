@@ -6,11 +6,11 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "billing/correct.h"
-#include "billing/open.h"
-#include "billing/projects.h"
-#include "billing/showing.h"
-#include "billing/work.h"
+#include "billing/attribute/projects.h"
+#include "billing/hours/correct.h"
+#include "billing/hours/open.h"
+#include "billing/hours/work.h"
+#include "billing/status/writers.h"
 
 /* Milliseconds. */
 enum {

@@ -2,10 +2,10 @@
 
 #include "base/clock.h"
 #include "base/thread.h"
+#include "billing/plan/snapshot.h"
 #include "diagnose/status.h"
 #include "kube/queue.h"
 #include "kube/status.h"
-#include "plan/snapshot.h"
 
 /* Seconds. */
 enum { QUERY_TIMEOUT = 20, WHILE_BROKEN = 10, WHILE_WELL = 60 };

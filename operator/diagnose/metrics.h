@@ -2,9 +2,9 @@
  * expanded rules. Messages live until the round ends. */
 #pragma once
 
+#include "billing/plan/plan.h"
 #include "diagnose/finding.h"
 #include "diagnose/probe.h"
-#include "plan/plan.h"
 
 /* From best to worst. */
 typedef enum { METRICS_FOUND, METRICS_IDLE, METRICS_MISSING } Presence;

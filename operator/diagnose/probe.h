@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "meter/source.h"
+#include "billing/meter/source.h"
 
 typedef struct {
     ARRAY(Pairs) rows;   /* the labels of each series */

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "price/terms.h"
+#include "billing/price/terms.h"
 
 void checkup_done(Checkup *checkup)
 {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "price/price.h"
+#include "billing/price/price.h"
 
 enum { CONSOLE_PLACES = 2, CONSOLE_KEY_LIMIT = 63 };
 

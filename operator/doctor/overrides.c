@@ -1,8 +1,8 @@
 #include "doctor/overrides.h"
 
 #include "base/text.h"
+#include "billing/price/matches.h"
 #include "diagnose/mapping.h"
-#include "price/matches.h"
 
 #define LABEL_COLUMN "slark_label_"
 

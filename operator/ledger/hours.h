@@ -1,8 +1,8 @@
 /* The ledger's hours: one method, on one cluster, for one UTC hour, with its present result. */
 #pragma once
 
+#include "billing/price/price.h"
 #include "ledger/ledger.h"
-#include "price/price.h"
 
 typedef struct {
     int64_t start;

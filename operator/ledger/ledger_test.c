@@ -1,9 +1,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "billing/meter/testing.h"
 #include "ledger/lines.h"
 #include "ledger/private.h"
-#include "meter/testing.h"
 
 /* More than one batch of names. */
 enum { RESOURCES = BATCH_VALUES + 40 };

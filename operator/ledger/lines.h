@@ -1,8 +1,8 @@
 /* The ledger's results: revisions, with their subtotals and lines. */
 #pragma once
 
+#include "billing/meter/recipe.h"
 #include "ledger/hours.h"
-#include "meter/recipe.h"
 
 typedef struct {
     int64_t account_id;

@@ -3,7 +3,7 @@
 
 #include "base/arena.h"
 #include "base/map.h"
-#include "meter/usage.h"
+#include "billing/meter/usage.h"
 
 typedef enum { SIDE_BILLED, SIDE_PREVIEW, SIDES } Side;
 

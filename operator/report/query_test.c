@@ -1,6 +1,6 @@
 #include "report/query.h"
 
-#include "meter/testing.h"
+#include "billing/meter/testing.h"
 
 #define WHERE(...) .where = {(const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})), 0}
 

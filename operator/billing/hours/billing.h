@@ -1,0 +1,42 @@
+/* The ledger together with what is to be written into it: the view that every step of billing works with. */
+#pragma once
+
+#include "billing/plan/plan.h"
+#include "ledger/hours.h"
+#include "ledger/meters.h"
+#include "runtime/settings.h"
+
+/* Statuses list this many hours, and those are retried without backoff. */
+enum { LISTED_HOURS = 24 };
+
+typedef struct {
+    Ledger *ledger;
+    const Plan *plan;
+    const Settings *settings;
+    int64_t now;
+    Aliases aliases;
+    Arena arena; /* of the aliases */
+} Books;
+
+/* The start of the oldest hour that a status lists. */
+int64_t listed_from(int64_t now);
+/* Within a transaction. */
+void books_read_aliases(Books *books);
+/* Closes the ledger too. */
+void books_done(Books *books);
+/* Is the hour of this cluster, under its present name or a former one? */
+bool books_same_cluster(const Books *books, const char *cluster, const Hour *hour);
+
+/* One method on one cluster, and the numbers of its stored recipe and latest terms. */
+typedef struct {
+    const CostModel *model;
+    const Cluster *cluster;
+    const PricedMethod *priced;
+    const Price *price;
+    int64_t recipe, terms;
+} Stream;
+
+/* Is the hour this stream's? Its key, a former key or its names may say so: no rename bills an hour again. */
+bool stream_has(const Stream *stream, const Books *books, const Hour *hour);
+/* Gives the hour the stream's names and recipe, and the terms of `price`. */
+void stream_assign(Stream *stream, const Books *books, const Price *price, Hour *hour);

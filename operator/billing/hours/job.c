@@ -1,0 +1,102 @@
+#include "billing/hours/job.h"
+
+#include "billing/hours/retry.h"
+#include "billing/meter/source.h"
+#include "ledger/lines.h"
+
+/* An hour is measured with today's queries, so that mending one mends the hours that it failed. But its price is for
+ * its own unit: once the method has another, the hour keeps the recipe that it was opened with. So it does when the
+ * method is gone. */
+static void choose_recipe(const Books *books, Job *job)
+{
+    const Hour *hour = &job->hour;
+    Recipe recipe = ledger_recipe(books->ledger, hour->recipe, &job->arena);
+    const Cluster *cluster = plan_cluster(books->plan, hour->id.cluster);
+    const Method *method = plan_method(books->plan, hour->id.key);
+    if (ledger_failed(books->ledger))
+        return;
+
+    if (cluster)
+        recipe.endpoint = cluster->prometheus;
+    job->from_source = hour->remeasure;
+    if (method) {
+        Recipe current = recipe_of(method, &books->plan->records, &recipe.endpoint, &job->arena);
+        job->frozen = !terms_count_in(&job->terms, method->unit.en, method->divisor) || current.type != recipe.type;
+        /* The recorded series of a rule that has changed may be in the new unit. */
+        job->from_source |= job->frozen && !recipe_same_usage(&recipe, &current);
+        recipe = job->frozen ? recipe : current;
+    }
+    /* By way of its text, so that the job outlives the plan. */
+    job->recipe_text = recipe_encode(&recipe, &job->arena);
+    Error error;
+    if (recipe_decode(job->recipe_text, &job->arena, &job->recipe, &error) < 0)
+        ledger_abort(books->ledger, &error);
+}
+
+Job *job_prepare(const Books *books, HourId id)
+{
+    AUTO(job_freep) Job *job = xcalloc(1, sizeof *job);
+    Hour *hour = &job->hour;
+    if (!ledger_hour(books->ledger, id, &job->arena, hour) || hour->next_try == NEVER ||
+        retry_due_at(hour, &books->settings->timing) > books->now)
+        return NULL;
+    job->settings = books->settings;
+    job->terms = ledger_terms(books->ledger, hour->terms, &job->arena);
+    job->reprice = hour->correction && hour->result.id && !hour->remeasure;
+    if (!job->reprice)
+        choose_recipe(books, job);
+    return TAKE(job);
+}
+
+static int measure(Job *job, Error *error)
+{
+    AUTO(source_done) Source source = {0};
+    if (source_open(&source, job->settings, job->client, &job->recipe.endpoint, error) < 0)
+        return -1;
+    Measurement measurement = {&job->recipe, job->hour.id.cluster, job->hour.id.start, job->from_source};
+    if (meter_measure(&source.prom, &measurement, &job->usage, error) == 0)
+        return 0;
+    if (error->kind == ERROR_UNAVAILABLE || error->kind == ERROR_FAILED)
+        return error_set(error, error->kind, "%.800s; check Prometheus at %s", error->message, source.name);
+    if (error->kind == ERROR_INVALID || error->kind == ERROR_TOO_LARGE)
+        return error_set(
+            error, error->kind, "%.800s; %s", error->message,
+            job->frozen ? "the method's unit has changed since, so only a correction gives this hour its new queries"
+                        : "mend the BillingItem, and the hour is tried again at once");
+    return error_wrap(error, "%s", source.name);
+}
+
+static void *run(void *argument)
+{
+    Job *job = argument;
+    Error error = {0};
+    if (measure(job, &error) < 0)
+        job->error = error;
+    job->finished = true;
+    waker_wake(job->waker);
+    return NULL;
+}
+
+void job_start(Job *job, KubeClient *client, const Waker *waker)
+{
+    job->client = client;
+    job->waker = waker;
+    job->threaded = !job->reprice;
+    job->finished = job->reprice;
+    if (job->threaded)
+        job->thread = thread_start("meter", run, job);
+    else
+        waker_wake(waker);
+}
+
+void job_freep(Job **pointer)
+{
+    Job *job = TAKE(*pointer);
+    if (!job)
+        return;
+    if (job->threaded)
+        pthread_join(job->thread, NULL);
+    usage_done(&job->usage);
+    arena_done(&job->arena);
+    free(job);
+}

@@ -1,0 +1,40 @@
+/* One try at one hour: prepared from the ledger, measured on a thread of its own, and then settled (settle.h). */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/thread.h"
+#include "billing/hours/billing.h"
+#include "billing/meter/measure.h"
+#include "kube/client.h"
+
+typedef struct {
+    Arena arena;
+    Hour hour; /* as it was when the job began */
+    Terms terms;
+    bool reprice; /* it only prices the stored usage again, and has no thread */
+    const char *recipe_text;
+    Recipe recipe;
+    bool frozen; /* the method now has another unit, so this is the recipe that the hour was opened with */
+    bool from_source;
+    bool outdated;  /* a spec has changed since it began, perhaps to mend what it is about to fail on */
+    bool abandoned; /* the ledger that it was prepared from has been closed */
+
+    /* The thread's, until `finished`. */
+    Usage usage;
+    Error error;
+    atomic_bool finished;
+
+    const Settings *settings;
+    KubeClient *client;
+    const Waker *waker;
+    pthread_t thread;
+    bool threaded;
+} Job;
+
+/* NULL if the hour is no longer due. Within a transaction. */
+Job *job_prepare(const Books *books, HourId id);
+/* Raises `waker` when the job has finished. */
+void job_start(Job *job, KubeClient *client, const Waker *waker);
+/* Waits for its thread. */
+void job_freep(Job **pointer);

@@ -1,0 +1,139 @@
+#include "billing/hours/schedule.h"
+
+#include "base/text.h"
+#include "billing/hours/billing.h"
+
+static void lane_free(Lane *lane)
+{
+    for (size_t kind = 0; kind < QUEUE_COUNT; kind++)
+        array_done(&lane->queues[kind]);
+    free(lane->cluster);
+    free(lane->key);
+    free(lane);
+}
+
+void agenda_clear(Agenda *agenda)
+{
+    MAP_FOREACH (entry, &agenda->lanes)
+        for (size_t kind = 0; kind < QUEUE_COUNT; kind++)
+            array_done(&((Lane *)entry->value)->queues[kind]);
+}
+
+static Lane *lane_of(Agenda *agenda, HourId id)
+{
+    AUTO(buffer_done) Buffer name = {0};
+    buffer_printf(&name, "%s\n%s", id.cluster, id.key);
+    MapEntry *entry = map_entry(&agenda->lanes, name.data);
+    if (!entry->value) {
+        Lane *lane = entry->value = xcalloc(1, sizeof *lane);
+        lane->cluster = xstrdup(id.cluster);
+        lane->key = xstrdup(id.key);
+    }
+    return entry->value;
+}
+
+void agenda_add(Agenda *agenda, const Hour *hour, int64_t now)
+{
+    Lane *lane = lane_of(agenda, hour->id);
+    int64_t start = hour->id.start;
+    if (hour->tries)
+        *ARRAY_PUSH(&lane->queues[QUEUE_RETRIES]) = (Due){start, -hour->next_try};
+    else if (start >= listed_from(now))
+        *ARRAY_PUSH(&lane->queues[QUEUE_RECENT]) = (Due){start, start};
+    else
+        *ARRAY_PUSH(&lane->queues[QUEUE_BACKLOG]) = (Due){start, -start};
+}
+
+static int compare_due(const void *left_pointer, const void *right_pointer)
+{
+    const Due *left = left_pointer, *right = right_pointer;
+    int64_t order = left->order != right->order ? left->order - right->order : left->start - right->start;
+    return (order > 0) - (order < 0);
+}
+
+static QueueKind next_queue(const Lane *lane)
+{
+    bool backlog = lane->queues[QUEUE_BACKLOG].count, retries = lane->queues[QUEUE_RETRIES].count;
+    if (lane->queues[QUEUE_RECENT].count)
+        return QUEUE_RECENT;
+    if (retries && (lane->retry_next || !backlog))
+        return QUEUE_RETRIES;
+    return backlog ? QUEUE_BACKLOG : QUEUE_COUNT;
+}
+
+static bool lane_idle(const Lane *lane)
+{
+    return !lane->job && next_queue(lane) == QUEUE_COUNT;
+}
+
+void agenda_sort(Agenda *agenda)
+{
+    for (MapEntry *entry = map_first(&agenda->lanes), *next; entry; entry = next) {
+        next = map_next(entry);
+        Lane *lane = entry->value;
+        for (size_t kind = 0; kind < QUEUE_COUNT; kind++)
+            ARRAY_SORT(&lane->queues[kind], compare_due);
+        if (lane_idle(lane))
+            lane_free(map_remove(&agenda->lanes, entry->key));
+    }
+}
+
+static bool has_room(const Agenda *agenda, const char *cluster, int64_t monotonic)
+{
+    int busy = 0, brisk = 0;
+    MAP_FOREACH (entry, &agenda->lanes) {
+        const Lane *lane = entry->value;
+        if (!lane->job || !text_equal(lane->cluster, cluster))
+            continue;
+        busy++;
+        brisk += monotonic - lane->started < AGENDA_SLOW_MS;
+    }
+    return brisk < AGENDA_PARALLEL && busy < AGENDA_MOST;
+}
+
+static bool goes_before(const Lane *lane, const Lane *other)
+{
+    bool recent = next_queue(lane) == QUEUE_RECENT;
+    return recent != (next_queue(other) == QUEUE_RECENT) ? recent : lane->started < other->started;
+}
+
+Lane *agenda_take(Agenda *agenda, int64_t monotonic, HourId *id)
+{
+    Lane *best = NULL;
+    MAP_FOREACH (entry, &agenda->lanes) {
+        Lane *lane = entry->value;
+        if (!lane->job && next_queue(lane) != QUEUE_COUNT && (!best || goes_before(lane, best)) &&
+            has_room(agenda, lane->cluster, monotonic))
+            best = lane;
+    }
+    if (!best)
+        return NULL;
+    QueueKind kind = next_queue(best);
+    *id = (HourId){best->queues[kind].items[--best->queues[kind].count].start, best->cluster, best->key};
+    best->retry_next = kind == QUEUE_BACKLOG;
+    best->started = monotonic;
+    return best;
+}
+
+size_t agenda_waiting(const Agenda *agenda, QueueKind kind)
+{
+    size_t count = 0;
+    MAP_FOREACH (entry, &agenda->lanes)
+        count += ((const Lane *)entry->value)->queues[kind].count;
+    return count;
+}
+
+bool agenda_idle(const Agenda *agenda)
+{
+    MAP_FOREACH (entry, &agenda->lanes)
+        if (!lane_idle(entry->value))
+            return false;
+    return true;
+}
+
+void agenda_done(Agenda *agenda)
+{
+    MAP_FOREACH (entry, &agenda->lanes)
+        lane_free(entry->value);
+    map_done(&agenda->lanes);
+}

@@ -1,0 +1,137 @@
+#include "billing/hours/work.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/timestamp.h"
+#include "billing/hours/retry.h"
+#include "billing/hours/settle.h"
+
+enum { PROGRESS_INTERVAL = 10 };
+
+void work_refresh(Work *work)
+{
+    work->next_due = 0;
+}
+
+void work_disturb(Work *work, bool edited, bool reopened)
+{
+    MAP_FOREACH (entry, &work->agenda.lanes) {
+        Job *job = ((Lane *)entry->value)->job;
+        if (!job)
+            continue;
+        job->outdated |= edited;
+        job->abandoned |= reopened;
+    }
+}
+
+static void expect(Work *work, const Hour *hour, const Books *books)
+{
+    int64_t due = retry_due_at(hour, &books->settings->timing);
+    if (hour->next_try != NEVER && due < work->next_due)
+        work->next_due = due;
+}
+
+static void log_outcome(const Hour *before, const Hour *after, int64_t now)
+{
+    if (before->phase == after->phase && before->result.id == after->result.id)
+        return;
+    LogLevel level = after->phase == PHASE_FAILED         ? LOG_LEVEL_WARNING
+                     : after->id.start < listed_from(now) ? LOG_LEVEL_DEBUG
+                                                          : LOG_LEVEL_INFO;
+    AUTO(buffer_done) Buffer detail = {0};
+    if (after->result.id)
+        buffer_printf(&detail, ", %s %s", decimal_format(after->result.totals.amount).text, after->result.currency);
+    if (*after->message)
+        buffer_printf(&detail, ": %s", after->message);
+    log_write(level, "%s %s/%s on %s: %s%s", timestamp_format(after->id.start).text, after->item, after->method,
+              after->id.cluster, phase_name(after->phase), buffer_text(&detail));
+}
+
+int work_collect(Work *work, const Books *books, const Map *projects, size_t *settled, Error *error)
+{
+    MAP_FOREACH (entry, &work->agenda.lanes) {
+        Lane *lane = entry->value;
+        if (!lane->job || !((Job *)lane->job)->finished)
+            continue;
+        AUTO(job_freep) Job *job = TAKE(lane->job);
+        if (job->abandoned || job->error.kind == ERROR_CANCELLED) {
+            work_refresh(work);
+            continue;
+        }
+        ledger_begin(books->ledger, LEDGER_WRITE);
+        Hour hour = job_settle(books, job, projects);
+        if (ledger_end(books->ledger, error) < 0)
+            return -1;
+        if (hour.id.start) {
+            log_outcome(&job->hour, &hour, books->now);
+            expect(work, &hour, books);
+        }
+        ++*settled;
+    }
+    return 0;
+}
+
+typedef struct {
+    Work *work;
+    const Books *books;
+} Reading;
+
+static void note_unfinished(void *context, const Hour *hour)
+{
+    const Reading *reading = context;
+    if (retry_due_at(hour, &reading->books->settings->timing) <= reading->books->now)
+        agenda_add(&reading->work->agenda, hour, reading->books->now);
+    else
+        expect(reading->work, hour, reading->books);
+}
+
+static int read_agenda(Work *work, const Books *books, Error *error)
+{
+    HourFilter filter = {.meter = books->settings->cluster_name, .unfinished = true};
+    agenda_clear(&work->agenda);
+    work->next_due = INT64_MAX;
+    ledger_begin(books->ledger, LEDGER_READ);
+    ledger_visit_hours(books->ledger, filter, note_unfinished, &(Reading){work, books});
+    agenda_sort(&work->agenda);
+    return ledger_end(books->ledger, error);
+}
+
+static void log_progress(Work *work, int64_t now)
+{
+    size_t backlog = agenda_waiting(&work->agenda, QUEUE_BACKLOG);
+    if (backlog && now >= work->next_progress) {
+        log_info("catching up: %zu hours to measure, counting each method and cluster",
+                 backlog + agenda_waiting(&work->agenda, QUEUE_RECENT));
+        work->next_progress = now + PROGRESS_INTERVAL;
+    } else if (!backlog && work->next_progress) {
+        log_info("caught up");
+        work->next_progress = 0;
+    }
+}
+
+int work_dispatch(Work *work, const Books *books, Error *error)
+{
+    if (books->now >= work->next_due && read_agenda(work, books, error) < 0)
+        return -1;
+    log_progress(work, books->now);
+    HourId id;
+    for (Lane *lane; (lane = agenda_take(&work->agenda, clock_monotonic(), &id));) {
+        ledger_begin(books->ledger, LEDGER_READ);
+        AUTO(job_freep) Job *job = job_prepare(books, id);
+        if (ledger_end(books->ledger, error) < 0)
+            return -1;
+        if (job)
+            job_start(job, work->client, work->waker);
+        lane->job = TAKE(job);
+    }
+    return 0;
+}
+
+void work_done(Work *work)
+{
+    MAP_FOREACH (entry, &work->agenda.lanes) {
+        Job *job = ((Lane *)entry->value)->job;
+        job_freep(&job);
+    }
+    agenda_done(&work->agenda);
+}

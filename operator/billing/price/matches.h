@@ -1,0 +1,18 @@
+/* Which of a tariff's overrides find any of the accounts that they are shown, and what those accounts have instead. */
+#pragma once
+
+#include "base/map.h"
+#include "billing/price/price.h"
+
+typedef struct {
+    const Tariff *tariff;
+    Map accounts; /* each distinct one, with its labels parsed */
+    Arena arena;
+    ARRAY(bool) matched;
+} Matches;
+
+/* Start with {.tariff = tariff}. */
+void matches_add(Matches *matches, const Account *account);
+/* Appends why the override matched none, with the values that were seen; returns false if it did match. */
+bool matches_explain_miss(const Matches *matches, size_t override, Buffer *message);
+void matches_done(Matches *matches);

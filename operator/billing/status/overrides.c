@@ -1,0 +1,46 @@
+#include "billing/price/matches.h"
+#include "billing/status/private.h"
+#include "ledger/lines.h"
+
+enum { UNMATCHED_LISTED = 256 };
+
+static bool note_account(void *matches, const StoredSubtotal *stored)
+{
+    matches_add(matches, &stored->subtotal.account);
+    return true;
+}
+
+/* The overrides are those in force now, not those that the hours were billed with, so that an edit shows at once. */
+static void add_unmatched(const Books *books, const ModelPlan *planned, const PricedMethod *priced, cJSON *list)
+{
+    const Price *price = price_at(planned->model, priced->item, priced->name, books->now);
+    if (!price || !priced->method || !price->tariff.overrides.count)
+        return;
+
+    AUTO(arena_done) Arena arena = {0};
+    HourFilter filter = {.from = listed_from(books->now), .key = priced->method->key};
+    AUTO(array_done) Hours hours = ledger_hours(books->ledger, filter, &arena);
+    AUTO(matches_done) Matches matches = {.tariff = &price->tariff};
+    ARRAY_FOREACH (hour, &hours)
+        if (hour->result.id && strings_contain(&planned->held_clusters, hour->id.cluster))
+            ledger_visit_subtotals(books->ledger, hour->result.id, NULL, note_account, &matches);
+
+    for (size_t i = 0; map_count(&matches.accounts) && i < price->tariff.overrides.count; i++) {
+        AUTO(buffer_done) Buffer message = {0};
+        if (cJSON_GetArraySize(list) == UNMATCHED_LISTED || !matches_explain_miss(&matches, i, &message))
+            continue;
+        cJSON *entry = json_push_object(list);
+        json_set_string(entry, "item", priced->item);
+        json_set_string(entry, "method", priced->name);
+        json_set_integer(entry, "override", (int64_t)i);
+        status_set_message(entry, message.data);
+    }
+}
+
+cJSON *status_unmatched_overrides(const Books *books, const ModelPlan *planned)
+{
+    cJSON *list = cJSON_CreateArray();
+    ARRAY_FOREACH (priced, &planned->priced)
+        add_unmatched(books, planned, priced, list);
+    return list;
+}

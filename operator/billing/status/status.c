@@ -1,0 +1,271 @@
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "billing/hours/starts.h"
+#include "billing/status/private.h"
+#include "kube/status.h"
+
+enum { PROBLEMS_LISTED = 10 };
+
+/* A cluster of the model that another operator meters into the same ledger. */
+typedef struct {
+    const char *name;
+    int64_t opened_through;
+} Elsewhere;
+
+typedef struct {
+    const Books *books;
+    const ModelPlan *planned;
+    Arena arena;
+    ModelState state;
+    Summary *summary;
+    int64_t first_hour;
+    ARRAY(Elsewhere) elsewhere;
+    const char *unmetered; /* a cluster that no operator meters into this ledger */
+    int64_t filled_through;
+    Buffer source;
+} View;
+
+static void view_done(View *view)
+{
+    model_state_done(&view->state);
+    summary_free(view->summary);
+    array_done(&view->elsewhere);
+    buffer_done(&view->source);
+    arena_done(&view->arena);
+}
+
+/* A model shows the hours that it opened, and those that a model which is gone billed on its clusters: names are only
+ * attributes, and renaming a model must not empty its months. */
+static bool shows(const View *view, const Hour *hour)
+{
+    const Books *books = view->books;
+    bool held = false;
+    ARRAY_FOREACH (cluster, &view->planned->held_clusters)
+        held |= books_same_cluster(books, *cluster, hour);
+    if (text_equal(hour->model, view->planned->model->name))
+        return held || text_equal(hour->meter, books->settings->cluster_name);
+    return held && hour->id.start >= view->first_hour && !plan_model(books->plan, hour->model);
+}
+
+/* The hours that another cluster's operator has yet to open are in no table, and are Pending all the same. */
+static void fill_unopened(View *view, int64_t through)
+{
+    for (; view->filled_through < through; view->filled_through += HOUR) {
+        Hour unopened = {.id.start = view->filled_through, .message = "its operator has not opened this hour"};
+        ARRAY_FOREACH (cluster, &view->elsewhere)
+            if (unopened.id.start >= cluster->opened_through)
+                summary_add(view->summary, &unopened, cluster->name);
+    }
+}
+
+static void add_hour(void *context, const Hour *hour)
+{
+    View *view = context;
+    if (!shows(view, hour))
+        return;
+    fill_unopened(view, hour->id.start);
+    buffer_truncate(&view->source, 0);
+    if (*hour->message || !text_equal(hour->result.currency, view->summary->currency)) {
+        buffer_printf(&view->source, "%s/%s", hour->item, hour->method);
+        if (view->planned->held_clusters.count > 1)
+            buffer_printf(&view->source, " on %s", hour->id.cluster);
+    }
+    summary_add(view->summary, hour, buffer_text(&view->source));
+}
+
+static void find_other_meters(View *view)
+{
+    const CostModel *model = view->planned->model;
+    view->filled_through = INT64_MAX;
+    ARRAY_FOREACH (cluster, &model->clusters) {
+        if (cluster->problem.message || plan_cluster(view->books->plan, cluster->name) ||
+            !strings_contain(&view->planned->held_clusters, cluster->name))
+            continue;
+        AUTO(model_state_done)
+        ModelState state = ledger_model(view->books->ledger, cluster->name, model->name, &view->arena);
+        int64_t through = state.opened_through > view->first_hour ? state.opened_through : view->first_hour;
+        if (!state.uid) {
+            view->unmetered = cluster->name;
+            continue;
+        }
+        *ARRAY_PUSH(&view->elsewhere) = (Elsewhere){cluster->name, through};
+        view->filled_through = through < view->filled_through ? through : view->filled_through;
+    }
+}
+
+static void summarise(View *view)
+{
+    const Books *books = view->books;
+    const CostModel *model = view->planned->model;
+    view->state = ledger_model(books->ledger, books->settings->cluster_name, model->name, &view->arena);
+    view->first_hour = starts_first_hour(&view->state, model);
+    view->summary = summary_new(model->currency, model->time_zone, books->now);
+    find_other_meters(view);
+
+    int64_t oldest_month = view->summary->months[LISTED_MONTHS - 1].start;
+    ledger_visit_hours(books->ledger, (HourFilter){.to = oldest_month, .unfinished = true}, add_hour, view);
+    ledger_visit_hours(books->ledger, (HourFilter){.from = oldest_month}, add_hour, view);
+    fill_unopened(view, hour_of(books->now));
+}
+
+static cJSON *status_months(const Summary *summary)
+{
+    cJSON *list = cJSON_CreateArray();
+    for (const MonthSummary *month = summary->months; month < summary->months + LISTED_MONTHS; month++) {
+        if (!month->exists)
+            continue;
+        cJSON *entry = json_push_object(list);
+        json_set_string(entry, "month", date_format_month(month->first_day).text);
+        /* A month of which nothing could be measured has no amount; one that has only just begun owes 0. */
+        if ((month->has_result || !month->incomplete_hours) && !summary->overflowed)
+            json_set_string(entry, "amount", decimal_format(month->amount).text);
+        json_set_integer(entry, "incompleteHours", month->incomplete_hours);
+    }
+    return list;
+}
+
+static bool bills_anything(const ModelPlan *planned)
+{
+    ARRAY_FOREACH (priced, &planned->priced)
+        if (priced->method)
+            return planned->held_clusters.count > 0;
+    return false;
+}
+
+/* Returns the reason why the Billing condition is False, or NULL. */
+static const char *judge_billing(const View *view, Buffer *message)
+{
+    const Summary *summary = view->summary;
+    size_t incomplete = 0, worst = 0;
+    for (size_t i = 0; i < LISTED_HOURS; i++) {
+        Phase phase = summary->hours[i].phase;
+        if (phase == PHASE_PENDING || phase == PHASE_BILLED)
+            continue;
+        if (!incomplete++ || (phase == PHASE_FAILED && summary->hours[worst].phase != PHASE_FAILED))
+            worst = i;
+    }
+    if (view->unmetered) {
+        buffer_printf(message,
+                      "no operator meters cluster \"%s\" into this ledger; this one has --cluster-name=%s. Mend the "
+                      "name, give the cluster a prometheus, or apply the model there with the same ledger",
+                      view->unmetered, view->books->settings->cluster_name);
+        return "ClusterNotMetered";
+    }
+    if (summary->overflowed) {
+        buffer_add(message, "a total has more than 20 digits: check the prices and divisors");
+        return "TotalTooLarge";
+    }
+    if (incomplete) {
+        buffer_printf(message, "%zu of the listed hours %s incomplete; %s is %s: %s", incomplete,
+                      incomplete > 1 ? "are" : "is", timestamp_format(summary_hour_start(summary, worst)).text,
+                      phase_name(summary->hours[worst].phase), buffer_text(&summary->hours[worst].message));
+        return phase_name(summary->hours[worst].phase);
+    }
+    if (!bills_anything(view->planned)) {
+        buffer_add(message, "the model has no price that resolves, or no cluster; see the Ready condition");
+        return "NothingToBill";
+    }
+    if (view->first_hour > view->books->now)
+        buffer_printf(message, "billing begins at %s", timestamp_format(view->first_hour).text);
+    else if (summary->older_failures)
+        buffer_printf(message, "the listed hours are sound, but %" PRId64 " older measurements failed; the first: %s",
+                      summary->older_failures, buffer_text(&summary->older_failure));
+    else if (summary->first_unmeasured && summary->first_unmeasured < listed_from(view->books->now))
+        buffer_printf(message, "catching up from %s", timestamp_format(summary->first_unmeasured).text);
+    else
+        buffer_add(message, "no listed hour is Partial, NoData or Failed");
+    ARRAY_FOREACH (priced, &view->planned->priced)
+        if (!priced->method && !priced->disabled && message->length < ERROR_MESSAGE_SIZE)
+            buffer_printf(message, "; the amounts lack %s/%s until its price resolves", priced->item, priced->name);
+    return NULL;
+}
+
+/* What was added to the model later is not billed from billFrom, and that must not come as a surprise. */
+static void describe_late_starts(const View *view, Buffer *message)
+{
+    int listed = 0;
+    ARRAY_FOREACH (start, &view->state.starts) {
+        const Price *before = price_at(view->planned->model, start->item, start->method, start->since - HOUR);
+        bool reaches_back = !*start->cluster && !start->not_before && (!before || before->from != UNDATED);
+        if (start->since <= view->first_hour || start->since == SWITCHED_OFF || reaches_back ||
+            ++listed > PROBLEMS_LISTED)
+            continue;
+        if (*start->cluster)
+            buffer_printf(message, "; cluster %s", start->cluster);
+        else
+            buffer_printf(message, "; %s/%s", start->item, start->method);
+        buffer_printf(message, " came later and is billed from %s", timestamp_format(start->since).text);
+    }
+    if (listed)
+        buffer_add(message, " (a correction bills earlier hours)");
+}
+
+static cJSON *status_of_spec(const ModelPlan *planned, const KubeObject *object, const char *remarks, int64_t now)
+{
+    AUTO(buffer_done) Buffer message = {0};
+    for (size_t i = 0; i < planned->problems.count && i < PROBLEMS_LISTED; i++)
+        buffer_printf(&message, "%s%s", i ? "; " : "", planned->problems.items[i].message);
+    if (planned->problems.count > PROBLEMS_LISTED)
+        buffer_printf(&message, "; and %zu more", planned->problems.count - PROBLEMS_LISTED);
+    if (!planned->reason)
+        buffer_printf(&message, "every price resolves%s", remarks);
+
+    cJSON *status = cJSON_CreateObject();
+    json_set_integer(status, "observedGeneration", object->generation);
+    json_set(status, "clusters", json_from_strings(&planned->held_clusters));
+    KubeCondition ready = {"Ready", planned->reason ? "False" : "True", text_or(planned->reason, "Resolved"),
+                           message.data};
+    kube_condition_set(status, object, ready, now);
+    if (planned->stalled)
+        kube_condition_set(status, object, (KubeCondition){"Stalled", "True", planned->reason, message.data}, now);
+    return status;
+}
+
+cJSON *model_status_halted(const ModelPlan *planned, const KubeObject *object, const Halt *halt, int64_t now)
+{
+    static const char *const kept[] = {"billedThrough",      "hours", "months", "corrections",
+                                       "unmatchedOverrides", "ledger"};
+    cJSON *status = status_of_spec(planned, object, "", now);
+    kube_condition_set(status, object, (KubeCondition){"Billing", "False", halt->reason, halt->message}, now);
+    for (size_t i = 0; i < COUNT_OF(kept); i++) {
+        const cJSON *shown = json_member(json_member(object->json, "status"), kept[i]);
+        if (shown)
+            json_set(status, kept[i], cJSON_Duplicate(shown, true));
+    }
+    return status;
+}
+
+static void set_list(cJSON *status, const char *name, cJSON *list)
+{
+    if (json_first(list))
+        json_set(status, name, list);
+    else
+        cJSON_Delete(list);
+}
+
+cJSON *model_status(const Books *books, const ModelPlan *planned, const KubeObject *object)
+{
+    static const Halt invalid = {"InvalidSpec", "no new hour is opened until the spec is mended; none is lost"};
+    if (planned->model->problem.message)
+        return model_status_halted(planned, object, &invalid, books->now);
+
+    AUTO(view_done) View view = {.books = books, .planned = planned};
+    summarise(&view);
+    AUTO(buffer_done) Buffer remarks = {0};
+    AUTO(buffer_done) Buffer message = {0};
+    describe_late_starts(&view, &remarks);
+    const char *reason = judge_billing(&view, &message);
+
+    cJSON *status = status_of_spec(planned, object, buffer_text(&remarks), books->now);
+    KubeCondition billing = {"Billing", reason ? "False" : "True", text_or(reason, "Billing"), message.data};
+    kube_condition_set(status, object, billing, books->now);
+    if (summary_billed_through(view.summary))
+        json_set_string(status, "billedThrough", timestamp_format(summary_billed_through(view.summary)).text);
+    set_list(status, "hours", status_hours(view.summary));
+    set_list(status, "months", status_months(view.summary));
+    set_list(status, "corrections", status_corrections(books, planned));
+    set_list(status, "unmatchedOverrides", status_unmatched_overrides(books, planned));
+    json_set(status, "ledger", guard_mark(books));
+    return status;
+}

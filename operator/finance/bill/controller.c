@@ -1,0 +1,260 @@
+#include "finance/bill/controller.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "base/thread.h"
+#include "base/zone.h"
+#include "billing/plan/snapshot.h"
+#include "billing/status/summary.h"
+#include "finance/bill/month.h"
+#include "finance/bill/objects.h"
+#include "kube/queue.h"
+#include "kube/status.h"
+
+enum {
+    GATHER_MILLISECONDS = 500,    /* a burst of changes shares one pass */
+    CACHE_LAG_MILLISECONDS = 250, /* after a pass that wrote, so that the next does not write the same again */
+};
+/* The months that have Bills in any time zone. */
+enum { MONTHS_READ = LISTED_MONTHS + 2 };
+
+/* What a month's Bills were last summed up to. While that holds and the objects agree, they are not summed again. */
+typedef struct {
+    Digest fingerprint;
+    Map digests;        /* "NAMESPACE/NAME" to Digest */
+    Map homes, orphans; /* as in Month, so that a namespace without charges comes and goes at no cost */
+} Memo;
+
+static void memo_done(Memo *memo)
+{
+    map_done_values(&memo->digests);
+    map_done(&memo->homes);
+    map_done(&memo->orphans);
+}
+
+struct BillsController {
+    Environment *environment;
+    KubeInformer *bills;
+    KubeStatusWriter *conditions;
+    KubeQueue *queue;
+    atomic_bool sound;
+    BillWriter writer;
+    Memo memos[MONTHS_READ];
+};
+
+typedef struct {
+    BillsController *controller;
+    Snapshot snapshot;
+    BillSources sources;
+    Map namespaces;
+    bool wrote;
+    Error failure; /* one Bill's, which holds up no other */
+    bool raced;    /* a write met a deletion, which the next pass mends */
+} Pass;
+
+static void pass_done(Pass *pass)
+{
+    ledger_closep(&pass->sources.ledger);
+    map_done(&pass->namespaces);
+    snapshot_done(&pass->snapshot);
+}
+
+static void list_namespaces(Pass *pass)
+{
+    AUTO(kube_objects_done) KubeObjects namespaces = kube_informer_list(pass->controller->environment->namespaces);
+    ARRAY_FOREACH (namespace, &namespaces)
+        if (!(*namespace)->deleting)
+            map_entry(&pass->namespaces, (*namespace)->name);
+}
+
+static const KubeObject *find_cached(const BillsController *controller, const char *key)
+{
+    AUTO(freep) char *copy = xstrdup(key);
+    char *name = copy;
+    const char *namespace = strsep(&name, "/");
+    return kube_informer_get(controller->bills, namespace, name);
+}
+
+static bool is_shown(const KubeObject *cached, const Digest *digest)
+{
+    return cached && text_equal(((const Digest *)cached->value)->text, digest->text);
+}
+
+static bool memo_holds(const Pass *pass, const Memo *memo, const Digest *fingerprint)
+{
+    MAP_FOREACH (home, &memo->homes)
+        if (!map_has(&pass->namespaces, home->key))
+            return false;
+    MAP_FOREACH (orphan, &memo->orphans)
+        if (map_has(&pass->namespaces, orphan->key))
+            return false;
+    MAP_FOREACH (entry, &memo->digests) {
+        AUTO(kube_object_releasep) const KubeObject *cached = find_cached(pass->controller, entry->key);
+        if (!is_shown(cached, entry->value))
+            return false;
+    }
+    return text_equal(memo->fingerprint.text, fingerprint->text);
+}
+
+static bool may_write(const BillsController *controller)
+{
+    return controller->sound && !stop_requested();
+}
+
+static void write_bill(Pass *pass, const cJSON *object, const KubeObject *cached)
+{
+    Error error;
+    pass->wrote = true;
+    if (bill_write(&pass->controller->writer, object, cached, &error) == 0)
+        return;
+    if (error.kind == ERROR_NOT_FOUND && cached)
+        pass->raced = true;
+    else
+        pass->failure = error;
+}
+
+static void write_month(Pass *pass, const Month *month, Memo *memo)
+{
+    BillsController *controller = pass->controller;
+    MAP_FOREACH (entry, &month->bills) {
+        AUTO(json_freep) cJSON *object = bill_object(entry->value);
+        AUTO(kube_object_releasep) const KubeObject *cached = find_cached(controller, entry->key);
+        Digest *digest = map_entry(&memo->digests, entry->key)->value = xcalloc(1, sizeof *digest);
+        *digest = bill_digest(object);
+        if (!is_shown(cached, digest) && may_write(controller))
+            write_bill(pass, object, cached);
+    }
+}
+
+static int reconcile_month(Pass *pass, Date first_day, Memo *memo, Error *error)
+{
+    AUTO(month_done) Month month = {.sources = &pass->sources, .first_day = first_day};
+    if (month_survey(&month, error) < 0)
+        return -1;
+    if (memo_holds(pass, memo, &month.fingerprint))
+        return 0;
+    if (month_sum(&month, error) < 0)
+        return -1;
+    memo_done(memo);
+    *memo = (Memo){.fingerprint = month.fingerprint, .homes = month.homes, .orphans = month.orphans};
+    month.homes = month.orphans = (Map){0};
+    write_month(pass, &month, memo);
+    return 0;
+}
+
+static void delete_strays(Pass *pass)
+{
+    BillsController *controller = pass->controller;
+    AUTO(kube_objects_done) KubeObjects cached = kube_informer_list(controller->bills);
+    ARRAY_FOREACH (bill, &cached) {
+        AUTO(buffer_done) Buffer key = {0};
+        buffer_printf(&key, "%s/%s", (*bill)->namespace, (*bill)->name);
+        bool wanted = (*bill)->deleting;
+        for (size_t i = 0; i < MONTHS_READ; i++)
+            wanted |= map_has(&controller->memos[i].digests, key.data);
+        Error error;
+        if (!wanted && may_write(controller) && bill_delete(&controller->writer, *bill, &error) < 0)
+            pass->failure = error;
+    }
+}
+
+/* Newest first. Deleting comes last, so that a charge that moves is never on no Bill. */
+static int reconcile_bills(Pass *pass, Error *error)
+{
+    BillsController *controller = pass->controller;
+    if (kube_informer_state(controller->bills, error) != KUBE_INFORMER_SYNCED)
+        return error_wrap(error, "the Bill CRD must be installed and readable");
+    list_namespaces(pass);
+    if (!(pass->sources.ledger = ledger_open(pass->sources.settings->ledger, LEDGER_READ, error)))
+        return -1;
+    Date today = zone_date(NULL, pass->sources.now);
+    for (int i = 0; i < MONTHS_READ; i++) {
+        Date first_day = zone_date(NULL, date_in_utc((Date){today.year, today.month + 1 - i, 1}));
+        if (reconcile_month(pass, first_day, &controller->memos[i], error) < 0)
+            return -1;
+    }
+    delete_strays(pass);
+    *error = pass->failure;
+    return error->kind ? -1 : 0;
+}
+
+static int64_t reconcile(void *context, const char *key, Error *error)
+{
+    (void)key;
+    BillsController *controller = context;
+    if (!controller->sound || kube_informer_state(controller->bills, NULL) == KUBE_INFORMER_STARTING)
+        return 0;
+    AUTO(pass_done) Pass pass = {.controller = controller};
+    snapshot_take(&pass.snapshot, controller->environment);
+    pass.sources =
+        (BillSources){NULL, controller->environment->settings, &pass.snapshot.plan, &pass.namespaces, clock_now()};
+    int result = reconcile_bills(&pass, error);
+
+    ARRAY_FOREACH (model, &pass.snapshot.models) {
+        cJSON *status = cJSON_CreateObject();
+        if (result < 0)
+            kube_condition_set(status, *model, (KubeCondition){"BillsWritten", "False", "WriteFailed", error->message},
+                               pass.sources.now);
+        kube_status_writer_submit(controller->conditions, *model, status);
+    }
+    if (pass.wrote)
+        stop_wait(CACHE_LAG_MILLISECONDS);
+    return result < 0 ? -1 : pass.raced ? GATHER_MILLISECONDS : 0;
+}
+
+static void wake(BillsController *controller)
+{
+    kube_queue_add_after(controller->queue, "all", GATHER_MILLISECONDS);
+}
+
+static void on_bill(void *controller, const KubeObject *before, const KubeObject *after)
+{
+    (void)before;
+    (void)after;
+    wake(controller);
+}
+
+static void on_namespace(void *controller, const KubeObject *before, const KubeObject *after)
+{
+    if (!before || !after || before->deleting != after->deleting)
+        wake(controller);
+}
+
+void bills_controller_observe(void *context, bool sound)
+{
+    BillsController *controller = context;
+    controller->sound = sound;
+    wake(controller);
+}
+
+BillsController *bills_controller_start(Environment *environment)
+{
+    BillsController *controller = xcalloc(1, sizeof *controller);
+    *controller = (BillsController){
+        .environment = environment,
+        .bills = bills_informer_new(environment->client),
+        .conditions = kube_status_writer_new(
+            &(KubeStatusWriterOptions){environment->client, environment->models, "slark-bills", log_queue_error}),
+        .writer = {.client = environment->client},
+    };
+    controller->queue = kube_queue_new(&(KubeQueueOptions){"bills", reconcile, log_queue_error, controller});
+    kube_informer_listen(controller->bills, on_bill, controller);
+    kube_informer_listen(environment->namespaces, on_namespace, controller);
+    kube_informer_start(controller->bills);
+    return controller;
+}
+
+void bills_controller_free(BillsController *controller)
+{
+    if (!controller)
+        return;
+    kube_informer_join(controller->bills);
+    kube_queue_free(controller->queue);
+    kube_status_writer_free(controller->conditions);
+    kube_informer_free(controller->bills);
+    for (size_t i = 0; i < MONTHS_READ; i++)
+        memo_done(&controller->memos[i]);
+    free(controller);
+}
