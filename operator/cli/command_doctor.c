@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "cli/settings_flags.h"
-#include "doctor/doctor.h"
+#include "health/doctor/doctor.h"
 
 int doctor_main(int argc, char **argv)
 {

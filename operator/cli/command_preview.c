@@ -6,8 +6,8 @@
 #include "cli/commands.h"
 #include "cli/manifests.h"
 #include "cli/settings_flags.h"
-#include "preview/preview.h"
-#include "preview/print.h"
+#include "report/preview/preview.h"
+#include "report/preview/print.h"
 
 typedef struct {
     Manifests manifests;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ledger/database.h"
 #include "ledger/ledger.h"
+#include "ledger/sql/database.h"
 
 struct Ledger {
     Database database;

@@ -1,7 +1,7 @@
 /* The ledger's tables, and the migrations that lead to them. */
 #pragma once
 
-#include "ledger/database.h"
+#include "ledger/sql/database.h"
 
 /* In the order in which they can be copied; NULL ends the list. */
 extern const char *const SCHEMA_TABLES[];

@@ -7,7 +7,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "base/zone.h"
-#include "ledger/meters.h"
+#include "ledger/billers.h"
 
 /* Hours are fetched a window at a time, because PostgreSQL hands over a whole result at once. */
 enum { WINDOW = 7 * DAY };

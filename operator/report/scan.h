@@ -3,7 +3,7 @@
 
 #include "base/timestamp.h"
 #include "ledger/lines.h"
-#include "report/gaps.h"
+#include "report/incomplete.h"
 #include "report/query.h"
 
 /* A subtotal, or one line of it, with all that is known about it. Everything is borrowed. */

@@ -1,7 +1,7 @@
 #include "billing/attribute/projects.h"
 
 #include "base/text.h"
-#include "ledger/meters.h"
+#include "ledger/billers.h"
 
 static const char *project_of(const Projects *projects, const KubeObject *namespace)
 {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "billing/plan/plan.h"
+#include "ledger/billers.h"
 #include "ledger/hours.h"
-#include "ledger/meters.h"
 #include "runtime/settings.h"
 
 /* Statuses list this many hours, and those are retried without backoff. */

@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "ledger/meters.h"
+#include "ledger/billers.h"
 
 enum { TOKEN_LENGTH = 16 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "billing/plan/plan.h"
-#include "ledger/meters.h"
+#include "ledger/billers.h"
 
 /* The state that follows from the stored one and the spec, but for opened_through and the fingerprint. In a model that
  * is new to the ledger everything counts from the beginning; what is added later counts from the next hour that the

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "billing/meter/recipe.h"
-#include "billing/meter/usage.h"
+#include "ledger/format/usage.h"
 #include "prom/series.h"
 
 enum {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/crypto.h"
-#include "billing/meter/usage.h"
 #include "billing/price/terms.h"
+#include "ledger/format/usage.h"
 
 enum { NO_OVERRIDE = -1 };
 

@@ -1,8 +1,0 @@
-/* The part of a BillingItem's status that says what Prometheus has. */
-#pragma once
-
-#include "diagnose/metrics.h"
-#include "kube/informer.h"
-
-/* Puts methods[].metrics, MetricsFound and RulesLoaded into `status`. Returns whether to look again soon. */
-bool diagnose_status(Probes *probes, const Plan *plan, const KubeObject *object, cJSON *status);

@@ -1,9 +1,0 @@
-/* Are an item's PrometheusRule and ConfigMaps in the cluster, and has slark read them? */
-#pragma once
-
-#include "api/verdicts.h"
-#include "diagnose/finding.h"
-#include "doctor/inventory.h"
-
-/* The verdict is an accepted one. */
-Finding generated_check(const Inventory *inventory, const Verdict *verdict, Arena *arena);

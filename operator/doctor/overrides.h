@@ -1,9 +1,0 @@
-/* A method's price labels, and whether a price's overrides match anything that is in use now. */
-#pragma once
-
-#include "diagnose/metrics.h"
-#include "doctor/inventory.h"
-
-/* Both take a reading that is Found, and put their messages in its probe's arena. `tariff` is NULL without a price. */
-Finding labels_check(const Reading *reading, const Tariff *tariff);
-Finding overrides_check(const Inventory *inventory, const Reading *reading, const Tariff *tariff);

@@ -1,0 +1,125 @@
+#include "health/probes/rules.h"
+
+#include "base/text.h"
+#include "slark/render/objects.h"
+
+/* The item in whose rule the record belongs: this one, unless it shares the record with another that writes it. */
+static const char *writer_of(const Verdicts *verdicts, const BillingItem *item, const char *record)
+{
+    ARRAY_FOREACH (verdict, &verdicts->verdicts)
+        ARRAY_FOREACH (claim, &verdict->claims.records)
+            if (claim->written && text_equal(claim->name, record))
+                return verdict->item->name;
+    return item->name;
+}
+
+typedef struct {
+    const LoadedRule *ours, *rival; /* in the writer's group, and in any other; or NULL */
+} Listing;
+
+static Listing find_rules(RuleEvidence evidence, const BillingItem *item, const char *record)
+{
+    const char *writer = writer_of(evidence.verdicts, item, record);
+    Listing listing = {0};
+    ARRAY_FOREACH (rule, &evidence.list->rules) {
+        if (!text_equal(rule->record, record))
+            continue;
+        const LoadedRule **slot =
+            text_equal(text_after(rule->group, RULE_GROUP_PREFIX), writer) ? &listing.ours : &listing.rival;
+        *slot = *slot ? *slot : rule;
+    }
+    return listing;
+}
+
+static Finding not_loaded(const char *record, const LoadedRule *rival, const Placement *placement, Arena *arena)
+{
+    AUTO(buffer_done) Buffer labels = {0};
+    ARRAY_FOREACH (label, &placement->rule_labels) {
+        buffer_separate(&labels, ",");
+        buffer_printf(&labels, "%s=%s", label->name, label->value);
+    }
+    const char *instead = rival ? arena_printf(arena, ", only one of that name in group \"%.128s\"", rival->group) : "";
+    return (Finding){
+        SEVERITY_BROKEN, "RulesNotLoaded",
+        arena_printf(arena,
+                     "Prometheus has not loaded the rule for %s%s. A new rule takes a minute or two. After that, make "
+                     "--rule-labels (now \"%s\") fit Prometheus's ruleSelector, and --rule-namespace (now %s) its "
+                     "ruleNamespaceSelector; kube-prometheus-stack wants release=<its Helm release>. If they fit, "
+                     "look for an expr that does not parse",
+                     record, instead, buffer_text(&labels), placement->rule_namespace)};
+}
+
+static Finding judge_record(const BillingItem *item, const char *record, RuleEvidence evidence,
+                            const Placement *placement, Arena *arena)
+{
+    Listing listing = find_rules(evidence, item, record);
+    const LoadedRule *ours = listing.ours, *rival = listing.rival;
+    /* A dormant record would have no series even if it were loaded, so it can only be judged by the others. */
+    if (!ours && !rival &&
+        (strings_contain(&evidence.recorded, record) ||
+         (evidence.recorded.count && strings_contain(&evidence.dormant, record))))
+        return (Finding){SEVERITY_NOTE, "Recorded", "the server does not list the rules, but has their series"};
+    if (!ours && !rival && evidence.failure)
+        return (Finding){SEVERITY_WARNING, "RulesUnlisted",
+                         arena_printf(arena, "no rule for %s is listed, and asking for recorded series fails: %s",
+                                      record, evidence.failure)};
+    if (evidence.list->failure)
+        return (Finding){SEVERITY_WARNING, "RulesUnlisted",
+                         arena_printf(arena, "no series of %s is seen, and the rules cannot be listed: %s", record,
+                                      evidence.list->failure)};
+    if (!ours)
+        return not_loaded(record, rival, placement, arena);
+    if (text_equal(ours->health, "err"))
+        return (Finding){SEVERITY_BROKEN, "RuleFailing",
+                         arena_printf(arena, "Prometheus cannot evaluate %s: %.600s. Correct its expr in spec.rules",
+                                      record, ours->error)};
+    if (rival)
+        return (Finding){SEVERITY_BROKEN, "DuplicateRecord",
+                         arena_printf(arena,
+                                      "%s is also written by rule group \"%.128s\", which can double a bill. Delete "
+                                      "that rule, or rename the record",
+                                      record, rival->group)};
+    if (text_equal(ours->health, "unknown"))
+        return (Finding){SEVERITY_WARNING, "NotYetEvaluated", "Prometheus has the rules, and has yet to evaluate them"};
+    return (Finding){0};
+}
+
+Finding rules_judge(const BillingItem *item, RuleEvidence evidence, const Placement *placement, Arena *arena)
+{
+    Finding worst = {SEVERITY_OK, "Loaded", "Prometheus evaluates the rules"};
+    ARRAY_FOREACH (record, &item->records) {
+        Finding finding = judge_record(item, record->name, evidence, placement, arena);
+        if (finding.severity > worst.severity)
+            worst = finding;
+    }
+    return worst;
+}
+
+Finding rules_check(Probes *probes, const Verdicts *verdicts, const BillingItem *item)
+{
+    if (!item->records.count)
+        return (Finding){SEVERITY_OK, "NoRules", "the item has no rules"};
+    Probe *probe = probes_get(probes, &(Endpoint){0});
+    if (probe->down)
+        return (Finding){SEVERITY_WARNING, "Unreachable", probe->down};
+
+    RuleEvidence evidence = {.list = probe_rules(probe), .verdicts = verdicts};
+    AUTO(array_done) Strings recorded = {0};
+    AUTO(array_done) Strings dormant = {0};
+    AUTO(array_done) Pairs silent = {0};
+    ARRAY_FOREACH (record, &item->records) {
+        Listing listing = find_rules(evidence, item, record->name);
+        if (listing.ours || listing.rival)
+            continue;
+        if (probe_finds(probe, record->name, &evidence.failure))
+            *ARRAY_PUSH(&recorded) = record->name;
+        else
+            *ARRAY_PUSH(&silent) = *record;
+    }
+    ARRAY_FOREACH (record, &silent)
+        if (recorded.count && !probe_finds(probe, record->value, &evidence.failure) && !evidence.failure)
+            *ARRAY_PUSH(&dormant) = record->name;
+    evidence.recorded = recorded;
+    evidence.dormant = dormant;
+    return rules_judge(item, evidence, &probes->settings->placement, &probe->arena);
+}

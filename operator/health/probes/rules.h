@@ -1,0 +1,20 @@
+/* Does Prometheus evaluate an item's records, and nobody else's of the same name? */
+#pragma once
+
+#include "api/verdicts.h"
+#include "health/probes/finding.h"
+#include "health/probes/probe.h"
+
+typedef struct {
+    const RuleList *list;
+    const Verdicts *verdicts; /* they say which item writes a shared record */
+    /* Of the records that no listed rule writes: */
+    Strings recorded;    /* those that have series */
+    Strings dormant;     /* those that have none, and whose expr gives none either */
+    const char *failure; /* of a query that was to tell, or NULL */
+} RuleEvidence;
+
+/* Pure. A warning means that it cannot be told. */
+Finding rules_judge(const BillingItem *item, RuleEvidence evidence, const Placement *placement, Arena *arena);
+/* Asks the operator's own Prometheus. The message lives until the round ends. */
+Finding rules_check(Probes *probes, const Verdicts *verdicts, const BillingItem *item);

@@ -1,0 +1,98 @@
+#include "health/probes/silence.h"
+
+#include "base/text.h"
+#include "prom/selectors.h"
+
+#define PLATFORM_QUOTAS "cpaas_project_resourcequota"
+
+/* A query may select a metric in several ways, one for each form of scraping, and needs only one to answer. */
+static bool any_selects(Probe *probe, const Selectors *selectors, const char *metric, const char **failure)
+{
+    ARRAY_FOREACH (selector, selectors)
+        if (text_equal(selector->metric, metric) &&
+            probe_finds(probe, selector_text(selector, selector->matchers.count, &probe->arena), failure))
+            return true;
+    return false;
+}
+
+static void blame_matcher(Probe *probe, const Selector *selector, Silence *silence)
+{
+    Arena *arena = &probe->arena;
+    size_t passed = 0;
+    while (passed + 1 < selector->matchers.count &&
+           probe_finds(probe, selector_text(selector, passed + 1, arena), &silence->failure))
+        passed++;
+    const Matcher *matcher = &selector->matchers.items[passed];
+    const Answer *seen =
+        probe_group(probe, selector_text(selector, passed, arena),
+                    COLUMNS({"slark_value", matcher->label},
+                            {PROBE_HAS "exported", arena_printf(arena, "exported_%s", matcher->label)}));
+    silence->failure = text_or(silence->failure, seen->failure);
+    AUTO(array_done) Strings values = {0};
+    ARRAY_FOREACH (row, &seen->rows) {
+        if (pairs_get(row, "slark_value"))
+            *ARRAY_PUSH(&values) = pairs_get(row, "slark_value");
+        silence->exported |= pairs_get(row, PROBE_HAS "exported") != NULL;
+    }
+    silence->selector = selector_text(selector, passed + 1, arena);
+    silence->label = matcher->label;
+    silence->values = names_join(&values, "\"", arena);
+    silence->names_values = matcher->names_values;
+}
+
+Silence silence_gather(Probe *probe, const char *query)
+{
+    Silence silence = {0};
+    AUTO(array_done) Strings absent = {0};
+    Selectors selectors = selectors_of(query, &probe->arena);
+    ARRAY_FOREACH (selector, &selectors) {
+        if (!probe_finds(probe, selector->metric, &silence.failure))
+            *ARRAY_PUSH(&absent) = selector->metric;
+        else if (!silence.selector && selector->matchers.count &&
+                 !any_selects(probe, &selectors, selector->metric, &silence.failure))
+            blame_matcher(probe, selector, &silence);
+    }
+    silence.absent = names_join(&absent, "", &probe->arena);
+    return silence;
+}
+
+static const char *describe_mismatch(const Silence *silence, Arena *arena)
+{
+    const char *instead = *silence->values ? arena_printf(arena, "label %s has %s", silence->label, silence->values)
+                                           : arena_printf(arena, "none has the label %s", silence->label);
+    if (silence->exported)
+        return arena_printf(arena,
+                            "no series matches %s; %s, which the scrape has set. The exporter's value is in "
+                            "exported_%s: use that label, or scrape with honorLabels: true",
+                            silence->selector, instead, silence->label);
+    return arena_printf(arena,
+                        "no series matches %s; %s. If one should, correct the matcher or the parameter that sets it",
+                        silence->selector, instead);
+}
+
+Finding silence_judge(const Silence *silence, bool idle, bool priced, Arena *arena)
+{
+    if (silence->failure)
+        return (Finding){
+            idle ? SEVERITY_WARNING : SEVERITY_BROKEN, "QueryFailed",
+            arena_printf(arena, "the query gives nothing, and asking for its metrics fails: %s", silence->failure)};
+    if (silence->selector && (!idle || silence->names_values))
+        return (Finding){idle ? SEVERITY_WARNING : SEVERITY_BROKEN, "NoMatch", describe_mismatch(silence, arena)};
+    if (idle)
+        return (Finding){SEVERITY_OK, "Idle", "the exporter is there, and nothing is in use"};
+    if (text_equal(silence->absent, PLATFORM_QUOTAS) && !priced)
+        return (Finding){SEVERITY_NOTE, "NotScraped",
+                         "not in use: it has no price, and " PLATFORM_QUOTAS " exists only on Alauda's platform"};
+    if (text_equal(silence->absent, PLATFORM_QUOTAS))
+        return (Finding){SEVERITY_BROKEN, "NotScraped",
+                         "Prometheus has no series of " PLATFORM_QUOTAS ", which exists only on Alauda's platform. "
+                         "Elsewhere, remove this method's price"};
+    if (*silence->absent)
+        return (Finding){SEVERITY_BROKEN, "NotScraped",
+                         arena_printf(arena,
+                                      "Prometheus has no series of %s. Check the spelling, that the exporter runs, "
+                                      "and that a ServiceMonitor which Prometheus selects scrapes it",
+                                      silence->absent)};
+    return (Finding){SEVERITY_BROKEN, "EmptyResult",
+                     "the query gives nothing. Try its selectors, joins and comparisons in Prometheus one by one"};
+}

@@ -1,0 +1,147 @@
+#include "ledger/sql/database.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "base/thread.h"
+
+bool database_failed(const Database *database)
+{
+    return database->error.kind != ERROR_NONE;
+}
+
+void database_fail(Database *database, const Error *error)
+{
+    if (!database_failed(database))
+        database->error = *error;
+}
+
+Rows database_query(Database *database, const char *sql, const Value *arguments)
+{
+    Rows rows = {.database = database};
+    if (!database_failed(database))
+        rows.result =
+            database->driver->run(database->connection, sql, arguments ? arguments : &(Value){0}, &database->error);
+    return rows;
+}
+
+Rows database_stream(Database *database, const char *sql)
+{
+    Rows rows = {.database = database};
+    if (!database_failed(database))
+        rows.result = database->driver->stream(database->connection, sql, &(Value){0}, &database->error);
+    return rows;
+}
+
+bool rows_has_column(const Rows *rows)
+{
+    return rows->column < rows->database->driver->columns(rows->result);
+}
+
+bool rows_next(Rows *rows)
+{
+    Database *database = rows->database;
+    rows->column = 0;
+    return !database_failed(database) && database->driver->next(rows->result, &database->error) > 0;
+}
+
+const char *rows_text(Rows *rows)
+{
+    return text_or(rows->database->driver->text(rows->result, rows->column++), "");
+}
+
+int64_t rows_integer(Rows *rows)
+{
+    return rows->database->driver->integer(rows->result, rows->column++);
+}
+
+Decimal rows_decimal(Rows *rows)
+{
+    const char *text = rows_text(rows);
+    Decimal value = {0};
+    Error error;
+    if (*text && decimal_parse_rounding(text, strlen(text), &value, &error) < 0) {
+        error_prefix(&error, "a stored figure is damaged");
+        database_fail(rows->database, &error);
+    }
+    return value;
+}
+
+void rows_done(Rows *rows)
+{
+    if (rows->result)
+        rows->database->driver->finish(TAKE(rows->result));
+}
+
+void database_execute(Database *database, const char *sql, const Value *arguments)
+{
+    AUTO(rows_done) Rows rows = database_query(database, sql, arguments);
+    while (rows_next(&rows))
+        continue;
+}
+
+int64_t database_integer(Database *database, const char *sql, const Value *arguments)
+{
+    AUTO(rows_done) Rows rows = database_query(database, sql, arguments);
+    return rows_next(&rows) ? rows_integer(&rows) : 0;
+}
+
+void database_begin(Database *database, DatabaseAccess access)
+{
+    database_execute(database, database->driver->begin[access], NULL);
+}
+
+int database_end(Database *database, Error *error)
+{
+    /* A leader that has lost its Lease is stopping, and must write nothing more. */
+    if (stop_requested())
+        database_fail(database, &(Error){.kind = ERROR_CANCELLED, .message = "stopping"});
+    database_execute(database, "COMMIT", NULL);
+    if (!database_failed(database))
+        return 0;
+    *error = database->error;
+    database->error = (Error){0};
+    database_execute(database, "ROLLBACK", NULL);
+    database->error = (Error){0};
+    return -1;
+}
+
+/* Full batches share one statement. */
+static void batch_spell(Batch *batch)
+{
+    buffer_truncate(&batch->sql, 0);
+    buffer_printf(&batch->sql, "%s INTO %s VALUES ", batch->database->driver->insert, batch->table);
+    size_t width = batch->values.count / batch->rows;
+    for (size_t i = 0; i < batch->values.count; i++)
+        buffer_add(&batch->sql, i % width ? ",?" : i ? "),(?" : "(?");
+    buffer_add_char(&batch->sql, ')');
+    batch->spelled_rows = batch->rows;
+}
+
+static void batch_send(Batch *batch)
+{
+    if (!batch->rows)
+        return;
+    if (batch->rows != batch->spelled_rows)
+        batch_spell(batch);
+    ARRAY_PUSH(&batch->values);
+    database_execute(batch->database, batch->sql.data, batch->values.items);
+    batch->values.count = batch->rows = 0;
+    arena_done(&batch->arena);
+}
+
+void batch_add(Batch *batch, const Value *row)
+{
+    for (const Value *value = row; value->type != VALUE_END; value++)
+        *ARRAY_PUSH(&batch->values) = (Value){value->type, value->integer, arena_strdup(&batch->arena, value->text)};
+    batch->rows++;
+    if (batch->values.count >= BATCH_VALUES)
+        batch_send(batch);
+}
+
+void batch_done(Batch *batch)
+{
+    batch_send(batch);
+    array_done(&batch->values);
+    buffer_done(&batch->sql);
+}

@@ -1,0 +1,76 @@
+#include "report/preview/comparison.h"
+
+#include <string.h>
+
+#include "base/timestamp.h"
+
+static Share *share_for(Comparison *comparison, Map *shares, const char *project, const char *namespace,
+                        const char *currency)
+{
+    Arena *arena = &comparison->arena;
+    buffer_truncate(&comparison->key, 0);
+    buffer_printf(&comparison->key, "%s %zu %s%s", currency, strlen(project), project, namespace);
+    MapEntry *entry = map_entry(shares, comparison->key.data);
+    if (!entry->value) {
+        Share *share = entry->value = arena_alloc(arena, 1, sizeof *share);
+        *share = (Share){.project = arena_strdup(arena, project),
+                         .namespace = arena_strdup(arena, namespace),
+                         .currency = arena_strdup(arena, currency)};
+    }
+    return entry->value;
+}
+
+void comparison_add_hour(Comparison *comparison, int64_t start)
+{
+    if (start < comparison->to)
+        return;
+    comparison->from = comparison->hours ? comparison->from : start;
+    comparison->to = start + HOUR;
+    comparison->hours++;
+}
+
+int comparison_add(Comparison *comparison, Side side, const Account *account, const char *currency, Decimal amount,
+                   Error *error)
+{
+    Share *share = share_for(comparison, &comparison->shares, account->project, account->namespace, currency);
+    Share *total = share_for(comparison, &comparison->totals, "", "", currency);
+    return decimal_add(&share->amounts[side], amount, error) < 0 ? -1
+                                                                 : decimal_add(&total->amounts[side], amount, error);
+}
+
+void comparison_warn(Comparison *comparison, const char *format, ...)
+{
+    AUTO(buffer_done) Buffer warning = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&warning, format, arguments);
+    va_end(arguments);
+    map_entry(&comparison->warnings, buffer_text(&warning));
+}
+
+static int compare_shares(const void *left, const void *right)
+{
+    const Share *one = left, *other = right;
+    int order = strcmp(one->project, other->project);
+    order = order ? order : strcmp(one->namespace, other->namespace);
+    return order ? order : strcmp(one->currency, other->currency);
+}
+
+Shares shares_sorted(const Map *shares)
+{
+    Shares sorted = {0};
+    MAP_FOREACH (entry, shares)
+        *ARRAY_PUSH(&sorted) = *(const Share *)entry->value;
+    ARRAY_SORT(&sorted, compare_shares);
+    return sorted;
+}
+
+void comparison_done(Comparison *comparison)
+{
+    array_done(&comparison->models);
+    map_done(&comparison->shares);
+    map_done(&comparison->totals);
+    map_done(&comparison->warnings);
+    buffer_done(&comparison->key);
+    arena_done(&comparison->arena);
+}

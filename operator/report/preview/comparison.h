@@ -1,0 +1,34 @@
+/* What was billed beside what would have been, by project, namespace and currency. Pure. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/map.h"
+#include "ledger/format/usage.h"
+
+typedef enum { SIDE_BILLED, SIDE_PREVIEW, SIDES } Side;
+
+typedef struct {
+    const char *project, *namespace, *currency;
+    Decimal amounts[SIDES];
+} Share;
+
+typedef ARRAY(Share) Shares;
+
+/* The zero value is empty. */
+typedef struct {
+    Arena arena;
+    Strings models;          /* the names are borrowed */
+    int64_t from, to, hours; /* there may be fewer hours than lie between the two */
+    Map shares, totals;
+    Map warnings; /* only the keys count, so each is said once */
+    Buffer key;
+} Comparison;
+
+/* In order of time. An hour that comes again counts once. */
+void comparison_add_hour(Comparison *comparison, int64_t start);
+int comparison_add(Comparison *comparison, Side side, const Account *account, const char *currency, Decimal amount,
+                   Error *error);
+void comparison_warn(Comparison *comparison, const char *format, ...) PRINTF(2, 3);
+/* The values of `shares` or of `totals`, in order. The caller calls array_done(). */
+Shares shares_sorted(const Map *shares);
+void comparison_done(Comparison *comparison);

@@ -1,0 +1,242 @@
+#include "report/preview/preview.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "report/preview/reach.h"
+#include "report/scan.h"
+
+static const Endpoint NO_ENDPOINT = {.url = "", .secret = ""};
+
+typedef struct {
+    Ledger *ledger;
+    const Proposal *proposal;
+    Comparison *comparison;
+    Arena arena;
+    Map billers;
+    Pairs records; /* of all the items */
+    Reach reach;
+    Error failure; /* the proposal's own, which the ledger must not be blamed for */
+
+    /* Of the present hour. */
+    const CostModel *model; /* NULL if it is left out */
+    bool repriced;
+    Usage usage;
+    Charges charges;
+} Run;
+
+static void forget_hour(Run *run)
+{
+    charges_done(&run->charges);
+    usage_done(&run->usage);
+    run->charges = (Charges){0};
+    run->model = NULL;
+    run->repriced = false;
+}
+
+static void run_done(Run *run)
+{
+    forget_hour(run);
+    MAP_FOREACH (entry, &run->billers) {
+        Biller *biller = entry->value;
+        array_done(&biller->aliases);
+        array_done(&biller->models);
+    }
+    map_done(&run->billers);
+    array_done(&run->records);
+    reach_done(&run->reach);
+    arena_done(&run->arena);
+}
+
+static int read_billers(Run *run, Error *error)
+{
+    ledger_begin(run->ledger, LEDGER_READ);
+    AUTO(array_done) MeterStates meters = ledger_meters(run->ledger, &run->arena);
+    ARRAY_FOREACH (meter, &meters) {
+        Biller *biller = map_entry(&run->billers, meter->name)->value = arena_alloc(&run->arena, 1, sizeof *biller);
+        *biller = (Biller){.aliases = ledger_aliases(run->ledger, meter->name, &run->arena)};
+        ARRAY_FOREACH (model, &run->proposal->models) {
+            AUTO(model_state_done)
+            ModelState state = ledger_model(run->ledger, meter->name, (*model)->name, &run->arena);
+            if (state.uid)
+                *ARRAY_PUSH(&biller->models) = (*model)->name;
+        }
+    }
+    return ledger_end(run->ledger, error);
+}
+
+/* All that decides which resources a recipe finds, and their usage and labels. */
+static const char *essence_of(Recipe recipe, Arena *arena)
+{
+    Error ignored; /* the records then stay as they are, and are compared too */
+    recipe.coverage = "";
+    recipe.endpoint = NO_ENDPOINT;
+    recipe_expand(&recipe, arena, &recipe, &ignored);
+    return recipe_encode(&recipe, arena);
+}
+
+typedef enum { CHANGE_NONE, CHANGE_OF_METERING, CHANGE_OF_QUERY } Change;
+
+static Change change_since(const Run *run, const Hour *hour, const Method *method)
+{
+    AUTO(arena_done) Arena arena = {0};
+    Recipe was = ledger_recipe(run->ledger, hour->result.recipe, &arena);
+    Recipe is = recipe_of(method, &run->records, &NO_ENDPOINT, &arena);
+    if (ledger_failed(run->ledger) || text_equal(essence_of(was, &arena), essence_of(is, &arena)))
+        return CHANGE_NONE;
+    return recipe_same_usage(&was, &is) ? CHANGE_OF_METERING : CHANGE_OF_QUERY;
+}
+
+static void warn_of(const Run *run, const Hour *hour, const char *what)
+{
+    comparison_warn(run->comparison, "%s: %s/%s %s", run->model->name, hour->item, hour->method, what);
+}
+
+static int reprice(Run *run, const Fact *fact, Offer offer, Error *error)
+{
+    const Hour *hour = fact->hour;
+    Terms terms = offer_terms(offer, run->model, fact->terms);
+    Change change = offer.method ? change_since(run, hour, offer.method) : CHANGE_NONE;
+    if (change == CHANGE_OF_METERING)
+        warn_of(run, hour,
+                "was measured with other labels, mappers or meter; only a correction with remeasure: true uses the new "
+                "ones");
+    if (change == CHANGE_OF_QUERY) {
+        warn_of(run, hour, "was measured with another query; only a correction with remeasure: true uses the new one");
+        if (!terms_count_in(fact->terms, terms.unit, terms.divisor)) {
+            warn_of(run, hour, "has changed its unit along with its query, so those hours stay as they were billed");
+            return 0;
+        }
+    }
+    if (hour->result.coverage.unlabelled && tariff_needs_labels(&terms.tariff))
+        warn_of(run, hour, "has hours that were stored without labels, which its label overrides cannot tell apart");
+    if (!text_equal(terms.currency, fact->terms->currency))
+        comparison_warn(run->comparison,
+                        "%s: its prices are in %s, but hours were billed in %s; each currency has its own rows, and "
+                        "nothing is converted",
+                        run->model->name, terms.currency, fact->terms->currency);
+
+    ledger_usage(run->ledger, &hour->result, &run->usage);
+    if (ledger_failed(run->ledger))
+        return 0;
+    if (price_usage(&terms, &run->usage, &run->charges, error) < 0)
+        return error_wrap(error, "%s %s/%s", fact->hour_text.text, hour->item, hour->method);
+    reach_add(&run->reach, run->model, offer.price, &run->charges);
+    run->repriced = true;
+    return 0;
+}
+
+static int open_hour(Run *run, const Fact *fact, Error *error)
+{
+    const Hour *hour = fact->hour;
+    forget_hour(run);
+    if (proposal_model(run->proposal, &run->billers, hour, &run->model, error) < 0)
+        return -1;
+    Offer offer = run->model ? proposal_offer(run->proposal, &run->billers, run->model, hour) : (Offer){0};
+    if (run->model)
+        reach_pass(&run->reach, run->model, offer.price, hour->id.start);
+    if (!hour->result.id)
+        return 0;
+    if (!run->model) {
+        comparison_warn(run->comparison,
+                        "cluster %s, billed by %s, belongs to none of these CostModels and is left out",
+                        hour->id.cluster, hour->model);
+        return 0;
+    }
+    if (!text_equal(run->model->name, hour->model))
+        comparison_warn(run->comparison, "%s: it is compared with what %s billed on cluster %s", run->model->name,
+                        hour->model, hour->id.cluster);
+    run->reach.last_hour = hour->id.start;
+    comparison_add_hour(run->comparison, hour->id.start);
+
+    if (offer.price)
+        return reprice(run, fact, offer, error);
+    if (hour->result.resources)
+        warn_of(run, hour,
+                "has no price for hours that were billed, which stay as they are; to see them without the charge, "
+                "price it at 0");
+    return 0;
+}
+
+static int on_hour(void *context, Fact *fact, Error *error)
+{
+    Run *run = context;
+    if (open_hour(run, fact, error) == 0)
+        return 0;
+    run->failure = *error;
+    return -1;
+}
+
+static int compare_to_subtotal(const void *fact, const void *subtotal)
+{
+    return account_compare(&((const Fact *)fact)->subtotal->account, &((const Subtotal *)subtotal)->account);
+}
+
+static int compare_to_resource(const void *key, const void *element)
+{
+    const Fact *fact = key;
+    const Resource *resource = element;
+    int order = account_compare(&fact->subtotal->account, &resource->account);
+    return order ? order : strcmp(fact->line->name, resource->name);
+}
+
+/* The new charge for the same subtotal or line, or NULL. */
+static const Totals *repriced_totals(const Run *run, const Fact *fact)
+{
+    if (!run->usage.resources.count)
+        return NULL;
+    if (!fact->line) {
+        const Subtotal *subtotal = bsearch(fact, run->charges.subtotals.items, run->charges.subtotals.count,
+                                           sizeof *subtotal, compare_to_subtotal);
+        return subtotal ? &subtotal->totals : NULL;
+    }
+    const Resource *first = run->usage.resources.items;
+    const Resource *resource = bsearch(fact, first, run->usage.resources.count, sizeof *first, compare_to_resource);
+    return resource ? &run->charges.lines.items[resource - first] : NULL;
+}
+
+static int on_fact(void *context, Fact *fact, Error *error)
+{
+    Run *run = context;
+    if (!run->model)
+        return 0;
+    const Account *account = &fact->subtotal->account;
+    const Totals *billed = fact_totals(fact), *preview = run->repriced ? repriced_totals(run, fact) : billed;
+    if (!preview)
+        return error_set(error, ERROR_INVALID, "%s has a subtotal without lines; run `ledger verify`",
+                         fact->hour_text.text);
+    if (comparison_add(run->comparison, SIDE_BILLED, account, fact->terms->currency, billed->amount, error) < 0)
+        return -1;
+    const char *currency = run->repriced ? run->model->currency : fact->terms->currency;
+    return comparison_add(run->comparison, SIDE_PREVIEW, account, currency, preview->amount, error);
+}
+
+int preview_compare(Ledger *ledger, const Proposal *proposal, const ReportQuery *query, int64_t now,
+                    Comparison *comparison, Error *error)
+{
+    AUTO(run_done)
+    Run run = {.ledger = ledger,
+               .proposal = proposal,
+               .comparison = comparison,
+               .reach = {.proposal = proposal, .query = query}};
+    ARRAY_FOREACH (model, &proposal->models)
+        *ARRAY_PUSH(&comparison->models) = (*model)->name;
+    ARRAY_FOREACH (item, &proposal->items)
+        ARRAY_FOREACH (record, &(*item)->records)
+            *ARRAY_PUSH(&run.records) = *record;
+
+    AUTO(gaps_done) Gaps gaps = {0};
+    const Scan scan = {
+        .query = query, .now = now, .on_hour = on_hour, .on_fact = on_fact, .context = &run, .gaps = &gaps};
+    if (read_billers(&run, error) < 0 || report_scan(ledger, &scan, error) < 0) {
+        *error = run.failure.kind ? run.failure : *error;
+        return -1;
+    }
+    reach_explain(&run.reach, comparison);
+    if (gaps.hours.count) {
+        AUTO(buffer_done) Buffer warning = {0};
+        gaps_describe(&gaps, &warning);
+        comparison_warn(comparison, "%s", warning.data);
+    }
+    return 0;
+}

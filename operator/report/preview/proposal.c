@@ -1,0 +1,83 @@
+#include "report/preview/proposal.h"
+
+#include "base/text.h"
+
+const BillingItem *proposal_item(const Proposal *proposal, const char *name)
+{
+    ARRAY_FOREACH (item, &proposal->items)
+        if (text_equal((*item)->name, name))
+            return *item;
+    return NULL;
+}
+
+static const Biller *biller_of(const Map *billers, const Hour *hour)
+{
+    static const Biller unknown;
+    const Biller *biller = map_get(billers, hour->meter);
+    return biller ? biller : &unknown;
+}
+
+static bool has_been_run(const Map *billers, const CostModel *model)
+{
+    MAP_FOREACH (entry, billers)
+        if (strings_contain(&((const Biller *)entry->value)->models, model->name))
+            return true;
+    return false;
+}
+
+static bool has_cluster(const Map *billers, const CostModel *model, const Hour *hour)
+{
+    const Biller *biller = biller_of(billers, hour);
+    ARRAY_FOREACH (cluster, &model->clusters)
+        if (aliases_match(&biller->aliases, ALIAS_CLUSTER, cluster->name, hour->id.cluster, hour->id.start))
+            return true;
+    return !model->clusters.count &&
+           aliases_match(&biller->aliases, ALIAS_CLUSTER, hour->meter, hour->id.cluster, hour->id.start) &&
+           (strings_contain(&biller->models, model->name) || !has_been_run(billers, model));
+}
+
+int proposal_model(const Proposal *proposal, const Map *billers, const Hour *hour, const CostModel **model,
+                   Error *error)
+{
+    const CostModel *found = NULL;
+    ARRAY_FOREACH (candidate, &proposal->models) {
+        if (!has_cluster(billers, *candidate, hour))
+            continue;
+        if (found)
+            return error_set(
+                error, ERROR_INVALID,
+                "CostModels %s and %s both have cluster %s, which can belong to only one; preview them one at a time",
+                found->name, (*candidate)->name, hour->id.cluster);
+        found = *candidate;
+    }
+    *model = found;
+    return 0;
+}
+
+Offer proposal_offer(const Proposal *proposal, const Map *billers, const CostModel *model, const Hour *hour)
+{
+    const Aliases *aliases = &biller_of(billers, hour)->aliases;
+    Offer offer = {0};
+    ARRAY_FOREACH (price, &model->prices) {
+        const BillingItem *item = proposal_item(proposal, price->item);
+        const Method *method = item ? billing_item_method(item, price->method) : NULL;
+        if (method && !method->enabled)
+            continue;
+        bool same = (text_equal(price->item, hour->item) && text_equal(price->method, hour->method)) ||
+                    (method && aliases_match(aliases, ALIAS_KEY, method->key, hour->id.key, hour->id.start));
+        /* The key decides before the names do, as in a correction. */
+        if (same && (!offer.price || (method && text_equal(method->key, hour->id.key))))
+            offer = (Offer){price, method};
+    }
+    if (offer.price)
+        offer.price =
+            price_at(model, offer.price->item, offer.price->method, proposal->latest ? INT64_MAX : hour->id.start);
+    return offer;
+}
+
+Terms offer_terms(Offer offer, const CostModel *model, const Terms *stored)
+{
+    const Method as_stored = {
+        .unit.en = stored->unit, .divisor = stored->divisor, .meter.minimum_duration = stored->minimum_duration};
+    return terms_of(model, offer.price, offer.method ? offer.method : &as_stored);
+}
