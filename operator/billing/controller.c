@@ -32,9 +32,9 @@ struct BillingController {
 
     /* The rest is the thread's own. */
     Snapshot snapshot;
-    Books books;
+    Billing billing;
     Work work;
-    Showing showing;
+    StatusWriters writers;
     Halt halt;
     bool halt_cleared; /* the ledger has opened since; what remains is to see a write succeed */
     bool unpublished;
@@ -44,120 +44,120 @@ struct BillingController {
 
 static void on_spec(void *context, const KubeObject *before, const KubeObject *after)
 {
-    BillingController *billing = context;
+    BillingController *controller = context;
     if (!spec_changed(before, after))
         return;
-    billing->edited = true;
-    waker_wake(&billing->waker);
+    controller->edited = true;
+    waker_wake(&controller->waker);
 }
 
 static void on_namespace(void *context, const KubeObject *before, const KubeObject *after)
 {
-    BillingController *billing = context;
-    if (projects_observe(&billing->projects, before, after) || (!before && !after))
-        waker_wake(&billing->waker);
+    BillingController *controller = context;
+    if (projects_observe(&controller->projects, before, after) || (!before && !after))
+        waker_wake(&controller->waker);
 }
 
-static int halt_with(BillingController *billing, const char *reason, const char *message)
+static int halt_with(BillingController *controller, const char *reason, const char *message)
 {
-    if (!text_equal(billing->halt.message, message))
+    if (!text_equal(controller->halt.message, message))
         log_error("billing has stopped: %s", message);
-    billing->halt.reason = reason;
-    text_copy(billing->halt.message, sizeof billing->halt.message, message);
-    billing->halt_cleared = false;
+    controller->halt.reason = reason;
+    text_copy(controller->halt.message, sizeof controller->halt.message, message);
+    controller->halt_cleared = false;
     return -1;
 }
 
-static int halt_on_ledger(BillingController *billing, const Error *error)
+static int halt_on_ledger(BillingController *controller, const Error *error)
 {
-    return error->kind == ERROR_CANCELLED ? -1 : halt_with(billing, "LedgerUnavailable", error->message);
+    return error->kind == ERROR_CANCELLED ? -1 : halt_with(controller, "LedgerUnavailable", error->message);
 }
 
 /* Billing from a cache that is not whole would fix wrong terms or projects. */
-static int check_caches(BillingController *billing)
+static int check_caches(BillingController *controller)
 {
-    KubeInformer *caches[] = {billing->environment->items, billing->environment->namespaces};
+    KubeInformer *caches[] = {controller->environment->items, controller->environment->namespaces};
     for (size_t i = 0; i < COUNT_OF(caches); i++) {
         Error error;
         if (kube_informer_state(caches[i], &error) == KUBE_INFORMER_SYNCED)
             continue;
         error_prefix(&error, "cannot list %s", kube_informer_resource(caches[i])->plural);
-        return halt_with(billing, "CannotWatch", error.message);
+        return halt_with(controller, "CannotWatch", error.message);
     }
     return 0;
 }
 
-static int open_ledger(Books *books, Error *error)
+static int open_ledger(Billing *billing, Error *error)
 {
-    books->ledger = ledger_open(books->settings->ledger, LEDGER_WRITE, error);
-    return books->ledger ? ledger_check_storage(books->ledger, false, error) : -1;
+    billing->ledger = ledger_open(billing->settings->ledger, LEDGER_WRITE, error);
+    return billing->ledger ? ledger_check_storage(billing->ledger, false, error) : -1;
 }
 
-static void close_ledger(BillingController *billing)
+static void close_ledger(BillingController *controller)
 {
-    billing->observer.notify(billing->observer.context, false);
-    ledger_closep(&billing->books.ledger);
+    controller->observer.notify(controller->observer.context, false);
+    ledger_closep(&controller->billing.ledger);
 }
 
 /* Brings the ledger up to the specs and the clock. */
-static int plan(BillingController *billing, bool edited)
+static int plan(BillingController *controller, bool edited)
 {
-    Books *books = &billing->books;
-    KubeInformer *namespaces = billing->environment->namespaces;
+    Billing *billing = &controller->billing;
+    KubeInformer *namespaces = controller->environment->namespaces;
     Error error;
-    snapshot_take(&billing->snapshot, billing->environment);
-    if (check_caches(billing) < 0)
+    snapshot_take(&controller->snapshot, controller->environment);
+    if (check_caches(controller) < 0)
         return -1;
     AUTO(kube_object_releasep) const KubeObject *system = kube_informer_get(namespaces, NULL, "kube-system");
     if (!system)
-        return halt_with(billing, "CannotWatch", "there is no namespace kube-system to tell this cluster by");
-    bool opening = !books->ledger;
-    if (opening && open_ledger(books, &error) < 0)
-        return halt_on_ledger(billing, &error);
+        return halt_with(controller, "CannotWatch", "there is no namespace kube-system to tell this cluster by");
+    bool opening = !billing->ledger;
+    if (opening && open_ledger(billing, &error) < 0)
+        return halt_on_ledger(controller, &error);
 
-    ledger_begin(books->ledger, LEDGER_WRITE);
-    Halt halt = guard_check(books, &billing->snapshot.models, system->uid);
-    books_read_aliases(books);
-    ARRAY_FOREACH (planned, &books->plan->models)
+    ledger_begin(billing->ledger, LEDGER_WRITE);
+    Halt halt = guard_check(billing, &controller->snapshot.models, system->uid);
+    billing_read_aliases(billing);
+    ARRAY_FOREACH (planned, &billing->plan->models)
         if (!halt.reason)
-            hours_open(books, planned);
-    if (!halt.reason && (edited || !billing->planned_hour))
-        ledger_hasten(books->ledger, books->settings->cluster_name, books->now);
-    if (ledger_end(books->ledger, &error) < 0)
-        return halt_on_ledger(billing, &error);
+            hours_open(billing, planned);
+    if (!halt.reason && (edited || !controller->planned_hour))
+        ledger_hasten(billing->ledger, billing->settings->cluster_name, billing->now);
+    if (ledger_end(billing->ledger, &error) < 0)
+        return halt_on_ledger(controller, &error);
     if (halt.reason)
-        return halt_with(billing, halt.reason, halt.message);
-    if (projects_save(&billing->projects, books->ledger, namespaces, opening, &error) < 0)
-        return halt_on_ledger(billing, &error);
+        return halt_with(controller, halt.reason, halt.message);
+    if (projects_save(&controller->projects, billing->ledger, namespaces, opening, &error) < 0)
+        return halt_on_ledger(controller, &error);
 
-    billing->planned_hour = hour_of(books->now);
-    billing->correct_at = clock_monotonic() + CORRECTION_QUIET;
-    billing->halt_cleared = billing->unpublished = true;
-    work_disturb(&billing->work, edited, opening);
-    work_refresh(&billing->work);
+    controller->planned_hour = hour_of(billing->now);
+    controller->correct_at = clock_monotonic() + CORRECTION_QUIET;
+    controller->halt_cleared = controller->unpublished = true;
+    work_disturb(&controller->work, edited, opening);
+    work_refresh(&controller->work);
     return 0;
 }
 
-static int correct(BillingController *billing, Error *error)
+static int correct(BillingController *controller, Error *error)
 {
-    const Books *books = &billing->books;
+    const Billing *billing = &controller->billing;
     bool any = false;
-    ARRAY_FOREACH (planned, &books->plan->models)
+    ARRAY_FOREACH (planned, &billing->plan->models)
         any |= planned->metered.count && planned->model->corrections.count;
-    if (any && clock_monotonic() < billing->correct_at)
+    if (any && clock_monotonic() < controller->correct_at)
         return 0;
-    billing->correct_at = 0;
+    controller->correct_at = 0;
     if (!any)
         return 0;
-    ledger_begin(books->ledger, LEDGER_WRITE);
-    ARRAY_FOREACH (planned, &books->plan->models)
-        corrections_start(books, planned);
-    billing->unpublished = true;
-    work_refresh(&billing->work);
-    return ledger_end(books->ledger, error);
+    ledger_begin(billing->ledger, LEDGER_WRITE);
+    ARRAY_FOREACH (planned, &billing->plan->models)
+        corrections_start(billing, planned);
+    controller->unpublished = true;
+    work_refresh(&controller->work);
+    return ledger_end(billing->ledger, error);
 }
 
-static bool shows_other_meters(const Plan *plan)
+static bool shows_other_billers(const Plan *plan)
 {
     ARRAY_FOREACH (planned, &plan->models)
         if (planned->held_clusters.count > planned->metered.count)
@@ -165,81 +165,82 @@ static bool shows_other_meters(const Plan *plan)
     return false;
 }
 
-static int publish(BillingController *billing, Error *error)
+static int publish(BillingController *controller, Error *error)
 {
-    const Books *books = &billing->books;
+    const Billing *billing = &controller->billing;
     int64_t began = clock_monotonic();
-    bool idle = agenda_idle(&billing->work.agenda);
-    billing->unpublished |= billing->refresh_at && began >= billing->refresh_at;
-    if (billing->halt.reason || !billing->unpublished || (!idle && began < billing->publish_at))
+    bool idle = schedule_idle(&controller->work.schedule);
+    controller->unpublished |= controller->refresh_at && began >= controller->refresh_at;
+    if (controller->halt.reason || !controller->unpublished || (!idle && began < controller->publish_at))
         return 0;
-    if (showing_update(&billing->showing, &billing->snapshot, books, error) < 0)
+    if (status_writers_publish(&controller->writers, &controller->snapshot, billing, error) < 0)
         return -1;
 
-    billing->observer.notify(billing->observer.context, true);
+    controller->observer.notify(controller->observer.context, true);
 
     /* However large the ledger, statuses take no more than a tenth of the time. */
-    int64_t ended = clock_monotonic(), interval = books->settings->timing.retry_interval * 1000;
-    billing->unpublished = false;
-    billing->pause = 0;
-    billing->publish_at = ended + BUSY_PUBLISHING + 10 * (ended - began);
-    billing->refresh_at =
-        shows_other_meters(books->plan) ? ended + (interval < OTHERS_PUBLISHING ? interval : OTHERS_PUBLISHING) : 0;
+    int64_t ended = clock_monotonic(), interval = billing->settings->timing.retry_interval * 1000;
+    controller->unpublished = false;
+    controller->pause = 0;
+    controller->publish_at = ended + BUSY_PUBLISHING + 10 * (ended - began);
+    controller->refresh_at =
+        shows_other_billers(billing->plan) ? ended + (interval < OTHERS_PUBLISHING ? interval : OTHERS_PUBLISHING) : 0;
     if (idle) {
-        ledger_rest(books->ledger);
+        ledger_rest(billing->ledger);
         malloc_trim(0);
     }
     return 0;
 }
 
-static int work(BillingController *billing, Error *error)
+static int work(BillingController *controller, Error *error)
 {
-    const Books *books = &billing->books;
+    const Billing *billing = &controller->billing;
     size_t settled = 0;
-    if ((billing->correct_at && correct(billing, error) < 0) ||
-        projects_save(&billing->projects, books->ledger, billing->environment->namespaces, false, error) < 0 ||
-        work_collect(&billing->work, books, &billing->projects.known, &settled, error) < 0 ||
-        work_dispatch(&billing->work, books, error) < 0)
+    if ((controller->correct_at && correct(controller, error) < 0) ||
+        projects_save(&controller->projects, billing->ledger, controller->environment->namespaces, false, error) < 0 ||
+        work_collect(&controller->work, billing, &controller->projects.known, &settled, error) < 0 ||
+        work_dispatch(&controller->work, billing, error) < 0)
         return -1;
-    billing->unpublished |= settled > 0;
+    controller->unpublished |= settled > 0;
 
     /* A full disk opens well enough, so that halt ends only when an hour has been written or none needs to be. */
-    bool proven =
-        settled || agenda_idle(&billing->work.agenda) || !text_equal(billing->halt.reason, "LedgerUnavailable");
-    if (billing->halt.reason && billing->halt_cleared && proven) {
+    bool proven = settled || schedule_idle(&controller->work.schedule) ||
+                  !text_equal(controller->halt.reason, "LedgerUnavailable");
+    if (controller->halt.reason && controller->halt_cleared && proven) {
         log_info("billing goes on");
-        billing->halt = (Halt){0};
+        controller->halt = (Halt){0};
     }
-    return publish(billing, error);
+    return publish(controller, error);
 }
 
-static int step(BillingController *billing, bool edited)
+static int step(BillingController *controller, bool edited)
 {
-    Books *books = &billing->books;
+    Billing *billing = &controller->billing;
     Error error;
-    if (books->ledger && ledger_replaced(books->ledger)) {
+    if (billing->ledger && ledger_replaced(billing->ledger)) {
         log_warning("the ledger has gone or been replaced; opening it again");
-        close_ledger(billing);
+        close_ledger(controller);
     }
-    if ((edited || !books->ledger || hour_of(books->now) != billing->planned_hour) && plan(billing, edited) < 0)
+    if ((edited || !billing->ledger || hour_of(billing->now) != controller->planned_hour) &&
+        plan(controller, edited) < 0)
         return -1;
-    return work(billing, &error) < 0 ? halt_on_ledger(billing, &error) : 0;
+    return work(controller, &error) < 0 ? halt_on_ledger(controller, &error) : 0;
 }
 
 /* The ledger stays closed during a pause, so that it can be restored. */
-static void pause_billing(BillingController *billing)
+static void pause_billing(BillingController *controller)
 {
-    int64_t interval = billing->books.settings->timing.retry_interval * 1000;
+    int64_t interval = controller->billing.settings->timing.retry_interval * 1000;
     int64_t longest = interval < LONGEST_PAUSE ? interval : LONGEST_PAUSE;
-    billing->pause = billing->pause ? billing->pause * 2 : FIRST_PAUSE;
-    billing->pause = billing->pause < longest ? billing->pause : longest;
-    billing->resume_at = clock_monotonic() + billing->pause;
-    close_ledger(billing);
-    if (!billing->halt.reason)
+    controller->pause = controller->pause ? controller->pause * 2 : FIRST_PAUSE;
+    controller->pause = controller->pause < longest ? controller->pause : longest;
+    controller->resume_at = clock_monotonic() + controller->pause;
+    close_ledger(controller);
+    if (!controller->halt.reason)
         return;
     /* Afresh, because the figures that the objects show are kept, and the plan's snapshot may be an hour old. */
-    snapshot_take(&billing->snapshot, billing->environment);
-    showing_halt(&billing->showing, &billing->snapshot, &billing->halt, billing->books.now);
+    snapshot_take(&controller->snapshot, controller->environment);
+    status_writers_halt(&controller->writers, &controller->snapshot, &controller->halt, controller->billing.now);
 }
 
 static bool is_starting(const Environment *environment)
@@ -250,11 +251,11 @@ static bool is_starting(const Environment *environment)
 }
 
 /* Wakes on the second, which is when hours begin and tries fall due. */
-static int64_t time_to_sleep(const BillingController *billing)
+static int64_t time_to_sleep(const BillingController *controller)
 {
     int64_t sleep = TICK - clock_now_microseconds() / 1000 % TICK, now = clock_monotonic();
-    const int64_t deadlines[] = {billing->correct_at, billing->unpublished ? billing->publish_at : 0,
-                                 billing->resume_at};
+    const int64_t deadlines[] = {controller->correct_at, controller->unpublished ? controller->publish_at : 0,
+                                 controller->resume_at};
     for (size_t i = 0; i < COUNT_OF(deadlines); i++)
         if (deadlines[i] > now && deadlines[i] - now < sleep)
             sleep = deadlines[i] - now;
@@ -263,14 +264,14 @@ static int64_t time_to_sleep(const BillingController *billing)
 
 static void *run(void *argument)
 {
-    BillingController *billing = argument;
-    for (; !stop_requested(); waker_wait(&billing->waker, time_to_sleep(billing))) {
-        if (is_starting(billing->environment))
+    BillingController *controller = argument;
+    for (; !stop_requested(); waker_wait(&controller->waker, time_to_sleep(controller))) {
+        if (is_starting(controller->environment))
             continue;
-        bool edited = atomic_exchange(&billing->edited, false);
-        billing->books.now = clock_now();
-        if ((edited || clock_monotonic() >= billing->resume_at) && step(billing, edited) < 0)
-            pause_billing(billing);
+        bool edited = atomic_exchange(&controller->edited, false);
+        controller->billing.now = clock_now();
+        if ((edited || clock_monotonic() >= controller->resume_at) && step(controller, edited) < 0)
+            pause_billing(controller);
     }
     return NULL;
 }
@@ -278,36 +279,36 @@ static void *run(void *argument)
 BillingController *billing_controller_start(Environment *environment, BillingObserver observer)
 {
     const Settings *settings = environment->settings;
-    BillingController *billing = xcalloc(1, sizeof *billing);
-    *billing = (BillingController){
+    BillingController *controller = xcalloc(1, sizeof *controller);
+    *controller = (BillingController){
         .environment = environment,
         .observer = observer,
         .waker = waker_new(),
         .projects = {.label = settings->project_label,
-                     .meter = settings->cluster_name,
+                     .biller = settings->cluster_name,
                      .mutex = PTHREAD_MUTEX_INITIALIZER},
-        .books = {.plan = &billing->snapshot.plan, .settings = settings},
-        .work = {.client = environment->client, .waker = &billing->waker},
-        .showing = showing_new(environment),
+        .billing = {.plan = &controller->snapshot.plan, .settings = settings},
+        .work = {.client = environment->client, .waker = &controller->waker},
+        .writers = status_writers_new(environment),
     };
-    kube_informer_listen(environment->items, on_spec, billing);
-    kube_informer_listen(environment->models, on_spec, billing);
-    kube_informer_listen(environment->namespaces, on_namespace, billing);
-    billing->thread = thread_start("billing", run, billing);
-    return billing;
+    kube_informer_listen(environment->items, on_spec, controller);
+    kube_informer_listen(environment->models, on_spec, controller);
+    kube_informer_listen(environment->namespaces, on_namespace, controller);
+    controller->thread = thread_start("billing", run, controller);
+    return controller;
 }
 
-void billing_controller_free(BillingController *billing)
+void billing_controller_free(BillingController *controller)
 {
-    if (!billing)
+    if (!controller)
         return;
-    waker_wake(&billing->waker);
-    pthread_join(billing->thread, NULL);
-    work_done(&billing->work);
-    showing_done(&billing->showing);
-    books_done(&billing->books);
-    snapshot_done(&billing->snapshot);
-    projects_done(&billing->projects);
-    waker_done(&billing->waker);
-    free(billing);
+    waker_wake(&controller->waker);
+    pthread_join(controller->thread, NULL);
+    work_done(&controller->work);
+    status_writers_done(&controller->writers);
+    billing_done(&controller->billing);
+    snapshot_done(&controller->snapshot);
+    projects_done(&controller->projects);
+    waker_done(&controller->waker);
+    free(controller);
 }

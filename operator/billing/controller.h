@@ -14,4 +14,4 @@ typedef struct {
 
 BillingController *billing_controller_start(Environment *environment, BillingObserver observer);
 /* After stop_request() and environment_join(). Accepts NULL. */
-void billing_controller_free(BillingController *billing);
+void billing_controller_free(BillingController *controller);

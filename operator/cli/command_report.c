@@ -8,14 +8,14 @@
 static int print_report(const char *location, const ReportQuery *query, Error *error)
 {
     AUTO(ledger_closep) Ledger *ledger = ledger_open(location, LEDGER_READ, error);
-    AUTO(gaps_done) Gaps gaps = {0};
-    if (!ledger || report_write(ledger, query, STANDARD_OUTPUT, clock_now(), &gaps, error) < 0)
+    AUTO(incomplete_done) Incomplete incomplete = {0};
+    if (!ledger || report_write(ledger, query, STANDARD_OUTPUT, clock_now(), &incomplete, error) < 0)
         return -1;
-    if (gaps.hours.count) {
+    if (incomplete.hours.count) {
         AUTO(buffer_done) Buffer warning = {0};
-        gaps_describe(&gaps, &warning);
-        (void)fprintf(stderr, "warning: %s%s%s\n", warning.data, gaps.cause.length ? "\n  " : "",
-                      buffer_text(&gaps.cause));
+        incomplete_describe(&incomplete, &warning);
+        (void)fprintf(stderr, "warning: %s%s%s\n", warning.data, incomplete.cause.length ? "\n  " : "",
+                      buffer_text(&incomplete.cause));
     }
     return 0;
 }

@@ -58,14 +58,14 @@ static void run_controllers(Environment *environment)
     BillsController *bills = environment->settings->roles.billing ? bills_controller_start(environment) : NULL;
     BillingController *billing =
         bills ? billing_controller_start(environment, (BillingObserver){bills_controller_observe, bills}) : NULL;
-    DiagnoseController *diagnose = diagnose_controller_start(environment);
+    ProbesController *probes = probes_controller_start(environment);
 
     while (!stop_wait(-1))
         continue;
     log_info("stopping");
 
     environment_join(environment);
-    diagnose_controller_free(diagnose);
+    probes_controller_free(probes);
     billing_controller_free(billing);
     bills_controller_free(bills);
     restart_controller_free(restart);

@@ -8,28 +8,28 @@ static const char *copy_text(Rows *rows, Arena *arena)
     return arena_strdup(arena, rows_text(rows));
 }
 
-MeterStates ledger_meters(Ledger *ledger, Arena *arena)
+Billers ledger_billers(Ledger *ledger, Arena *arena)
 {
     static const char sql[] = "SELECT name, cluster_uid, id, sequence, forgiven FROM meters ORDER BY name";
-    MeterStates meters = {0};
+    Billers billers = {0};
     AUTO(rows_done) Rows rows = database_query(&ledger->database, sql, NULL);
     while (rows_next(&rows)) {
-        MeterState *meter = ARRAY_PUSH(&meters);
-        meter->name = copy_text(&rows, arena);
-        meter->cluster_uid = copy_text(&rows, arena);
-        meter->id = copy_text(&rows, arena);
-        meter->sequence = rows_integer(&rows);
-        meter->forgiven = copy_text(&rows, arena);
+        Biller *biller = ARRAY_PUSH(&billers);
+        biller->name = copy_text(&rows, arena);
+        biller->cluster_uid = copy_text(&rows, arena);
+        biller->id = copy_text(&rows, arena);
+        biller->sequence = rows_integer(&rows);
+        biller->forgiven = copy_text(&rows, arena);
     }
-    return meters;
+    return billers;
 }
 
-void ledger_save_meter(Ledger *ledger, const MeterState *meter)
+void ledger_save_biller(Ledger *ledger, const Biller *biller)
 {
-    database_execute(&ledger->database, "DELETE FROM meters WHERE name = ?", ARGUMENTS(TEXT(meter->name)));
+    database_execute(&ledger->database, "DELETE FROM meters WHERE name = ?", ARGUMENTS(TEXT(biller->name)));
     database_execute(&ledger->database, "INSERT INTO meters VALUES (?, ?, ?, ?, ?)",
-                     ARGUMENTS(TEXT(meter->name), TEXT(meter->cluster_uid), TEXT(meter->id), INTEGER(meter->sequence),
-                               TEXT(meter->forgiven)));
+                     ARGUMENTS(TEXT(biller->name), TEXT(biller->cluster_uid), TEXT(biller->id),
+                               INTEGER(biller->sequence), TEXT(biller->forgiven)));
 }
 
 void ledger_hand_over(Ledger *ledger, const char *from, const char *to)
@@ -61,11 +61,11 @@ bool aliases_match(const Aliases *aliases, AliasKind kind, const char *name, con
     return text_equal(name, stored);
 }
 
-Aliases ledger_aliases(Ledger *ledger, const char *meter, Arena *arena)
+Aliases ledger_aliases(Ledger *ledger, const char *biller, Arena *arena)
 {
     static const char sql[] = "SELECT kind, name, former, end_hour FROM aliases WHERE meter = ?";
     Aliases aliases = {0};
-    AUTO(rows_done) Rows rows = database_query(&ledger->database, sql, ARGUMENTS(TEXT(meter)));
+    AUTO(rows_done) Rows rows = database_query(&ledger->database, sql, ARGUMENTS(TEXT(biller)));
     while (rows_next(&rows)) {
         Alias *alias = ARRAY_PUSH(&aliases);
         alias->kind = text_equal(rows_text(&rows), ALIAS_KINDS[ALIAS_KEY]) ? ALIAS_KEY : ALIAS_CLUSTER;
@@ -76,16 +76,16 @@ Aliases ledger_aliases(Ledger *ledger, const char *meter, Arena *arena)
     return aliases;
 }
 
-void ledger_add_alias(Ledger *ledger, const char *meter, const Alias *alias)
+void ledger_add_alias(Ledger *ledger, const char *biller, const Alias *alias)
 {
     Database *database = &ledger->database;
     const Value kind = TEXT(ALIAS_KINDS[alias->kind]), name = TEXT(alias->name), former = TEXT(alias->former);
     database_execute(database,
                      "INSERT INTO aliases SELECT DISTINCT meter, kind, CAST(? AS TEXT), former, end_hour FROM aliases"
                      " WHERE meter = ? AND kind = ? AND name = ? AND former <> ?",
-                     ARGUMENTS(name, TEXT(meter), kind, former, name));
+                     ARGUMENTS(name, TEXT(biller), kind, former, name));
     database_execute(database, "INSERT INTO aliases VALUES (?, ?, ?, ?, ?)",
-                     ARGUMENTS(TEXT(meter), kind, name, former, INTEGER(alias->end_hour)));
+                     ARGUMENTS(TEXT(biller), kind, name, former, INTEGER(alias->end_hour)));
     /* What has been corrected stays corrected. */
     if (alias->kind == ALIAS_CLUSTER)
         database_execute(database, "UPDATE corrections SET cluster = ? WHERE cluster = ?", ARGUMENTS(name, former));
@@ -110,11 +110,11 @@ static Starts read_starts(Database *database, const Value *model, Arena *arena)
     return starts;
 }
 
-ModelState ledger_model(Ledger *ledger, const char *meter, const char *name, Arena *arena)
+ModelState ledger_model(Ledger *ledger, const char *biller, const char *name, Arena *arena)
 {
     static const char sql[] =
         "SELECT uid, first_seen, opened_through, fingerprint FROM models WHERE meter = ? AND name = ?";
-    const Value *model = ARGUMENTS(TEXT(meter), TEXT(name));
+    const Value *model = ARGUMENTS(TEXT(biller), TEXT(name));
     ModelState state = {.starts = read_starts(&ledger->database, model, arena)};
     AUTO(rows_done) Rows rows = database_query(&ledger->database, sql, model);
     if (rows_next(&rows)) {
@@ -126,18 +126,18 @@ ModelState ledger_model(Ledger *ledger, const char *meter, const char *name, Are
     return state;
 }
 
-void ledger_save_model(Ledger *ledger, const char *meter, const char *name, const ModelState *state)
+void ledger_save_model(Ledger *ledger, const char *biller, const char *name, const ModelState *state)
 {
     Database *database = &ledger->database;
-    const Value *model = ARGUMENTS(TEXT(meter), TEXT(name));
+    const Value *model = ARGUMENTS(TEXT(biller), TEXT(name));
     database_execute(database, "DELETE FROM models WHERE meter = ? AND name = ?", model);
     database_execute(database, "DELETE FROM starts WHERE meter = ? AND model = ?", model);
     database_execute(database, "INSERT INTO models VALUES (?, ?, ?, ?, ?, ?)",
-                     ARGUMENTS(TEXT(meter), TEXT(name), TEXT(state->uid), INTEGER(state->first_seen),
+                     ARGUMENTS(TEXT(biller), TEXT(name), TEXT(state->uid), INTEGER(state->first_seen),
                                INTEGER(state->opened_through), TEXT(state->fingerprint)));
     AUTO(batch_done) Batch batch = {.database = database, .table = "starts"};
     ARRAY_FOREACH (start, &state->starts)
-        batch_add(&batch, ARGUMENTS(TEXT(meter), TEXT(name), TEXT(start->cluster), TEXT(start->item),
+        batch_add(&batch, ARGUMENTS(TEXT(biller), TEXT(name), TEXT(start->cluster), TEXT(start->item),
                                     TEXT(start->method), TEXT(start->identity), INTEGER(start->since),
                                     INTEGER(start->not_before), INTEGER(start->through)));
 }
@@ -147,23 +147,23 @@ void model_state_done(ModelState *state)
     array_done(&state->starts);
 }
 
-const char *ledger_project(Ledger *ledger, const char *meter, const char *namespace, Arena *arena)
+const char *ledger_project(Ledger *ledger, const char *biller, const char *namespace, Arena *arena)
 {
     static const char sql[] = "SELECT project FROM namespaces WHERE meter = ? AND name = ?";
-    AUTO(rows_done) Rows rows = database_query(&ledger->database, sql, ARGUMENTS(TEXT(meter), TEXT(namespace)));
+    AUTO(rows_done) Rows rows = database_query(&ledger->database, sql, ARGUMENTS(TEXT(biller), TEXT(namespace)));
     return rows_next(&rows) ? arena_strdup(arena, rows_text(&rows)) : "";
 }
 
-void ledger_save_project(Ledger *ledger, const char *meter, const char *namespace, const char *project)
+void ledger_save_project(Ledger *ledger, const char *biller, const char *namespace, const char *project)
 {
     database_execute(&ledger->database,
                      "INSERT INTO namespaces VALUES (?, ?, ?)"
                      " ON CONFLICT (meter, name) DO UPDATE SET project = excluded.project",
-                     ARGUMENTS(TEXT(meter), TEXT(namespace), TEXT(project)));
+                     ARGUMENTS(TEXT(biller), TEXT(namespace), TEXT(project)));
 }
 
-int64_t ledger_opened_through(Ledger *ledger, const char *meter)
+int64_t ledger_opened_through(Ledger *ledger, const char *biller)
 {
     return database_integer(&ledger->database, "SELECT MAX(opened_through) FROM models WHERE meter = ?",
-                            ARGUMENTS(TEXT(meter)));
+                            ARGUMENTS(TEXT(biller)));
 }

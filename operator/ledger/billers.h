@@ -10,9 +10,9 @@ typedef struct {
     const char *id;          /* random, so that no other ledger is taken for this one */
     int64_t sequence;        /* how many results it has stored */
     const char *forgiven;    /* an id that statuses may still quote, from before this ledger was accepted */
-} MeterState;
+} Biller;
 
-typedef ARRAY(MeterState) MeterStates;
+typedef ARRAY(Biller) Billers;
 
 #define SWITCHED_OFF INT64_MAX
 
@@ -51,22 +51,22 @@ typedef ARRAY(Alias) Aliases;
 bool aliases_match(const Aliases *aliases, AliasKind kind, const char *name, const char *stored, int64_t hour);
 
 /* Text is put in the arena; arrays are the caller's to array_done(). */
-MeterStates ledger_meters(Ledger *ledger, Arena *arena);
-void ledger_save_meter(Ledger *ledger, const MeterState *meter);
-/* For a cluster that has changed its name: the new meter goes on where the old one stopped. */
+Billers ledger_billers(Ledger *ledger, Arena *arena);
+void ledger_save_biller(Ledger *ledger, const Biller *biller);
+/* For a cluster that has changed its name: the new biller goes on where the old one stopped. */
 void ledger_hand_over(Ledger *ledger, const char *from, const char *to);
 
-Aliases ledger_aliases(Ledger *ledger, const char *meter, Arena *arena);
+Aliases ledger_aliases(Ledger *ledger, const char *biller, Arena *arena);
 /* The name also inherits the former one's own aliases. */
-void ledger_add_alias(Ledger *ledger, const char *meter, const Alias *alias);
+void ledger_add_alias(Ledger *ledger, const char *biller, const Alias *alias);
 
-ModelState ledger_model(Ledger *ledger, const char *meter, const char *name, Arena *arena);
-void ledger_save_model(Ledger *ledger, const char *meter, const char *name, const ModelState *state);
+ModelState ledger_model(Ledger *ledger, const char *biller, const char *name, Arena *arena);
+void ledger_save_model(Ledger *ledger, const char *biller, const char *name, const ModelState *state);
 void model_state_done(ModelState *state);
 
 /* The project that a namespace has, or had when it was deleted; "" for none. */
-const char *ledger_project(Ledger *ledger, const char *meter, const char *namespace, Arena *arena);
-void ledger_save_project(Ledger *ledger, const char *meter, const char *namespace, const char *project);
+const char *ledger_project(Ledger *ledger, const char *biller, const char *namespace, Arena *arena);
+void ledger_save_project(Ledger *ledger, const char *biller, const char *namespace, const char *project);
 
-/* The end of the latest hour that the meter has opened for any model. */
-int64_t ledger_opened_through(Ledger *ledger, const char *meter);
+/* The end of the latest hour that the biller has opened for any model. */
+int64_t ledger_opened_through(Ledger *ledger, const char *biller);

@@ -36,7 +36,7 @@ static void read_hour(Rows *rows, Hour *hour)
     hour->id.start = rows_integer(rows);
     hour->id.cluster = rows_text(rows);
     hour->id.key = rows_text(rows);
-    hour->meter = rows_text(rows);
+    hour->biller = rows_text(rows);
     hour->model = rows_text(rows);
     hour->item = rows_text(rows);
     hour->method = rows_text(rows);
@@ -62,7 +62,7 @@ static Rows select_hours(Database *database, HourFilter filter)
     } conditions[] = {
         {filter.from, "h.start >= ?", INTEGER(filter.from)},     {filter.to, "h.start < ?", INTEGER(filter.to)},
         {filter.cluster, "h.cluster = ?", TEXT(filter.cluster)}, {filter.key, "h.item_key = ?", TEXT(filter.key)},
-        {filter.meter, "h.meter = ?", TEXT(filter.meter)},
+        {filter.biller, "h.meter = ?", TEXT(filter.biller)},
     };
     Value arguments[COUNT_OF(conditions) + 1] = {0}, *argument = arguments;
     AUTO(buffer_done) Buffer sql = {0};
@@ -101,7 +101,7 @@ Hours ledger_hours(Ledger *ledger, HourFilter filter, Arena *arena)
         Hour *hour = ARRAY_PUSH(&hours);
         Revision *result = &hour->result;
         read_hour(&rows, hour);
-        const char **texts[] = {&hour->id.cluster, &hour->id.key,   &hour->meter,      &hour->model,
+        const char **texts[] = {&hour->id.cluster, &hour->id.key,   &hour->biller,     &hour->model,
                                 &hour->item,       &hour->method,   &hour->message,    &result->reason,
                                 &result->note,     &result->digest, &result->currency, &result->coverage.steps};
         for (size_t i = 0; i < COUNT_OF(texts); i++)
@@ -131,7 +131,7 @@ void ledger_open_hours(Ledger *ledger, const Hours *hours)
     const Value zero = INTEGER(0);
     ARRAY_FOREACH (hour, hours)
         batch_add(&batch, ARGUMENTS(INTEGER(hour->id.start), TEXT(hour->id.cluster), TEXT(hour->id.key),
-                                    TEXT(hour->meter), TEXT(hour->model), TEXT(hour->item), TEXT(hour->method),
+                                    TEXT(hour->biller), TEXT(hour->model), TEXT(hour->item), TEXT(hour->method),
                                     INTEGER(hour->terms), INTEGER(hour->recipe), TEXT(phase_name(PHASE_PENDING)),
                                     TEXT(""), zero, INTEGER(hour->correction), INTEGER(hour->remeasure), zero, zero,
                                     INTEGER(hour->id.start + HOUR), zero));
@@ -144,15 +144,15 @@ void ledger_save_hour(Ledger *ledger, const Hour *hour)
         "UPDATE hours SET meter = ?, model = ?, item = ?, method = ?, terms = ?, recipe = ?, phase = ?, message = ?,"
         " revision = ?, correction = ?, remeasure = ?, first_try = ?, tries = ?, next_try = ?, version = version + 1"
         " WHERE start = ? AND cluster = ? AND item_key = ?",
-        ARGUMENTS(TEXT(hour->meter), TEXT(hour->model), TEXT(hour->item), TEXT(hour->method), INTEGER(hour->terms),
+        ARGUMENTS(TEXT(hour->biller), TEXT(hour->model), TEXT(hour->item), TEXT(hour->method), INTEGER(hour->terms),
                   INTEGER(hour->recipe), TEXT(phase_name(hour->phase)), TEXT(hour->message), INTEGER(hour->result.id),
                   INTEGER(hour->correction), INTEGER(hour->remeasure), INTEGER(hour->first_try), INTEGER(hour->tries),
                   INTEGER(hour->next_try), INTEGER(hour->id.start), TEXT(hour->id.cluster), TEXT(hour->id.key)));
 }
 
-void ledger_hasten(Ledger *ledger, const char *meter, int64_t now)
+void ledger_hasten(Ledger *ledger, const char *biller, int64_t now)
 {
     database_execute(&ledger->database,
                      "UPDATE hours SET next_try = ? WHERE next_try > 0 AND next_try > ? AND tries > 0 AND meter = ?",
-                     ARGUMENTS(INTEGER(now), INTEGER(now), TEXT(meter)));
+                     ARGUMENTS(INTEGER(now), INTEGER(now), TEXT(biller)));
 }

@@ -31,7 +31,7 @@ typedef struct {
 
 typedef struct {
     HourId id;
-    const char *meter; /* the --cluster-name of the operator that measures it */
+    const char *biller; /* the --cluster-name of the operator that measures it */
     const char *model, *item, *method;
     int64_t terms, recipe; /* for its next result */
     Phase phase;
@@ -48,7 +48,7 @@ typedef ARRAY(Hour) Hours;
 /* A part that is 0 or NULL selects all. */
 typedef struct {
     int64_t from, to;
-    const char *cluster, *key, *meter;
+    const char *cluster, *key, *biller;
     bool unfinished; /* only those that will be tried again */
     bool history;    /* each hour once for every revision that it has had, oldest first */
 } HourFilter;
@@ -66,5 +66,5 @@ int64_t ledger_next_hour(Ledger *ledger, int64_t from);
 void ledger_open_hours(Ledger *ledger, const Hours *hours);
 /* Writes all but the contents of its result, and raises its version. */
 void ledger_save_hour(Ledger *ledger, const Hour *hour);
-/* Makes all of the meter's unfinished hours due by `now`. */
-void ledger_hasten(Ledger *ledger, const char *meter, int64_t now);
+/* Makes all of the biller's unfinished hours due by `now`. */
+void ledger_hasten(Ledger *ledger, const char *biller, int64_t now);

@@ -40,7 +40,7 @@ static Ledger *open_and_begin(const char *name, LedgerAccess access)
 static Hour open_hour(Ledger *ledger, int64_t start)
 {
     Hour hour = {.id = {start, ID.cluster, ID.key},
-                 .meter = "east",
+                 .biller = "east",
                  .model = "m",
                  .item = "gpu",
                  .method = "Count",

@@ -171,5 +171,5 @@ void ledger_add_revision(Ledger *ledger, const Hour *hour, Revision *revision, c
                   DECIMAL(revision->totals.amount), DECIMAL(revision->delta), TEXT(revision->digest)));
     insert_lines(database, revision->id, usage, charges);
     database_execute(database, "UPDATE meters SET sequence = sequence + 1 WHERE name = ?",
-                     ARGUMENTS(TEXT(hour->meter)));
+                     ARGUMENTS(TEXT(hour->biller)));
 }

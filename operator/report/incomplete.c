@@ -2,20 +2,20 @@
 
 #include <string.h>
 
-enum { GAPS_NAMED = 3 };
+enum { HOURS_NAMED = 3 };
 
-static Gap *gap_at(Gaps *gaps, const Hour *hour)
+static IncompleteHour *entry_of(Incomplete *incomplete, const Hour *hour)
 {
-    size_t at = gaps->hours.count;
-    while (at && gaps->hours.items[at - 1].start > hour->id.start)
+    size_t at = incomplete->hours.count;
+    while (at && incomplete->hours.items[at - 1].start > hour->id.start)
         at--;
-    if (at && gaps->hours.items[at - 1].start == hour->id.start)
-        return &gaps->hours.items[at - 1];
-    ARRAY_PUSH(&gaps->hours);
-    Gap *gap = &gaps->hours.items[at];
-    memmove(gap + 1, gap, (gaps->hours.count - 1 - at) * sizeof *gap);
-    *gap = (Gap){.start = hour->id.start, .phase = hour->phase};
-    return gap;
+    if (at && incomplete->hours.items[at - 1].start == hour->id.start)
+        return &incomplete->hours.items[at - 1];
+    ARRAY_PUSH(&incomplete->hours);
+    IncompleteHour *entry = &incomplete->hours.items[at];
+    memmove(entry + 1, entry, (incomplete->hours.count - 1 - at) * sizeof *entry);
+    *entry = (IncompleteHour){.start = hour->id.start, .phase = hour->phase};
+    return entry;
 }
 
 static int compare_dates(const void *left, const void *right)
@@ -23,34 +23,35 @@ static int compare_dates(const void *left, const void *right)
     return (int)((date_in_utc(*(const Date *)left) - date_in_utc(*(const Date *)right)) / DAY);
 }
 
-void gaps_add(Gaps *gaps, const Hour *hour, Date date)
+void incomplete_add(Incomplete *incomplete, const Hour *hour, Date date)
 {
-    if (!gaps->cause.length && *hour->message)
-        buffer_printf(&gaps->cause, "%s %s/%s: %s", timestamp_format(hour->id.start).text, hour->item, hour->method,
-                      hour->message);
-    Gap *gap = gap_at(gaps, hour);
-    gap->phase = phase_combine(gap->phase, hour->phase);
-    if (gap->day_count == COUNT_OF(gap->days) || bsearch(&date, gap->days, gap->day_count, sizeof date, compare_dates))
+    if (!incomplete->cause.length && *hour->message)
+        buffer_printf(&incomplete->cause, "%s %s/%s: %s", timestamp_format(hour->id.start).text, hour->item,
+                      hour->method, hour->message);
+    IncompleteHour *entry = entry_of(incomplete, hour);
+    entry->phase = phase_combine(entry->phase, hour->phase);
+    if (entry->day_count == COUNT_OF(entry->days) ||
+        bsearch(&date, entry->days, entry->day_count, sizeof date, compare_dates))
         return;
-    gap->days[gap->day_count++] = date;
-    array_sort(gap->days, gap->day_count, sizeof date, compare_dates);
+    entry->days[entry->day_count++] = date;
+    array_sort(entry->days, entry->day_count, sizeof date, compare_dates);
 }
 
-void gaps_describe(const Gaps *gaps, Buffer *out)
+void incomplete_describe(const Incomplete *incomplete, Buffer *out)
 {
-    const Gap *hours = gaps->hours.items;
-    size_t count = gaps->hours.count;
+    const IncompleteHour *hours = incomplete->hours.items;
+    size_t count = incomplete->hours.count;
     buffer_printf(out, "%zu %s incomplete, so the amounts may be too low:", count, count > 1 ? "hours are" : "hour is");
-    for (size_t i = 0; i < count && i < GAPS_NAMED; i++)
+    for (size_t i = 0; i < count && i < HOURS_NAMED; i++)
         buffer_printf(out, "%s %s (%s)", i ? "," : "", timestamp_format(hours[i].start).text,
                       phase_name(hours[i].phase));
-    if (count > GAPS_NAMED)
-        buffer_printf(out, " and %zu more, up to %s", count - GAPS_NAMED,
+    if (count > HOURS_NAMED)
+        buffer_printf(out, " and %zu more, up to %s", count - HOURS_NAMED,
                       timestamp_format(hours[count - 1].start).text);
 }
 
-void gaps_done(Gaps *gaps)
+void incomplete_done(Incomplete *incomplete)
 {
-    array_done(&gaps->hours);
-    buffer_done(&gaps->cause);
+    array_done(&incomplete->hours);
+    buffer_done(&incomplete->cause);
 }

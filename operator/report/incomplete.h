@@ -10,15 +10,15 @@ typedef struct {
     /* In the zones of the models that lack it, in order. Zones span 26 hours, so there are at most three. */
     Date days[3];
     size_t day_count;
-} Gap;
+} IncompleteHour;
 
 /* The zero value is empty. */
 typedef struct {
-    ARRAY(Gap) hours; /* in order of time, each once */
-    Buffer cause;     /* the message of the first that has one */
-} Gaps;
+    ARRAY(IncompleteHour) hours; /* in order of time, each once */
+    Buffer cause;                /* the message of the first that has one */
+} Incomplete;
 
-void gaps_add(Gaps *gaps, const Hour *hour, Date date);
-/* Appends one sentence on the gaps, of which there must be some. */
-void gaps_describe(const Gaps *gaps, Buffer *out);
-void gaps_done(Gaps *gaps);
+void incomplete_add(Incomplete *incomplete, const Hour *hour, Date date);
+/* Appends one sentence on the hours, of which there must be some. */
+void incomplete_describe(const Incomplete *incomplete, Buffer *out);
+void incomplete_done(Incomplete *incomplete);

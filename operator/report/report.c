@@ -9,9 +9,9 @@ Sheet *view_sheet(Scan *scan, const Headings *headings, Sink sink)
     return scan->sheet;
 }
 
-int report_write(Ledger *ledger, const ReportQuery *query, Sink sink, int64_t now, Gaps *gaps, Error *error)
+int report_write(Ledger *ledger, const ReportQuery *query, Sink sink, int64_t now, Incomplete *incomplete, Error *error)
 {
-    Scan scan = {.query = query, .now = now, .gaps = gaps};
+    Scan scan = {.query = query, .now = now, .incomplete = incomplete};
     if (query->focus)
         return view_focus(ledger, scan, sink, error);
     if (query->lines)

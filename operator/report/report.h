@@ -3,5 +3,6 @@
 
 #include "report/scan.h"
 
-/* Appends the hours that the report's figures may lack to `gaps`, unless that is NULL. */
-int report_write(Ledger *ledger, const ReportQuery *query, Sink sink, int64_t now, Gaps *gaps, Error *error);
+/* Appends the hours that the report's figures may lack to `incomplete`, unless that is NULL. */
+int report_write(Ledger *ledger, const ReportQuery *query, Sink sink, int64_t now, Incomplete *incomplete,
+                 Error *error);

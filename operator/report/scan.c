@@ -122,7 +122,7 @@ static bool cluster_in_scope(const Walk *walk, const Hour *hour)
 {
     const char *cluster = walk->scan->query->scope.cluster;
     return !cluster || text_equal(hour->id.cluster, cluster) ||
-           (text_equal(hour->meter, cluster) &&
+           (text_equal(hour->biller, cluster) &&
             aliases_match(&walk->aliases, ALIAS_CLUSTER, cluster, hour->id.cluster, hour->id.start));
 }
 
@@ -204,8 +204,8 @@ static void on_hour(void *context, const Hour *hour)
                         .month_text = date_format_month(date)};
     if (!in_range(scan->query, &walk->fact) || !passes(walk, COLUMN_MONTH, COLUMN_METHOD))
         return;
-    if (scan->gaps && hour->phase != PHASE_BILLED && hour->id.start + HOUR <= scan->now)
-        gaps_add(scan->gaps, hour, date);
+    if (scan->incomplete && hour->phase != PHASE_BILLED && hour->id.start + HOUR <= scan->now)
+        incomplete_add(scan->incomplete, hour, date);
     if (!report(walk, scan->on_hour) || !scan->on_fact || !hour->result.id ||
         (!report_query_narrows(scan->query) && skips(walk, hour->result.resources)))
         return;
@@ -217,7 +217,7 @@ static void on_hour(void *context, const Hour *hour)
 static void add_unopened(void *context, const Hour *last)
 {
     Walk *walk = context;
-    if (last->phase != PHASE_PENDING || last->id.start + HOUR != ledger_opened_through(walk->ledger, last->meter))
+    if (last->phase != PHASE_PENDING || last->id.start + HOUR != ledger_opened_through(walk->ledger, last->biller))
         return;
     Hour unopened = *last;
     unopened.message = "its operator has not opened this hour: check that it is running";
@@ -245,7 +245,7 @@ int report_scan(Ledger *ledger, const Scan *scan, Error *error)
         HourFilter window = {.from = from, .to = to - from < WINDOW ? to : from + WINDOW, .history = query->revisions};
         ledger_visit_hours(ledger, window, on_hour, &walk);
     }
-    if (scan->gaps)
+    if (scan->incomplete)
         ledger_visit_hours(ledger, (HourFilter){.to = query->to.moment ? to : 0, .unfinished = true}, add_unopened,
                            &walk);
     return ledger_end(ledger, error);

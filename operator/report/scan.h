@@ -39,7 +39,7 @@ typedef struct {
     /* Optional. After the facts of each result, even one that has none; only the hour's part of `fact` is set. */
     int (*on_result)(void *context, Fact *fact, Error *error);
     void *context;
-    Gaps *gaps; /* optional; appended to */
+    Incomplete *incomplete; /* optional; appended to */
 } Scan;
 
 /* In a transaction of its own, so it sees one moment of a ledger that is being written. */

@@ -1,4 +1,5 @@
-/* The shapes of a report. Each takes a scan with its query, time and gaps, and fills in the rest. */
+/* The shapes of a report. Each takes a scan with its query, time and list of incomplete hours, and fills in the rest.
+ */
 #pragma once
 
 #include "report/scan.h"

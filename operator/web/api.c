@@ -68,7 +68,7 @@ static int note_hour(void *context, Fact *fact, Error *error)
 }
 
 /* Every way to the ledger leads through here, and so through the visitor's scope. */
-static int open_query(Call *call, Gaps *gaps, Error *error)
+static int open_query(Call *call, Incomplete *incomplete, Error *error)
 {
     const Visitor *visitor = &call->visitor;
     if (parameters_parse(&call->request->query, &call->query, error) < 0) {
@@ -83,23 +83,24 @@ static int open_query(Call *call, Gaps *gaps, Error *error)
     call->ledger = ledger_open(call->settings->ledger, LEDGER_READ, error);
     if (!call->ledger)
         return -1;
-    const Scan scan = {.query = &call->query, .now = clock_now(), .on_hour = note_hour, .context = call, .gaps = gaps};
+    const Scan scan = {
+        .query = &call->query, .now = clock_now(), .on_hour = note_hour, .context = call, .incomplete = incomplete};
     return report_scan(call->ledger, &scan, error);
 }
 
 static int answer_incomplete(Call *call, Error *error)
 {
-    AUTO(gaps_done) Gaps gaps = {0};
-    if (open_query(call, &gaps, error) < 0)
+    AUTO(incomplete_done) Incomplete incomplete = {0};
+    if (open_query(call, &incomplete, error) < 0)
         return -1;
     AUTO(json_freep) cJSON *json = cJSON_CreateArray();
-    ARRAY_FOREACH (gap, &gaps.hours) {
+    ARRAY_FOREACH (hour, &incomplete.hours) {
         cJSON *entry = json_push_object(json);
-        json_set_string(entry, "hour", timestamp_format(gap->start).text);
+        json_set_string(entry, "hour", timestamp_format(hour->start).text);
         cJSON *days = cJSON_AddArrayToObject(entry, "days");
-        for (size_t i = 0; i < gap->day_count; i++)
-            cJSON_AddItemToArray(days, cJSON_CreateString(date_format(gap->days[i]).text));
-        json_set_string(entry, "phase", phase_name(gap->phase));
+        for (size_t i = 0; i < hour->day_count; i++)
+            cJSON_AddItemToArray(days, cJSON_CreateString(date_format(hour->days[i]).text));
+        json_set_string(entry, "phase", phase_name(hour->phase));
     }
     send_json(call->reply, json);
     return 0;
@@ -130,11 +131,11 @@ static int answer_report(Call *call, Error *error)
                                         [SHEET_JSON] = "application/json"};
     const ReportQuery *query = &call->query;
     WebReply *reply = call->reply;
-    AUTO(gaps_done) Gaps gaps = {0};
-    if (open_query(call, &gaps, error) < 0)
+    AUTO(incomplete_done) Incomplete incomplete = {0};
+    if (open_query(call, &incomplete, error) < 0)
         return -1;
     web_reply_begin(reply, 200, types[query->format]);
-    web_reply_header(reply, "x-incomplete-hours", "%zu", gaps.hours.count);
+    web_reply_header(reply, "x-incomplete-hours", "%zu", incomplete.hours.count);
     if (call->billed_until)
         web_reply_header(reply, "x-billed-until", "%s", timestamp_format(call->billed_until).text);
     if (query->format == SHEET_CSV)

@@ -49,8 +49,8 @@ static void save_one(Projects *projects, Ledger *ledger, const char *namespace, 
 {
     AUTO(arena_done) Arena arena = {0};
     const char *known = map_get(&projects->known, namespace);
-    if (!text_equal(known ? known : ledger_project(ledger, projects->meter, namespace, &arena), project))
-        ledger_save_project(ledger, projects->meter, namespace, project);
+    if (!text_equal(known ? known : ledger_project(ledger, projects->biller, namespace, &arena), project))
+        ledger_save_project(ledger, projects->biller, namespace, project);
     if (!known || !text_equal(known, project))
         set_text(&projects->known, namespace, project);
 }

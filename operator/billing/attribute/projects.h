@@ -7,7 +7,7 @@
 #include "ledger/ledger.h"
 
 typedef struct {
-    const char *label, *meter;
+    const char *label, *biller;
     Map known; /* as the ledger has it, but only for the namespaces that exist */
 
     pthread_mutex_t mutex; /* for the rest */

@@ -8,51 +8,51 @@ int64_t listed_from(int64_t now)
     return hour_of(now) - LISTED_HOURS * HOUR;
 }
 
-static void forget_aliases(Books *books)
+static void forget_aliases(Billing *billing)
 {
-    array_done(&books->aliases);
-    arena_done(&books->arena);
+    array_done(&billing->aliases);
+    arena_done(&billing->arena);
 }
 
-void books_read_aliases(Books *books)
+void billing_read_aliases(Billing *billing)
 {
-    forget_aliases(books);
-    books->aliases = ledger_aliases(books->ledger, books->settings->cluster_name, &books->arena);
+    forget_aliases(billing);
+    billing->aliases = ledger_aliases(billing->ledger, billing->settings->cluster_name, &billing->arena);
 }
 
-void books_done(Books *books)
+void billing_done(Billing *billing)
 {
-    forget_aliases(books);
-    ledger_closep(&books->ledger);
+    forget_aliases(billing);
+    ledger_closep(&billing->ledger);
 }
 
-bool books_same_cluster(const Books *books, const char *cluster, const Hour *hour)
+bool billing_same_cluster(const Billing *billing, const char *cluster, const Hour *hour)
 {
-    return aliases_match(&books->aliases, ALIAS_CLUSTER, cluster, hour->id.cluster, hour->id.start);
+    return aliases_match(&billing->aliases, ALIAS_CLUSTER, cluster, hour->id.cluster, hour->id.start);
 }
 
-bool stream_has(const Stream *stream, const Books *books, const Hour *hour)
+bool stream_has(const Stream *stream, const Billing *billing, const Hour *hour)
 {
     const PricedMethod *priced = stream->priced;
-    return books_same_cluster(books, stream->cluster->name, hour) &&
-           (aliases_match(&books->aliases, ALIAS_KEY, priced->method->key, hour->id.key, hour->id.start) ||
+    return billing_same_cluster(billing, stream->cluster->name, hour) &&
+           (aliases_match(&billing->aliases, ALIAS_KEY, priced->method->key, hour->id.key, hour->id.start) ||
             (text_equal(hour->item, priced->item) && text_equal(hour->method, priced->name)));
 }
 
-void stream_assign(Stream *stream, const Books *books, const Price *price, Hour *hour)
+void stream_assign(Stream *stream, const Billing *billing, const Price *price, Hour *hour)
 {
     AUTO(arena_done) Arena arena = {0};
     const Method *method = stream->priced->method;
     if (!stream->recipe) {
-        Recipe recipe = recipe_of(method, &books->plan->records, &stream->cluster->prometheus, &arena);
-        stream->recipe = ledger_store_document(books->ledger, recipe_encode(&recipe, &arena));
+        Recipe recipe = recipe_of(method, &billing->plan->records, &stream->cluster->prometheus, &arena);
+        stream->recipe = ledger_store_document(billing->ledger, recipe_encode(&recipe, &arena));
     }
     if (stream->price != price) {
         Terms terms = terms_of(stream->model, price, method);
-        stream->terms = ledger_store_document(books->ledger, terms_encode(&terms, &arena));
+        stream->terms = ledger_store_document(billing->ledger, terms_encode(&terms, &arena));
         stream->price = price;
     }
-    hour->meter = books->settings->cluster_name;
+    hour->biller = billing->settings->cluster_name;
     hour->model = stream->model->name;
     hour->item = stream->priced->item;
     hour->method = stream->priced->name;

@@ -16,16 +16,16 @@ typedef struct {
     int64_t now;
     Aliases aliases;
     Arena arena; /* of the aliases */
-} Books;
+} Billing;
 
 /* The start of the oldest hour that a status lists. */
 int64_t listed_from(int64_t now);
 /* Within a transaction. */
-void books_read_aliases(Books *books);
+void billing_read_aliases(Billing *billing);
 /* Closes the ledger too. */
-void books_done(Books *books);
+void billing_done(Billing *billing);
 /* Is the hour of this cluster, under its present name or a former one? */
-bool books_same_cluster(const Books *books, const char *cluster, const Hour *hour);
+bool billing_same_cluster(const Billing *billing, const char *cluster, const Hour *hour);
 
 /* One method on one cluster, and the numbers of its stored recipe and latest terms. */
 typedef struct {
@@ -37,6 +37,6 @@ typedef struct {
 } Stream;
 
 /* Is the hour this stream's? Its key, a former key or its names may say so: no rename bills an hour again. */
-bool stream_has(const Stream *stream, const Books *books, const Hour *hour);
+bool stream_has(const Stream *stream, const Billing *billing, const Hour *hour);
 /* Gives the hour the stream's names and recipe, and the terms of `price`. */
-void stream_assign(Stream *stream, const Books *books, const Price *price, Hour *hour);
+void stream_assign(Stream *stream, const Billing *billing, const Price *price, Hour *hour);

@@ -44,7 +44,7 @@ const char *correction_obstacle(const ModelPlan *planned, const Correction *corr
 }
 
 typedef struct {
-    const Books *books;
+    const Billing *billing;
     const Correction *correction;
     int64_t id, first_billed;
     ARRAY(Stream) streams;
@@ -53,21 +53,21 @@ typedef struct {
 
 static void correct_hour(const Run *run, Stream *stream, const Price *price, Hour *hour)
 {
-    const Books *books = run->books;
-    stream_assign(stream, books, price, hour);
-    bool remeasure = run->correction->remeasure && hour->id.start + HOUR <= books->now;
+    const Billing *billing = run->billing;
+    stream_assign(stream, billing, price, hour);
+    bool remeasure = run->correction->remeasure && hour->id.start + HOUR <= billing->now;
     /* An hour with no result only needs its new terms. One that is still being retried goes on reading the source. */
     if (remeasure || hour->result.id) {
         hour->remeasure = remeasure || (hour->remeasure && hour->next_try != NEVER);
         if (hour->correction)
-            ledger_note_correction(books->ledger, hour->correction,
+            ledger_note_correction(billing->ledger, hour->correction,
                                    "a later correction took over hours that it had not finished, and has their delta");
         hour->correction = run->id;
         hour->first_try = remeasure ? 0 : hour->first_try;
         hour->tries = 0;
-        hour->next_try = books->now;
+        hour->next_try = billing->now;
     }
-    ledger_save_hour(books->ledger, hour);
+    ledger_save_hour(billing->ledger, hour);
 }
 
 /* The key decides before the names do, as two methods may have exchanged theirs. */
@@ -75,7 +75,7 @@ static Stream *stream_of(const Run *run, const Hour *hour)
 {
     Stream *found = NULL;
     ARRAY_FOREACH (stream, &run->streams)
-        if (stream_has(stream, run->books, hour) && (!found || text_equal(stream->priced->method->key, hour->id.key)))
+        if (stream_has(stream, run->billing, hour) && (!found || text_equal(stream->priced->method->key, hour->id.key)))
             found = stream;
     return found;
 }
@@ -83,16 +83,17 @@ static Stream *stream_of(const Run *run, const Hour *hour)
 static bool has_hour(const Run *run, const Stream *stream, const Hours *hours)
 {
     ARRAY_FOREACH (hour, hours)
-        if (stream_has(stream, run->books, hour))
+        if (stream_has(stream, run->billing, hour))
             return true;
     return false;
 }
 
 static void correct_hours_at(Run *run, const Cluster *cluster, int64_t start)
 {
-    const Books *books = run->books;
+    const Billing *billing = run->billing;
     AUTO(arena_done) Arena arena = {0};
-    AUTO(array_done) Hours hours = ledger_hours(books->ledger, (HourFilter){.from = start, .to = start + HOUR}, &arena);
+    AUTO(array_done)
+    Hours hours = ledger_hours(billing->ledger, (HourFilter){.from = start, .to = start + HOUR}, &arena);
     AUTO(array_done) Hours missing = {0};
     ARRAY_FOREACH (stream, &run->streams) {
         const Price *price = price_at(stream->model, stream->priced->item, stream->priced->name, start);
@@ -100,44 +101,44 @@ static void correct_hours_at(Run *run, const Cluster *cluster, int64_t start)
             continue;
         Hour *hour = ARRAY_PUSH(&missing);
         hour->id = (HourId){start, cluster->name, stream->priced->method->key};
-        hour->correction = start + HOUR <= books->now ? run->id : 0;
+        hour->correction = start + HOUR <= billing->now ? run->id : 0;
         hour->remeasure = run->correction->remeasure;
-        stream_assign(stream, books, price, hour);
+        stream_assign(stream, billing, price, hour);
     }
-    ledger_open_hours(books->ledger, &missing);
+    ledger_open_hours(billing->ledger, &missing);
 
     ARRAY_FOREACH (hour, &hours) {
         Stream *stream = stream_of(run, hour);
         const Price *price = stream ? price_at(stream->model, stream->priced->item, stream->priced->name, start) : NULL;
         if (price)
             correct_hour(run, stream, price, hour);
-        else if (books_same_cluster(books, cluster->name, hour) && in_scope(run->correction, hour->item))
+        else if (billing_same_cluster(billing, cluster->name, hour) && in_scope(run->correction, hour->item))
             run->unpriced++;
     }
 }
 
-static void start_on_cluster(const Books *books, const ModelPlan *planned, const Correction *correction,
+static void start_on_cluster(const Billing *billing, const ModelPlan *planned, const Correction *correction,
                              const Cluster *cluster)
 {
     const CostModel *model = planned->model;
     AUTO(arena_done) Arena arena = {0};
     AUTO(model_state_done)
-    ModelState state = ledger_model(books->ledger, books->settings->cluster_name, model->name, &arena);
-    Run run = {.books = books,
+    ModelState state = ledger_model(billing->ledger, billing->settings->cluster_name, model->name, &arena);
+    Run run = {.billing = billing,
                .correction = correction,
-               .id = ledger_add_correction(books->ledger, cluster->name, model->name, correction),
+               .id = ledger_add_correction(billing->ledger, cluster->name, model->name, correction),
                .first_billed = starts_first_hour(&state, model)};
     ARRAY_FOREACH (priced, &planned->priced)
         if (priced->method && in_scope(correction, priced->item))
             *ARRAY_PUSH(&run.streams) = (Stream){.model = model, .cluster = cluster, .priced = priced};
 
-    int64_t oldest = ledger_next_hour(books->ledger, correction->from);
+    int64_t oldest = ledger_next_hour(billing->ledger, correction->from);
     int64_t from = oldest && oldest < run.first_billed ? oldest : run.first_billed;
     for (int64_t start = from > correction->from ? from : correction->from;
-         start < correction->to && start <= books->now; start += HOUR)
+         start < correction->to && start <= billing->now; start += HOUR)
         correct_hours_at(&run, cluster, start);
     if (run.unpriced)
-        ledger_note_correction(books->ledger, run.id,
+        ledger_note_correction(billing->ledger, run.id,
                                arena_printf(&arena,
                                             "%lld hours of methods that have no price for them now were left "
                                             "as they are; to cancel a charge, price it at 0",
@@ -146,12 +147,12 @@ static void start_on_cluster(const Books *books, const ModelPlan *planned, const
     log_info("CostModel %s: starting correction %s on cluster %s", model->name, correction->name, cluster->name);
 }
 
-void corrections_start(const Books *books, const ModelPlan *planned)
+void corrections_start(const Billing *billing, const ModelPlan *planned)
 {
     AUTO(arena_done) Arena arena = {0};
     ARRAY_FOREACH (cluster, &planned->metered)
         ARRAY_FOREACH (correction, &planned->model->corrections)
-            if (!correction_obstacle(planned, correction, books->now, &arena) &&
-                !ledger_find_correction(books->ledger, cluster->name, planned->model->name, correction))
-                start_on_cluster(books, planned, correction, cluster);
+            if (!correction_obstacle(planned, correction, billing->now, &arena) &&
+                !ledger_find_correction(billing->ledger, cluster->name, planned->model->name, correction))
+                start_on_cluster(billing, planned, correction, cluster);
 }

@@ -5,7 +5,7 @@
 #include "billing/hours/billing.h"
 
 /* Starts each of the model's corrections that can start and never has. Within a write transaction. */
-void corrections_start(const Books *books, const ModelPlan *planned);
+void corrections_start(const Billing *billing, const ModelPlan *planned);
 
 /* What is wrong with the correction itself, in `arena`; or NULL. */
 const char *correction_mistake(const ModelPlan *planned, const Correction *correction, Arena *arena);

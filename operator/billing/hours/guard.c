@@ -6,33 +6,33 @@
 
 enum { TOKEN_LENGTH = 16 };
 
-static MeterState *find_meter(const MeterStates *meters, const char *name)
+static Biller *find_biller(const Billers *billers, const char *name)
 {
-    ARRAY_FOREACH (meter, meters)
-        if (text_equal(meter->name, name))
-            return meter;
+    ARRAY_FOREACH (biller, billers)
+        if (text_equal(biller->name, name))
+            return biller;
     return NULL;
 }
 
-static bool is_ahead(const cJSON *mark, const MeterStates *meters, const MeterState *own)
+static bool is_ahead(const cJSON *mark, const Billers *billers, const Biller *own)
 {
-    const MeterState *meter = find_meter(meters, json_string(mark, "cluster"));
+    const Biller *biller = find_biller(billers, json_string(mark, "cluster"));
     int64_t sequence = json_integer(mark, "sequence", 0);
     if (!sequence || text_equal(json_string(mark, "id"), own->forgiven))
         return false;
-    return !meter || !text_equal(json_string(mark, "id"), meter->id) || meter->sequence < sequence;
+    return !biller || !text_equal(json_string(mark, "id"), biller->id) || biller->sequence < sequence;
 }
 
-static const KubeObject *model_ahead(const KubeObjects *models, const MeterStates *meters, const MeterState *own)
+static const KubeObject *model_ahead(const KubeObjects *models, const Billers *billers, const Biller *own)
 {
     ARRAY_FOREACH (model, models)
-        if (is_ahead(json_get((*model)->json, "status.ledger"), meters, own))
+        if (is_ahead(json_get((*model)->json, "status.ledger"), billers, own))
             return *model;
     return NULL;
 }
 
 /* It holds for this ledger and this status alone, and accepting changes both. */
-static Digest token_for(const MeterState *own, const char *cluster_uid, const cJSON *mark)
+static Digest token_for(const Biller *own, const char *cluster_uid, const cJSON *mark)
 {
     AUTO(buffer_done) Buffer text = {0};
     buffer_printf(&text, "%s %s %s", own->id, cluster_uid, json_string(mark, "id"));
@@ -49,7 +49,7 @@ static bool is_accepted(const KubeObjects *models, const char *token)
     return false;
 }
 
-static Halt halt_for(const MeterState *own, const KubeObject *ahead, bool mismatch, const char *token)
+static Halt halt_for(const Biller *own, const KubeObject *ahead, bool mismatch, const char *token)
 {
     Halt halt = {.reason = mismatch ? "LedgerMismatch" : "LedgerBehind"};
     AUTO(buffer_done) Buffer text = {0};
@@ -78,26 +78,27 @@ static bool is_wanted(const Plan *plan, const char *cluster)
 
 /* Another name with our kube-system namespace is our own from before --cluster-name changed, unless a model still has
  * a cluster of that name. */
-static void adopt_former_names(const Books *books, const MeterStates *meters, const MeterState *own)
+static void adopt_former_names(const Billing *billing, const Billers *billers, const Biller *own)
 {
-    ARRAY_FOREACH (meter, meters)
-        if (meter != own && text_equal(meter->cluster_uid, own->cluster_uid) && !is_wanted(books->plan, meter->name))
-            ledger_hand_over(books->ledger, meter->name, own->name);
+    ARRAY_FOREACH (biller, billers)
+        if (biller != own && text_equal(biller->cluster_uid, own->cluster_uid) &&
+            !is_wanted(billing->plan, biller->name))
+            ledger_hand_over(billing->ledger, biller->name, own->name);
 }
 
-Halt guard_check(const Books *books, const KubeObjects *models, const char *cluster_uid)
+Halt guard_check(const Billing *billing, const KubeObjects *models, const char *cluster_uid)
 {
     AUTO(arena_done) Arena arena = {0};
-    const char *name = books->settings->cluster_name;
-    AUTO(array_done) MeterStates meters = ledger_meters(books->ledger, &arena);
-    MeterState *own = find_meter(&meters, name);
+    const char *name = billing->settings->cluster_name;
+    AUTO(array_done) Billers billers = ledger_billers(billing->ledger, &arena);
+    Biller *own = find_biller(&billers, name);
     if (!own) {
-        own = ARRAY_PUSH(&meters);
-        *own = (MeterState){name, cluster_uid, arena_strdup(&arena, digest_random().text), 0, ""};
-        ledger_save_meter(books->ledger, own);
+        own = ARRAY_PUSH(&billers);
+        *own = (Biller){name, cluster_uid, arena_strdup(&arena, digest_random().text), 0, ""};
+        ledger_save_biller(billing->ledger, own);
     }
 
-    const KubeObject *ahead = model_ahead(models, &meters, own);
+    const KubeObject *ahead = model_ahead(models, &billers, own);
     bool mismatch = !text_equal(own->cluster_uid, cluster_uid);
     if (ahead || mismatch) {
         const cJSON *mark = ahead ? json_get(ahead->json, "status.ledger") : NULL;
@@ -105,21 +106,21 @@ Halt guard_check(const Books *books, const KubeObjects *models, const char *clus
         if (!is_accepted(models, token.text))
             return halt_for(own, ahead, mismatch, token.text);
         log_warning("the ledger is accepted as it is, through the annotation %s", ACCEPT_ANNOTATION);
-        *own = (MeterState){name, cluster_uid, arena_strdup(&arena, digest_random().text), own->sequence,
-                            ahead ? json_string(mark, "id") : own->id};
-        ledger_save_meter(books->ledger, own);
+        *own = (Biller){name, cluster_uid, arena_strdup(&arena, digest_random().text), own->sequence,
+                        ahead ? json_string(mark, "id") : own->id};
+        ledger_save_biller(billing->ledger, own);
     }
-    adopt_former_names(books, &meters, own);
+    adopt_former_names(billing, &billers, own);
     return (Halt){0};
 }
 
-cJSON *guard_mark(const Books *books)
+cJSON *guard_mark(const Billing *billing)
 {
     AUTO(arena_done) Arena arena = {0};
-    AUTO(array_done) MeterStates meters = ledger_meters(books->ledger, &arena);
-    const MeterState *own = find_meter(&meters, books->settings->cluster_name);
+    AUTO(array_done) Billers billers = ledger_billers(billing->ledger, &arena);
+    const Biller *own = find_biller(&billers, billing->settings->cluster_name);
     cJSON *mark = cJSON_CreateObject();
-    json_set_string(mark, "cluster", books->settings->cluster_name);
+    json_set_string(mark, "cluster", billing->settings->cluster_name);
     json_set_string(mark, "id", own ? own->id : "");
     json_set_integer(mark, "sequence", own ? own->sequence : 0);
     return mark;

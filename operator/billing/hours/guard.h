@@ -14,7 +14,7 @@ typedef struct {
 
 /* Within a write transaction. Registers the operator in the ledger, takes over from its former name, and carries out an
  * acceptance if one of the models bears the token. */
-Halt guard_check(const Books *books, const KubeObjects *models, const char *cluster_uid);
+Halt guard_check(const Billing *billing, const KubeObjects *models, const char *cluster_uid);
 
 /* status.ledger: how far the ledger has got, for a later guard_check() to hold it to. */
-cJSON *guard_mark(const Books *books);
+cJSON *guard_mark(const Billing *billing);

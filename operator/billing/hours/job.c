@@ -7,20 +7,20 @@
 /* An hour is measured with today's queries, so that mending one mends the hours that it failed. But its price is for
  * its own unit: once the method has another, the hour keeps the recipe that it was opened with. So it does when the
  * method is gone. */
-static void choose_recipe(const Books *books, Job *job)
+static void choose_recipe(const Billing *billing, Job *job)
 {
     const Hour *hour = &job->hour;
-    Recipe recipe = ledger_recipe(books->ledger, hour->recipe, &job->arena);
-    const Cluster *cluster = plan_cluster(books->plan, hour->id.cluster);
-    const Method *method = plan_method(books->plan, hour->id.key);
-    if (ledger_failed(books->ledger))
+    Recipe recipe = ledger_recipe(billing->ledger, hour->recipe, &job->arena);
+    const Cluster *cluster = plan_cluster(billing->plan, hour->id.cluster);
+    const Method *method = plan_method(billing->plan, hour->id.key);
+    if (ledger_failed(billing->ledger))
         return;
 
     if (cluster)
         recipe.endpoint = cluster->prometheus;
     job->from_source = hour->remeasure;
     if (method) {
-        Recipe current = recipe_of(method, &books->plan->records, &recipe.endpoint, &job->arena);
+        Recipe current = recipe_of(method, &billing->plan->records, &recipe.endpoint, &job->arena);
         job->frozen = !terms_count_in(&job->terms, method->unit.en, method->divisor) || current.type != recipe.type;
         /* The recorded series of a rule that has changed may be in the new unit. */
         job->from_source |= job->frozen && !recipe_same_usage(&recipe, &current);
@@ -30,21 +30,21 @@ static void choose_recipe(const Books *books, Job *job)
     job->recipe_text = recipe_encode(&recipe, &job->arena);
     Error error;
     if (recipe_decode(job->recipe_text, &job->arena, &job->recipe, &error) < 0)
-        ledger_abort(books->ledger, &error);
+        ledger_abort(billing->ledger, &error);
 }
 
-Job *job_prepare(const Books *books, HourId id)
+Job *job_prepare(const Billing *billing, HourId id)
 {
     AUTO(job_freep) Job *job = xcalloc(1, sizeof *job);
     Hour *hour = &job->hour;
-    if (!ledger_hour(books->ledger, id, &job->arena, hour) || hour->next_try == NEVER ||
-        retry_due_at(hour, &books->settings->timing) > books->now)
+    if (!ledger_hour(billing->ledger, id, &job->arena, hour) || hour->next_try == NEVER ||
+        retry_due_at(hour, &billing->settings->timing) > billing->now)
         return NULL;
-    job->settings = books->settings;
-    job->terms = ledger_terms(books->ledger, hour->terms, &job->arena);
+    job->settings = billing->settings;
+    job->terms = ledger_terms(billing->ledger, hour->terms, &job->arena);
     job->reprice = hour->correction && hour->result.id && !hour->remeasure;
     if (!job->reprice)
-        choose_recipe(books, job);
+        choose_recipe(billing, job);
     return TAKE(job);
 }
 

@@ -33,7 +33,7 @@ typedef struct {
 } Job;
 
 /* NULL if the hour is no longer due. Within a transaction. */
-Job *job_prepare(const Books *books, HourId id);
+Job *job_prepare(const Billing *billing, HourId id);
 /* Raises `waker` when the job has finished. */
 void job_start(Job *job, KubeClient *client, const Waker *waker);
 /* Waits for its thread. */

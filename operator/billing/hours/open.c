@@ -25,7 +25,7 @@ static Digest fingerprint(const ModelPlan *planned, const ModelState *state)
 }
 
 typedef struct {
-    const Books *books;
+    const Billing *billing;
     ARRAY(Stream) streams;
     int64_t from, to;
     bool *exists; /* for each hour of the range, for each stream */
@@ -41,7 +41,7 @@ static void note_existing(void *context, const Hour *hour)
 {
     const Opening *opening = context;
     ARRAY_FOREACH (stream, &opening->streams)
-        if (stream_has(stream, opening->books, hour))
+        if (stream_has(stream, opening->billing, hour))
             *existence(opening, hour->id.start, stream) = true;
 }
 
@@ -60,51 +60,52 @@ static void open_stream(const Opening *opening, const ModelState *state, Stream 
             continue;
         Hour *hour = ARRAY_PUSH(&hours);
         hour->id = (HourId){start, stream->cluster->name, priced->method->key};
-        stream_assign(stream, opening->books, price, hour);
+        stream_assign(stream, opening->billing, price, hour);
     }
-    ledger_open_hours(opening->books->ledger, &hours);
+    ledger_open_hours(opening->billing->ledger, &hours);
 }
 
-static void open_range(const Books *books, const ModelPlan *planned, const ModelState *state, int64_t from, int64_t to)
+static void open_range(const Billing *billing, const ModelPlan *planned, const ModelState *state, int64_t from,
+                       int64_t to)
 {
-    Opening opening = {.books = books, .from = from, .to = to};
+    Opening opening = {.billing = billing, .from = from, .to = to};
     ARRAY_FOREACH (cluster, &planned->metered)
         ARRAY_FOREACH (priced, &planned->priced)
             if (priced->method)
                 *ARRAY_PUSH(&opening.streams) = (Stream){.model = planned->model, .cluster = cluster, .priced = priced};
     opening.exists = xcalloc((size_t)((to - from) / HOUR), opening.streams.count);
-    ledger_visit_hours(books->ledger, (HourFilter){.from = from, .to = to}, note_existing, &opening);
+    ledger_visit_hours(billing->ledger, (HourFilter){.from = from, .to = to}, note_existing, &opening);
     ARRAY_FOREACH (stream, &opening.streams)
         open_stream(&opening, state, stream);
     free(opening.exists);
     array_done(&opening.streams);
 }
 
-void hours_open(Books *books, const ModelPlan *planned)
+void hours_open(Billing *billing, const ModelPlan *planned)
 {
     const CostModel *model = planned->model;
-    const char *meter = books->settings->cluster_name;
+    const char *biller = billing->settings->cluster_name;
     if (model->problem.message)
         return;
 
     AUTO(arena_done) Arena arena = {0};
-    AUTO(model_state_done) ModelState stored = ledger_model(books->ledger, meter, model->name, &arena);
+    AUTO(model_state_done) ModelState stored = ledger_model(billing->ledger, biller, model->name, &arena);
     AUTO(array_done) Aliases renamed = {0};
-    AUTO(model_state_done) ModelState state = starts_update(&stored, planned, books->now, &renamed, &arena);
+    AUTO(model_state_done) ModelState state = starts_update(&stored, planned, billing->now, &renamed, &arena);
     ARRAY_FOREACH (alias, &renamed)
-        ledger_add_alias(books->ledger, meter, alias);
+        ledger_add_alias(billing->ledger, biller, alias);
     if (renamed.count)
-        books_read_aliases(books);
+        billing_read_aliases(billing);
     Digest digest = fingerprint(planned, &state);
-    int64_t from = starts_first_hour(&state, model), to = hour_of(books->now) + HOUR;
+    int64_t from = starts_first_hour(&state, model), to = hour_of(billing->now) + HOUR;
     if (text_equal(stored.fingerprint, digest.text)) {
         if (stored.opened_through >= to && text_equal(stored.uid, model->uid))
             return;
         from = from > stored.opened_through ? from : stored.opened_through;
     }
     if (from < to)
-        open_range(books, planned, &state, from, to);
+        open_range(billing, planned, &state, from, to);
     state.fingerprint = digest.text;
     state.opened_through = to > stored.opened_through ? to : stored.opened_through;
-    ledger_save_model(books->ledger, meter, model->name, &state);
+    ledger_save_model(billing->ledger, biller, model->name, &state);
 }

@@ -4,4 +4,4 @@
 #include "billing/hours/billing.h"
 
 /* Opens every hour of the model that has begun and that the ledger lacks. Within a write transaction. */
-void hours_open(Books *books, const ModelPlan *planned);
+void hours_open(Billing *billing, const ModelPlan *planned);

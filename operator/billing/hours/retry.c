@@ -11,7 +11,7 @@ int64_t retry_due_at(const Hour *hour, const Timing *timing)
     return hour->next_try > settled ? hour->next_try : settled;
 }
 
-void retry_schedule(Hour *hour, bool failed, const Timing *timing, int64_t now)
+void retry_count(Hour *hour, bool failed, const Timing *timing, int64_t now)
 {
     hour->first_try = hour->first_try ? hour->first_try : now;
     /* The count starts over while the hour is listed, so that its backoff begins when it leaves the list. */

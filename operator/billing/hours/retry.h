@@ -9,4 +9,4 @@ int64_t retry_due_at(const Hour *hour, const Timing *timing);
 
 /* Counts a try that has just ended and sets next_try, which is NEVER for a Billed hour and once the time is up: the
  * late-data window after an answer, or the longer give-up time after a failure. */
-void retry_schedule(Hour *hour, bool failed, const Timing *timing, int64_t now);
+void retry_count(Hour *hour, bool failed, const Timing *timing, int64_t now);

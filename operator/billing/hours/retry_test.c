@@ -28,7 +28,7 @@ TEST(tries_go_on_until_the_time_is_up)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Hour hour = {.id.start = AT(0), .phase = cases[i].phase, .first_try = AT(1), .tries = 9};
-        retry_schedule(&hour, cases[i].failed, &TIMING, cases[i].now);
+        retry_count(&hour, cases[i].failed, &TIMING, cases[i].now);
         assert_int_equal(hour.next_try, cases[i].next_try);
     }
 }
@@ -39,7 +39,7 @@ TEST(an_old_hour_backs_off_by_doubling)
     Hour hour = {.id.start = AT(0), .phase = PHASE_FAILED, .next_try = AT(500)};
     for (size_t i = 0; i < COUNT_OF(minutes); i++) {
         int64_t now = hour.next_try;
-        retry_schedule(&hour, true, &TIMING, now);
+        retry_count(&hour, true, &TIMING, now);
         assert_int_equal(hour.next_try - now, minutes[i] * MINUTE);
         assert_int_equal(hour.first_try, AT(500));
     }

@@ -12,18 +12,18 @@ static void lane_free(Lane *lane)
     free(lane);
 }
 
-void agenda_clear(Agenda *agenda)
+void schedule_clear(Schedule *schedule)
 {
-    MAP_FOREACH (entry, &agenda->lanes)
+    MAP_FOREACH (entry, &schedule->lanes)
         for (size_t kind = 0; kind < QUEUE_COUNT; kind++)
             array_done(&((Lane *)entry->value)->queues[kind]);
 }
 
-static Lane *lane_of(Agenda *agenda, HourId id)
+static Lane *lane_of(Schedule *schedule, HourId id)
 {
     AUTO(buffer_done) Buffer name = {0};
     buffer_printf(&name, "%s\n%s", id.cluster, id.key);
-    MapEntry *entry = map_entry(&agenda->lanes, name.data);
+    MapEntry *entry = map_entry(&schedule->lanes, name.data);
     if (!entry->value) {
         Lane *lane = entry->value = xcalloc(1, sizeof *lane);
         lane->cluster = xstrdup(id.cluster);
@@ -32,9 +32,9 @@ static Lane *lane_of(Agenda *agenda, HourId id)
     return entry->value;
 }
 
-void agenda_add(Agenda *agenda, const Hour *hour, int64_t now)
+void schedule_add(Schedule *schedule, const Hour *hour, int64_t now)
 {
-    Lane *lane = lane_of(agenda, hour->id);
+    Lane *lane = lane_of(schedule, hour->id);
     int64_t start = hour->id.start;
     if (hour->tries)
         *ARRAY_PUSH(&lane->queues[QUEUE_RETRIES]) = (Due){start, -hour->next_try};
@@ -66,29 +66,29 @@ static bool lane_idle(const Lane *lane)
     return !lane->job && next_queue(lane) == QUEUE_COUNT;
 }
 
-void agenda_sort(Agenda *agenda)
+void schedule_sort(Schedule *schedule)
 {
-    for (MapEntry *entry = map_first(&agenda->lanes), *next; entry; entry = next) {
+    for (MapEntry *entry = map_first(&schedule->lanes), *next; entry; entry = next) {
         next = map_next(entry);
         Lane *lane = entry->value;
         for (size_t kind = 0; kind < QUEUE_COUNT; kind++)
             ARRAY_SORT(&lane->queues[kind], compare_due);
         if (lane_idle(lane))
-            lane_free(map_remove(&agenda->lanes, entry->key));
+            lane_free(map_remove(&schedule->lanes, entry->key));
     }
 }
 
-static bool has_room(const Agenda *agenda, const char *cluster, int64_t monotonic)
+static bool has_room(const Schedule *schedule, const char *cluster, int64_t monotonic)
 {
     int busy = 0, brisk = 0;
-    MAP_FOREACH (entry, &agenda->lanes) {
+    MAP_FOREACH (entry, &schedule->lanes) {
         const Lane *lane = entry->value;
         if (!lane->job || !text_equal(lane->cluster, cluster))
             continue;
         busy++;
-        brisk += monotonic - lane->started < AGENDA_SLOW_MS;
+        brisk += monotonic - lane->started < SCHEDULE_SLOW_MS;
     }
-    return brisk < AGENDA_PARALLEL && busy < AGENDA_MOST;
+    return brisk < SCHEDULE_PARALLEL && busy < SCHEDULE_MOST;
 }
 
 static bool goes_before(const Lane *lane, const Lane *other)
@@ -97,13 +97,13 @@ static bool goes_before(const Lane *lane, const Lane *other)
     return recent != (next_queue(other) == QUEUE_RECENT) ? recent : lane->started < other->started;
 }
 
-Lane *agenda_take(Agenda *agenda, int64_t monotonic, HourId *id)
+Lane *schedule_take(Schedule *schedule, int64_t monotonic, HourId *id)
 {
     Lane *best = NULL;
-    MAP_FOREACH (entry, &agenda->lanes) {
+    MAP_FOREACH (entry, &schedule->lanes) {
         Lane *lane = entry->value;
         if (!lane->job && next_queue(lane) != QUEUE_COUNT && (!best || goes_before(lane, best)) &&
-            has_room(agenda, lane->cluster, monotonic))
+            has_room(schedule, lane->cluster, monotonic))
             best = lane;
     }
     if (!best)
@@ -115,25 +115,25 @@ Lane *agenda_take(Agenda *agenda, int64_t monotonic, HourId *id)
     return best;
 }
 
-size_t agenda_waiting(const Agenda *agenda, QueueKind kind)
+size_t schedule_waiting(const Schedule *schedule, QueueKind kind)
 {
     size_t count = 0;
-    MAP_FOREACH (entry, &agenda->lanes)
+    MAP_FOREACH (entry, &schedule->lanes)
         count += ((const Lane *)entry->value)->queues[kind].count;
     return count;
 }
 
-bool agenda_idle(const Agenda *agenda)
+bool schedule_idle(const Schedule *schedule)
 {
-    MAP_FOREACH (entry, &agenda->lanes)
+    MAP_FOREACH (entry, &schedule->lanes)
         if (!lane_idle(entry->value))
             return false;
     return true;
 }
 
-void agenda_done(Agenda *agenda)
+void schedule_done(Schedule *schedule)
 {
-    MAP_FOREACH (entry, &agenda->lanes)
+    MAP_FOREACH (entry, &schedule->lanes)
         lane_free(entry->value);
-    map_done(&agenda->lanes);
+    map_done(&schedule->lanes);
 }

@@ -25,23 +25,23 @@ typedef struct {
 /* The zero value is empty. */
 typedef struct {
     Map lanes;
-} Agenda;
+} Schedule;
 
 enum {
-    AGENDA_PARALLEL = 2,   /* jobs at once for one cluster, */
-    AGENDA_SLOW_MS = 2000, /* not counting those that have run longer than this, */
-    AGENDA_MOST = 8,       /* up to this many in all */
+    SCHEDULE_PARALLEL = 2,   /* jobs at once for one cluster, */
+    SCHEDULE_SLOW_MS = 2000, /* not counting those that have run longer than this, */
+    SCHEDULE_MOST = 8,       /* up to this many in all */
 };
 
-/* Filling the agenda is: clear, add each due hour, sort. Busy lanes stay busy; idle ones with nothing due go. */
-void agenda_clear(Agenda *agenda);
-void agenda_add(Agenda *agenda, const Hour *hour, int64_t now);
-void agenda_sort(Agenda *agenda);
+/* Filling the schedule is: clear, add each due hour, sort. Busy lanes stay busy; idle ones with nothing due go. */
+void schedule_clear(Schedule *schedule);
+void schedule_add(Schedule *schedule, const Hour *hour, int64_t now);
+void schedule_sort(Schedule *schedule);
 
 /* Takes the next hour that may start, and returns its lane, whose `job` the caller then sets; or NULL. */
-Lane *agenda_take(Agenda *agenda, int64_t monotonic, HourId *id);
+Lane *schedule_take(Schedule *schedule, int64_t monotonic, HourId *id);
 /* How many hours wait in these queues. */
-size_t agenda_waiting(const Agenda *agenda, QueueKind kind);
+size_t schedule_waiting(const Schedule *schedule, QueueKind kind);
 /* Nothing waits and no lane is busy. */
-bool agenda_idle(const Agenda *agenda);
-void agenda_done(Agenda *agenda);
+bool schedule_idle(const Schedule *schedule);
+void schedule_done(Schedule *schedule);

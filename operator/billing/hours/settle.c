@@ -14,12 +14,12 @@ static bool note_project(void *billed, const StoredSubtotal *stored)
 }
 
 /* Late data goes to the project that its namespace was billed to in that hour, wherever the namespace is by now. */
-static void fill_projects(const Books *books, Job *job, const Map *present)
+static void fill_projects(const Billing *billing, Job *job, const Map *present)
 {
     AUTO(map_done_values) Map billed = {0};
     AUTO(map_done) Map found = {0};
     if (job->hour.result.id && !job->hour.correction)
-        ledger_visit_subtotals(books->ledger, job->hour.result.id, NULL, note_project, &billed);
+        ledger_visit_subtotals(billing->ledger, job->hour.result.id, NULL, note_project, &billed);
     ARRAY_FOREACH (resource, &job->usage.resources) {
         const char *namespace = resource->account.namespace;
         MapEntry *entry = map_entry(&found, namespace);
@@ -27,7 +27,7 @@ static void fill_projects(const Books *books, Job *job, const Map *present)
             const char *project = map_get(map_has(&billed, namespace) ? &billed : present, namespace);
             entry->value =
                 arena_strdup(&job->arena, project ? project
-                                                  : ledger_project(books->ledger, books->settings->cluster_name,
+                                                  : ledger_project(billing->ledger, billing->settings->cluster_name,
                                                                    namespace, &job->arena));
         }
         resource->account.project = entry->value;
@@ -53,18 +53,18 @@ static void keep_result(Job *job, Hour *hour, const char *why)
     hour->message = explain(job, &hour->result.coverage, hour->result.note, why);
 }
 
-static void give_up_correction(const Books *books, Job *job, Hour *hour, const char *why)
+static void give_up_correction(const Billing *billing, Job *job, Hour *hour, const char *why)
 {
     if (hour->correction)
-        ledger_fail_correction(books->ledger, hour->correction,
+        ledger_fail_correction(billing->ledger, hour->correction,
                                arena_printf(&job->arena, "%s of %s/%s stays as it was: %s",
                                             timestamp_format(hour->id.start).text, hour->item, hour->method, why));
     hour->correction = 0;
 }
 
-static void settle_failure(const Books *books, Job *job, Hour *hour, const Error *error)
+static void settle_failure(const Billing *billing, Job *job, Hour *hour, const Error *error)
 {
-    retry_schedule(hour, true, &books->settings->timing, books->now);
+    retry_count(hour, true, &billing->settings->timing, billing->now);
     bool has_answer = hour->phase != PHASE_PENDING && hour->phase != PHASE_FAILED;
     if (has_answer) {
         keep_result(job, hour, arena_printf(&job->arena, "the last try failed: %s", error->message));
@@ -77,17 +77,17 @@ static void settle_failure(const Books *books, Job *job, Hour *hour, const Error
         hour->message = arena_strdup(&job->arena, error->message);
     }
     if (hour->next_try == NEVER)
-        give_up_correction(books, job, hour, error->message);
+        give_up_correction(billing, job, hour, error->message);
 }
 
-static const char *reason_for(const Books *books, Job *job, const Hour *hour)
+static const char *reason_for(const Billing *billing, Job *job, const Hour *hour)
 {
     if (hour->correction)
-        return ledger_correction_reason(books->ledger, hour->correction, &job->arena);
+        return ledger_correction_reason(billing->ledger, hour->correction, &job->arena);
     return hour->result.id ? "late data" : "first measurement";
 }
 
-static int store_result(const Books *books, Job *job, Hour *hour, Error *error)
+static int store_result(const Billing *billing, Job *job, Hour *hour, Error *error)
 {
     const Usage *usage = &job->usage;
     const Revision *before = &hour->result;
@@ -99,11 +99,11 @@ static int store_result(const Books *books, Job *job, Hour *hour, Error *error)
 
     Revision revision = {
         .number = before->number + 1,
-        .created = books->now,
-        .reason = reason_for(books, job, hour),
+        .created = billing->now,
+        .reason = reason_for(billing, job, hour),
         .correction = hour->correction,
         .terms = hour->terms,
-        .recipe = job->reprice ? before->recipe : ledger_store_document(books->ledger, job->recipe_text),
+        .recipe = job->reprice ? before->recipe : ledger_store_document(billing->ledger, job->recipe_text),
         .phase = coverage_phase(&usage->coverage, tariff_needs_labels(&job->terms.tariff)),
         .coverage = usage->coverage,
         .note = usage->note,
@@ -116,13 +116,13 @@ static int store_result(const Books *books, Job *job, Hour *hour, Error *error)
     if (text_equal(before->currency, revision.currency) &&
         decimal_add(&revision.delta, decimal_negate(before->totals.amount), error) < 0)
         return -1;
-    ledger_add_revision(books->ledger, hour, &revision, usage, &charges);
+    ledger_add_revision(billing->ledger, hour, &revision, usage, &charges);
     hour->result = revision;
     return 0;
 }
 
 /* Why the fresh usage must not replace the stored result, or NULL. */
-static const char *loss_in(const Books *books, Job *job)
+static const char *loss_in(const Billing *billing, Job *job)
 {
     const Revision *stored = &job->hour.result;
     const Coverage *fresh = &job->usage.coverage;
@@ -132,66 +132,67 @@ static const char *loss_in(const Books *books, Job *job)
         return "Prometheus no longer has the price labels";
 
     /* Usage may go only because a correction says that the query was wrong. */
-    Recipe was = ledger_recipe(books->ledger, stored->recipe, &job->arena);
+    Recipe was = ledger_recipe(billing->ledger, stored->recipe, &job->arena);
     int64_t slack = was.records.count && coverage_busy(fresh) ? RECORDING_LAG : 0;
-    if (ledger_failed(books->ledger) || coverage_busy(fresh) + slack >= coverage_busy(&stored->coverage) ||
+    if (ledger_failed(billing->ledger) || coverage_busy(fresh) + slack >= coverage_busy(&stored->coverage) ||
         (job->hour.correction && !recipe_same_usage(&was, &job->recipe)))
         return NULL;
     return "the usage query no longer gives all the minutes that were billed";
 }
 
 /* Stored usage is in the unit of the query that measured it. */
-static const char *unit_change_in(const Books *books, Job *job)
+static const char *unit_change_in(const Billing *billing, Job *job)
 {
     const Hour *hour = &job->hour;
-    Terms before = ledger_terms(books->ledger, hour->result.terms, &job->arena);
-    Recipe was = ledger_recipe(books->ledger, hour->result.recipe, &job->arena);
-    Recipe is = ledger_recipe(books->ledger, hour->recipe, &job->arena);
-    if (ledger_failed(books->ledger) || terms_count_in(&before, job->terms.unit, job->terms.divisor) ||
+    Terms before = ledger_terms(billing->ledger, hour->result.terms, &job->arena);
+    Recipe was = ledger_recipe(billing->ledger, hour->result.recipe, &job->arena);
+    Recipe is = ledger_recipe(billing->ledger, hour->recipe, &job->arena);
+    if (ledger_failed(billing->ledger) || terms_count_in(&before, job->terms.unit, job->terms.divisor) ||
         recipe_same_usage(&was, &is))
         return NULL;
     return "its query has changed along with its unit, so add a correction with remeasure: true";
 }
 
-static int settle_usage(const Books *books, Job *job, Hour *hour, Error *error)
+static int settle_usage(const Billing *billing, Job *job, Hour *hour, Error *error)
 {
     const Usage *usage = &job->usage;
     Phase phase = coverage_phase(&usage->coverage, tariff_needs_labels(&job->terms.tariff));
-    const char *refusal = job->reprice ? unit_change_in(books, job) : hour->result.id ? loss_in(books, job) : NULL;
+    const char *refusal = job->reprice ? unit_change_in(billing, job) : hour->result.id ? loss_in(billing, job) : NULL;
     if (refusal) {
-        give_up_correction(books, job, hour, refusal);
+        give_up_correction(billing, job, hour, refusal);
         keep_result(job, hour, arena_printf(&job->arena, "the stored result stays, as %s", refusal));
     } else {
-        if (phase != PHASE_NO_DATA && store_result(books, job, hour, error) < 0)
+        if (phase != PHASE_NO_DATA && store_result(billing, job, hour, error) < 0)
             return -1;
         hour->phase = phase;
         hour->message = explain(job, &usage->coverage, usage->note, "");
         hour->correction = 0;
     }
-    retry_schedule(hour, false, &books->settings->timing, books->now);
+    retry_count(hour, false, &billing->settings->timing, billing->now);
     return 0;
 }
 
-Hour job_settle(const Books *books, Job *job, const Map *projects)
+Hour job_settle(const Billing *billing, Job *job, const Map *projects)
 {
     Hour hour = {0};
-    if (!ledger_hour(books->ledger, job->hour.id, &job->arena, &hour) || hour.version != job->hour.version)
+    if (!ledger_hour(billing->ledger, job->hour.id, &job->arena, &hour) || hour.version != job->hour.version)
         return hour;
 
     if (job->reprice) {
-        ledger_usage(books->ledger, &hour.result, &job->usage);
+        ledger_usage(billing->ledger, &hour.result, &job->usage);
     } else if (!job->error.kind) {
-        if (!*job->recipe.usage.mappers.project && books_same_cluster(books, books->settings->cluster_name, &hour))
-            fill_projects(books, job, projects);
+        if (!*job->recipe.usage.mappers.project &&
+            billing_same_cluster(billing, billing->settings->cluster_name, &hour))
+            fill_projects(billing, job, projects);
         usage_sort(&job->usage);
     }
     Error error = job->error;
-    if (ledger_failed(books->ledger))
+    if (ledger_failed(billing->ledger))
         return hour;
-    if (error.kind || settle_usage(books, job, &hour, &error) < 0)
-        settle_failure(books, job, &hour, &error);
+    if (error.kind || settle_usage(billing, job, &hour, &error) < 0)
+        settle_failure(billing, job, &hour, &error);
     if (job->outdated && hour.next_try != NEVER)
-        hour.next_try = books->now;
-    ledger_save_hour(books->ledger, &hour);
+        hour.next_try = billing->now;
+    ledger_save_hour(billing->ledger, &hour);
     return hour;
 }

@@ -15,7 +15,7 @@ void work_refresh(Work *work)
 
 void work_disturb(Work *work, bool edited, bool reopened)
 {
-    MAP_FOREACH (entry, &work->agenda.lanes) {
+    MAP_FOREACH (entry, &work->schedule.lanes) {
         Job *job = ((Lane *)entry->value)->job;
         if (!job)
             continue;
@@ -24,9 +24,9 @@ void work_disturb(Work *work, bool edited, bool reopened)
     }
 }
 
-static void expect(Work *work, const Hour *hour, const Books *books)
+static void expect(Work *work, const Hour *hour, const Billing *billing)
 {
-    int64_t due = retry_due_at(hour, &books->settings->timing);
+    int64_t due = retry_due_at(hour, &billing->settings->timing);
     if (hour->next_try != NEVER && due < work->next_due)
         work->next_due = due;
 }
@@ -47,9 +47,9 @@ static void log_outcome(const Hour *before, const Hour *after, int64_t now)
               after->id.cluster, phase_name(after->phase), buffer_text(&detail));
 }
 
-int work_collect(Work *work, const Books *books, const Map *projects, size_t *settled, Error *error)
+int work_collect(Work *work, const Billing *billing, const Map *projects, size_t *settled, Error *error)
 {
-    MAP_FOREACH (entry, &work->agenda.lanes) {
+    MAP_FOREACH (entry, &work->schedule.lanes) {
         Lane *lane = entry->value;
         if (!lane->job || !((Job *)lane->job)->finished)
             continue;
@@ -58,13 +58,13 @@ int work_collect(Work *work, const Books *books, const Map *projects, size_t *se
             work_refresh(work);
             continue;
         }
-        ledger_begin(books->ledger, LEDGER_WRITE);
-        Hour hour = job_settle(books, job, projects);
-        if (ledger_end(books->ledger, error) < 0)
+        ledger_begin(billing->ledger, LEDGER_WRITE);
+        Hour hour = job_settle(billing, job, projects);
+        if (ledger_end(billing->ledger, error) < 0)
             return -1;
         if (hour.id.start) {
-            log_outcome(&job->hour, &hour, books->now);
-            expect(work, &hour, books);
+            log_outcome(&job->hour, &hour, billing->now);
+            expect(work, &hour, billing);
         }
         ++*settled;
     }
@@ -73,35 +73,35 @@ int work_collect(Work *work, const Books *books, const Map *projects, size_t *se
 
 typedef struct {
     Work *work;
-    const Books *books;
+    const Billing *billing;
 } Reading;
 
 static void note_unfinished(void *context, const Hour *hour)
 {
     const Reading *reading = context;
-    if (retry_due_at(hour, &reading->books->settings->timing) <= reading->books->now)
-        agenda_add(&reading->work->agenda, hour, reading->books->now);
+    if (retry_due_at(hour, &reading->billing->settings->timing) <= reading->billing->now)
+        schedule_add(&reading->work->schedule, hour, reading->billing->now);
     else
-        expect(reading->work, hour, reading->books);
+        expect(reading->work, hour, reading->billing);
 }
 
-static int read_agenda(Work *work, const Books *books, Error *error)
+static int read_schedule(Work *work, const Billing *billing, Error *error)
 {
-    HourFilter filter = {.meter = books->settings->cluster_name, .unfinished = true};
-    agenda_clear(&work->agenda);
+    HourFilter filter = {.biller = billing->settings->cluster_name, .unfinished = true};
+    schedule_clear(&work->schedule);
     work->next_due = INT64_MAX;
-    ledger_begin(books->ledger, LEDGER_READ);
-    ledger_visit_hours(books->ledger, filter, note_unfinished, &(Reading){work, books});
-    agenda_sort(&work->agenda);
-    return ledger_end(books->ledger, error);
+    ledger_begin(billing->ledger, LEDGER_READ);
+    ledger_visit_hours(billing->ledger, filter, note_unfinished, &(Reading){work, billing});
+    schedule_sort(&work->schedule);
+    return ledger_end(billing->ledger, error);
 }
 
 static void log_progress(Work *work, int64_t now)
 {
-    size_t backlog = agenda_waiting(&work->agenda, QUEUE_BACKLOG);
+    size_t backlog = schedule_waiting(&work->schedule, QUEUE_BACKLOG);
     if (backlog && now >= work->next_progress) {
         log_info("catching up: %zu hours to measure, counting each method and cluster",
-                 backlog + agenda_waiting(&work->agenda, QUEUE_RECENT));
+                 backlog + schedule_waiting(&work->schedule, QUEUE_RECENT));
         work->next_progress = now + PROGRESS_INTERVAL;
     } else if (!backlog && work->next_progress) {
         log_info("caught up");
@@ -109,16 +109,16 @@ static void log_progress(Work *work, int64_t now)
     }
 }
 
-int work_dispatch(Work *work, const Books *books, Error *error)
+int work_dispatch(Work *work, const Billing *billing, Error *error)
 {
-    if (books->now >= work->next_due && read_agenda(work, books, error) < 0)
+    if (billing->now >= work->next_due && read_schedule(work, billing, error) < 0)
         return -1;
-    log_progress(work, books->now);
+    log_progress(work, billing->now);
     HourId id;
-    for (Lane *lane; (lane = agenda_take(&work->agenda, clock_monotonic(), &id));) {
-        ledger_begin(books->ledger, LEDGER_READ);
-        AUTO(job_freep) Job *job = job_prepare(books, id);
-        if (ledger_end(books->ledger, error) < 0)
+    for (Lane *lane; (lane = schedule_take(&work->schedule, clock_monotonic(), &id));) {
+        ledger_begin(billing->ledger, LEDGER_READ);
+        AUTO(job_freep) Job *job = job_prepare(billing, id);
+        if (ledger_end(billing->ledger, error) < 0)
             return -1;
         if (job)
             job_start(job, work->client, work->waker);
@@ -129,9 +129,9 @@ int work_dispatch(Work *work, const Books *books, Error *error)
 
 void work_done(Work *work)
 {
-    MAP_FOREACH (entry, &work->agenda.lanes) {
+    MAP_FOREACH (entry, &work->schedule.lanes) {
         Job *job = ((Lane *)entry->value)->job;
         job_freep(&job);
     }
-    agenda_done(&work->agenda);
+    schedule_done(&work->schedule);
 }

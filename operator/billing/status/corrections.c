@@ -17,20 +17,20 @@ static void add_message(Outcome *outcome, const char *message)
     buffer_add(&outcome->message, message);
 }
 
-static void add_cluster(const Books *books, const ModelPlan *planned, const Correction *correction, const char *cluster,
-                        Outcome *outcome)
+static void add_cluster(const Billing *billing, const ModelPlan *planned, const Correction *correction,
+                        const char *cluster, Outcome *outcome)
 {
     AUTO(arena_done) Arena arena = {0};
-    int64_t id = ledger_find_correction(books->ledger, cluster, planned->model->name, correction);
+    int64_t id = ledger_find_correction(billing->ledger, cluster, planned->model->name, correction);
     if (!id) {
         outcome->pending = true;
         outcome->failed |= correction_mistake(planned, correction, &arena) != NULL;
-        add_message(outcome, correction_obstacle(planned, correction, books->now, &arena));
-        if (!plan_cluster(books->plan, cluster))
+        add_message(outcome, correction_obstacle(planned, correction, billing->now, &arena));
+        if (!plan_cluster(billing->plan, cluster))
             add_message(outcome, arena_printf(&arena, "it waits for the operator of cluster %s", cluster));
         return;
     }
-    CorrectionProgress progress = ledger_correction_progress(books->ledger, id, correction, &arena);
+    CorrectionProgress progress = ledger_correction_progress(billing->ledger, id, correction, &arena);
     if (*progress.ran_as)
         add_message(outcome, arena_printf(&arena, "it ran as %s, and runs only once: give the edited one a new name",
                                           progress.ran_as));
@@ -46,13 +46,13 @@ static void add_cluster(const Books *books, const ModelPlan *planned, const Corr
     add_message(outcome, progress.note);
 }
 
-cJSON *status_corrections(const Books *books, const ModelPlan *planned)
+cJSON *status_corrections(const Billing *billing, const ModelPlan *planned)
 {
     cJSON *list = cJSON_CreateArray();
     ARRAY_FOREACH (correction, &planned->model->corrections) {
         Outcome outcome = {.pending = !planned->held_clusters.count};
         ARRAY_FOREACH (cluster, &planned->held_clusters)
-            add_cluster(books, planned, correction, *cluster, &outcome);
+            add_cluster(billing, planned, correction, *cluster, &outcome);
         cJSON *entry = json_push_object(list);
         json_set_string(entry, "name", correction->name);
         json_set_string(entry, "phase", outcome.failed ? "Failed" : outcome.pending ? "Pending" : "Done");

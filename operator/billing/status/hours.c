@@ -36,7 +36,7 @@ static cJSON *hours_of_method(const Method *method, const Hours *listed, int64_t
     Summary *summary = summary_new(NULL, NULL, now);
     ARRAY_FOREACH (hour, listed)
         if (text_equal(hour->id.key, method->key))
-            summary_add(summary, hour, text_equal(hour->id.cluster, hour->meter) ? "" : hour->id.cluster);
+            summary_add(summary, hour, text_equal(hour->id.cluster, hour->biller) ? "" : hour->id.cluster);
     cJSON *hours = status_hours(summary);
     summary_free(summary);
     return hours;

@@ -11,19 +11,19 @@ static bool note_account(void *matches, const StoredSubtotal *stored)
 }
 
 /* The overrides are those in force now, not those that the hours were billed with, so that an edit shows at once. */
-static void add_unmatched(const Books *books, const ModelPlan *planned, const PricedMethod *priced, cJSON *list)
+static void add_unmatched(const Billing *billing, const ModelPlan *planned, const PricedMethod *priced, cJSON *list)
 {
-    const Price *price = price_at(planned->model, priced->item, priced->name, books->now);
+    const Price *price = price_at(planned->model, priced->item, priced->name, billing->now);
     if (!price || !priced->method || !price->tariff.overrides.count)
         return;
 
     AUTO(arena_done) Arena arena = {0};
-    HourFilter filter = {.from = listed_from(books->now), .key = priced->method->key};
-    AUTO(array_done) Hours hours = ledger_hours(books->ledger, filter, &arena);
+    HourFilter filter = {.from = listed_from(billing->now), .key = priced->method->key};
+    AUTO(array_done) Hours hours = ledger_hours(billing->ledger, filter, &arena);
     AUTO(matches_done) Matches matches = {.tariff = &price->tariff};
     ARRAY_FOREACH (hour, &hours)
         if (hour->result.id && strings_contain(&planned->held_clusters, hour->id.cluster))
-            ledger_visit_subtotals(books->ledger, hour->result.id, NULL, note_account, &matches);
+            ledger_visit_subtotals(billing->ledger, hour->result.id, NULL, note_account, &matches);
 
     for (size_t i = 0; map_count(&matches.accounts) && i < price->tariff.overrides.count; i++) {
         AUTO(buffer_done) Buffer message = {0};
@@ -37,10 +37,10 @@ static void add_unmatched(const Books *books, const ModelPlan *planned, const Pr
     }
 }
 
-cJSON *status_unmatched_overrides(const Books *books, const ModelPlan *planned)
+cJSON *status_unmatched_overrides(const Billing *billing, const ModelPlan *planned)
 {
     cJSON *list = cJSON_CreateArray();
     ARRAY_FOREACH (priced, &planned->priced)
-        add_unmatched(books, planned, priced, list);
+        add_unmatched(billing, planned, priced, list);
     return list;
 }

@@ -7,5 +7,5 @@
 /* Sets member "message", cut to the CRD's limit, unless it is empty. */
 void status_set_message(cJSON *object, const char *message);
 cJSON *status_hours(const Summary *summary);
-cJSON *status_corrections(const Books *books, const ModelPlan *planned);
-cJSON *status_unmatched_overrides(const Books *books, const ModelPlan *planned);
+cJSON *status_corrections(const Billing *billing, const ModelPlan *planned);
+cJSON *status_unmatched_overrides(const Billing *billing, const ModelPlan *planned);

@@ -14,7 +14,7 @@ typedef struct {
 } Elsewhere;
 
 typedef struct {
-    const Books *books;
+    const Billing *billing;
     const ModelPlan *planned;
     Arena arena;
     ModelState state;
@@ -39,13 +39,13 @@ static void view_done(View *view)
  * attributes, and renaming a model must not empty its months. */
 static bool shows(const View *view, const Hour *hour)
 {
-    const Books *books = view->books;
+    const Billing *billing = view->billing;
     bool held = false;
     ARRAY_FOREACH (cluster, &view->planned->held_clusters)
-        held |= books_same_cluster(books, *cluster, hour);
+        held |= billing_same_cluster(billing, *cluster, hour);
     if (text_equal(hour->model, view->planned->model->name))
-        return held || text_equal(hour->meter, books->settings->cluster_name);
-    return held && hour->id.start >= view->first_hour && !plan_model(books->plan, hour->model);
+        return held || text_equal(hour->biller, billing->settings->cluster_name);
+    return held && hour->id.start >= view->first_hour && !plan_model(billing->plan, hour->model);
 }
 
 /* The hours that another cluster's operator has yet to open are in no table, and are Pending all the same. */
@@ -74,16 +74,16 @@ static void add_hour(void *context, const Hour *hour)
     summary_add(view->summary, hour, buffer_text(&view->source));
 }
 
-static void find_other_meters(View *view)
+static void find_other_billers(View *view)
 {
     const CostModel *model = view->planned->model;
     view->filled_through = INT64_MAX;
     ARRAY_FOREACH (cluster, &model->clusters) {
-        if (cluster->problem.message || plan_cluster(view->books->plan, cluster->name) ||
+        if (cluster->problem.message || plan_cluster(view->billing->plan, cluster->name) ||
             !strings_contain(&view->planned->held_clusters, cluster->name))
             continue;
         AUTO(model_state_done)
-        ModelState state = ledger_model(view->books->ledger, cluster->name, model->name, &view->arena);
+        ModelState state = ledger_model(view->billing->ledger, cluster->name, model->name, &view->arena);
         int64_t through = state.opened_through > view->first_hour ? state.opened_through : view->first_hour;
         if (!state.uid) {
             view->unmetered = cluster->name;
@@ -96,17 +96,17 @@ static void find_other_meters(View *view)
 
 static void summarise(View *view)
 {
-    const Books *books = view->books;
+    const Billing *billing = view->billing;
     const CostModel *model = view->planned->model;
-    view->state = ledger_model(books->ledger, books->settings->cluster_name, model->name, &view->arena);
+    view->state = ledger_model(billing->ledger, billing->settings->cluster_name, model->name, &view->arena);
     view->first_hour = starts_first_hour(&view->state, model);
-    view->summary = summary_new(model->currency, model->time_zone, books->now);
-    find_other_meters(view);
+    view->summary = summary_new(model->currency, model->time_zone, billing->now);
+    find_other_billers(view);
 
     int64_t oldest_month = view->summary->months[LISTED_MONTHS - 1].start;
-    ledger_visit_hours(books->ledger, (HourFilter){.to = oldest_month, .unfinished = true}, add_hour, view);
-    ledger_visit_hours(books->ledger, (HourFilter){.from = oldest_month}, add_hour, view);
-    fill_unopened(view, hour_of(books->now));
+    ledger_visit_hours(billing->ledger, (HourFilter){.to = oldest_month, .unfinished = true}, add_hour, view);
+    ledger_visit_hours(billing->ledger, (HourFilter){.from = oldest_month}, add_hour, view);
+    fill_unopened(view, hour_of(billing->now));
 }
 
 static cJSON *status_months(const Summary *summary)
@@ -149,7 +149,7 @@ static const char *judge_billing(const View *view, Buffer *message)
         buffer_printf(message,
                       "no operator meters cluster \"%s\" into this ledger; this one has --cluster-name=%s. Mend the "
                       "name, give the cluster a prometheus, or apply the model there with the same ledger",
-                      view->unmetered, view->books->settings->cluster_name);
+                      view->unmetered, view->billing->settings->cluster_name);
         return "ClusterNotMetered";
     }
     if (summary->overflowed) {
@@ -166,12 +166,12 @@ static const char *judge_billing(const View *view, Buffer *message)
         buffer_add(message, "the model has no price that resolves, or no cluster; see the Ready condition");
         return "NothingToBill";
     }
-    if (view->first_hour > view->books->now)
+    if (view->first_hour > view->billing->now)
         buffer_printf(message, "billing begins at %s", timestamp_format(view->first_hour).text);
     else if (summary->older_failures)
         buffer_printf(message, "the listed hours are sound, but %" PRId64 " older measurements failed; the first: %s",
                       summary->older_failures, buffer_text(&summary->older_failure));
-    else if (summary->first_unmeasured && summary->first_unmeasured < listed_from(view->books->now))
+    else if (summary->first_unmeasured && summary->first_unmeasured < listed_from(view->billing->now))
         buffer_printf(message, "catching up from %s", timestamp_format(summary->first_unmeasured).text);
     else
         buffer_add(message, "no listed hour is Partial, NoData or Failed");
@@ -244,28 +244,28 @@ static void set_list(cJSON *status, const char *name, cJSON *list)
         cJSON_Delete(list);
 }
 
-cJSON *model_status(const Books *books, const ModelPlan *planned, const KubeObject *object)
+cJSON *model_status(const Billing *billing, const ModelPlan *planned, const KubeObject *object)
 {
     static const Halt invalid = {"InvalidSpec", "no new hour is opened until the spec is mended; none is lost"};
     if (planned->model->problem.message)
-        return model_status_halted(planned, object, &invalid, books->now);
+        return model_status_halted(planned, object, &invalid, billing->now);
 
-    AUTO(view_done) View view = {.books = books, .planned = planned};
+    AUTO(view_done) View view = {.billing = billing, .planned = planned};
     summarise(&view);
     AUTO(buffer_done) Buffer remarks = {0};
     AUTO(buffer_done) Buffer message = {0};
     describe_late_starts(&view, &remarks);
     const char *reason = judge_billing(&view, &message);
 
-    cJSON *status = status_of_spec(planned, object, buffer_text(&remarks), books->now);
-    KubeCondition billing = {"Billing", reason ? "False" : "True", text_or(reason, "Billing"), message.data};
-    kube_condition_set(status, object, billing, books->now);
+    cJSON *status = status_of_spec(planned, object, buffer_text(&remarks), billing->now);
+    KubeCondition condition = {"Billing", reason ? "False" : "True", text_or(reason, "Billing"), message.data};
+    kube_condition_set(status, object, condition, billing->now);
     if (summary_billed_through(view.summary))
         json_set_string(status, "billedThrough", timestamp_format(summary_billed_through(view.summary)).text);
     set_list(status, "hours", status_hours(view.summary));
     set_list(status, "months", status_months(view.summary));
-    set_list(status, "corrections", status_corrections(books, planned));
-    set_list(status, "unmatchedOverrides", status_unmatched_overrides(books, planned));
-    json_set(status, "ledger", guard_mark(books));
+    set_list(status, "corrections", status_corrections(billing, planned));
+    set_list(status, "unmatchedOverrides", status_unmatched_overrides(billing, planned));
+    json_set(status, "ledger", guard_mark(billing));
     return status;
 }

@@ -1,7 +1,7 @@
 #include "billing/status/writers.h"
 
-#include "billing/status/status.h"
 #include "billing/status/gauges.h"
+#include "billing/status/status.h"
 
 typedef struct {
     KubeStatusWriter *writer;
@@ -15,29 +15,29 @@ static KubeStatusWriter *writer_for(const Environment *environment, KubeInformer
         .client = environment->client, .informer = informer, .manager = "slark-billing", .on_error = log_queue_error});
 }
 
-Showing showing_new(const Environment *environment)
+StatusWriters status_writers_new(const Environment *environment)
 {
-    return (Showing){writer_for(environment, environment->items), writer_for(environment, environment->models)};
+    return (StatusWriters){writer_for(environment, environment->items), writer_for(environment, environment->models)};
 }
 
-int showing_update(const Showing *showing, const Snapshot *snapshot, const Books *books, Error *error)
+int status_writers_publish(const StatusWriters *writers, const Snapshot *snapshot, const Billing *billing, Error *error)
 {
     AUTO(arena_done) Arena arena = {0};
     AUTO(array_done) ARRAY(Update) updates = {0};
-    ledger_begin(books->ledger, LEDGER_READ);
-    HourFilter filter = {.from = listed_from(books->now), .meter = books->settings->cluster_name};
-    AUTO(array_done) Hours listed = ledger_hours(books->ledger, filter, &arena);
+    ledger_begin(billing->ledger, LEDGER_READ);
+    HourFilter filter = {.from = listed_from(billing->now), .biller = billing->settings->cluster_name};
+    AUTO(array_done) Hours listed = ledger_hours(billing->ledger, filter, &arena);
     ARRAY_FOREACH (planned, &snapshot->plan.models) {
         const KubeObject *object = kube_objects_find(&snapshot->models, NULL, planned->model->name);
-        *ARRAY_PUSH(&updates) = (Update){showing->models, object, model_status(books, planned, object)};
+        *ARRAY_PUSH(&updates) = (Update){writers->models, object, model_status(billing, planned, object)};
     }
     ARRAY_FOREACH (verdict, &snapshot->plan.verdicts.verdicts) {
         const KubeObject *object = kube_objects_find(&snapshot->items, NULL, verdict->item->name);
-        *ARRAY_PUSH(&updates) = (Update){showing->items, object, item_status(verdict, &listed, books->now)};
+        *ARRAY_PUSH(&updates) = (Update){writers->items, object, item_status(verdict, &listed, billing->now)};
     }
-    int result = ledger_end(books->ledger, error);
+    int result = ledger_end(billing->ledger, error);
     ARRAY_FOREACH (update, &updates) {
-        if (result == 0 && update->writer == showing->models)
+        if (result == 0 && update->writer == writers->models)
             gauges_set(update->object->name, update->status);
         if (result == 0)
             kube_status_writer_submit(update->writer, update->object, update->status);
@@ -49,19 +49,19 @@ int showing_update(const Showing *showing, const Snapshot *snapshot, const Books
     return result;
 }
 
-void showing_halt(const Showing *showing, const Snapshot *snapshot, const Halt *halt, int64_t now)
+void status_writers_halt(const StatusWriters *writers, const Snapshot *snapshot, const Halt *halt, int64_t now)
 {
     ARRAY_FOREACH (planned, &snapshot->plan.models) {
         const KubeObject *object = kube_objects_find(&snapshot->models, NULL, planned->model->name);
         cJSON *status = model_status_halted(planned, object, halt, now);
         gauges_set(object->name, status);
-        kube_status_writer_submit(showing->models, object, status);
+        kube_status_writer_submit(writers->models, object, status);
     }
     gauges_sweep();
 }
 
-void showing_done(Showing *showing)
+void status_writers_done(StatusWriters *writers)
 {
-    kube_status_writer_free(showing->items);
-    kube_status_writer_free(showing->models);
+    kube_status_writer_free(writers->items);
+    kube_status_writer_free(writers->models);
 }

@@ -7,10 +7,11 @@
 
 typedef struct {
     KubeStatusWriter *items, *models;
-} Showing;
+} StatusWriters;
 
-Showing showing_new(const Environment *environment);
+StatusWriters status_writers_new(const Environment *environment);
 /* Reads the ledger in a transaction of its own, and publishes nothing if that fails. */
-int showing_update(const Showing *showing, const Snapshot *snapshot, const Books *books, Error *error);
-void showing_halt(const Showing *showing, const Snapshot *snapshot, const Halt *halt, int64_t now);
-void showing_done(Showing *showing);
+int status_writers_publish(const StatusWriters *writers, const Snapshot *snapshot, const Billing *billing,
+                           Error *error);
+void status_writers_halt(const StatusWriters *writers, const Snapshot *snapshot, const Halt *halt, int64_t now);
+void status_writers_done(StatusWriters *writers);

@@ -4,9 +4,9 @@
 
 #include "runtime/environment.h"
 
-typedef struct DiagnoseController DiagnoseController;
+typedef struct ProbesController ProbesController;
 
 /* NULL without the billing role. */
-DiagnoseController *diagnose_controller_start(Environment *environment);
+ProbesController *probes_controller_start(Environment *environment);
 /* After stop_request() and environment_join(). Accepts NULL. */
-void diagnose_controller_free(DiagnoseController *controller);
+void probes_controller_free(ProbesController *controller);

@@ -72,7 +72,7 @@ static Finding summarize(const Readings *readings, Buffer *message)
     return (Finding){SEVERITY_BROKEN, reason, buffer_text(message)};
 }
 
-bool diagnose_status(Probes *probes, const Plan *plan, const KubeObject *object, cJSON *status)
+bool probes_status(Probes *probes, const Plan *plan, const KubeObject *object, cJSON *status)
 {
     const BillingItem *item = object->value;
     const Verdict *verdict = verdicts_find(&plan->verdicts, item->name);

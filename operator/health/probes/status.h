@@ -5,4 +5,4 @@
 #include "kube/informer.h"
 
 /* Puts methods[].metrics, MetricsFound and RulesLoaded into `status`. Returns whether to look again soon. */
-bool diagnose_status(Probes *probes, const Plan *plan, const KubeObject *object, cJSON *status);
+bool probes_status(Probes *probes, const Plan *plan, const KubeObject *object, cJSON *status);

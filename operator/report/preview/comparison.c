@@ -4,18 +4,18 @@
 
 #include "base/timestamp.h"
 
-static Share *share_for(Comparison *comparison, Map *shares, const char *project, const char *namespace,
-                        const char *currency)
+static Difference *difference_for(Comparison *comparison, Map *rows, const char *project, const char *namespace,
+                                  const char *currency)
 {
     Arena *arena = &comparison->arena;
     buffer_truncate(&comparison->key, 0);
     buffer_printf(&comparison->key, "%s %zu %s%s", currency, strlen(project), project, namespace);
-    MapEntry *entry = map_entry(shares, comparison->key.data);
+    MapEntry *entry = map_entry(rows, comparison->key.data);
     if (!entry->value) {
-        Share *share = entry->value = arena_alloc(arena, 1, sizeof *share);
-        *share = (Share){.project = arena_strdup(arena, project),
-                         .namespace = arena_strdup(arena, namespace),
-                         .currency = arena_strdup(arena, currency)};
+        Difference *row = entry->value = arena_alloc(arena, 1, sizeof *row);
+        *row = (Difference){.project = arena_strdup(arena, project),
+                            .namespace = arena_strdup(arena, namespace),
+                            .currency = arena_strdup(arena, currency)};
     }
     return entry->value;
 }
@@ -32,10 +32,9 @@ void comparison_add_hour(Comparison *comparison, int64_t start)
 int comparison_add(Comparison *comparison, Side side, const Account *account, const char *currency, Decimal amount,
                    Error *error)
 {
-    Share *share = share_for(comparison, &comparison->shares, account->project, account->namespace, currency);
-    Share *total = share_for(comparison, &comparison->totals, "", "", currency);
-    return decimal_add(&share->amounts[side], amount, error) < 0 ? -1
-                                                                 : decimal_add(&total->amounts[side], amount, error);
+    Difference *row = difference_for(comparison, &comparison->accounts, account->project, account->namespace, currency);
+    Difference *total = difference_for(comparison, &comparison->totals, "", "", currency);
+    return decimal_add(&row->amounts[side], amount, error) < 0 ? -1 : decimal_add(&total->amounts[side], amount, error);
 }
 
 void comparison_warn(Comparison *comparison, const char *format, ...)
@@ -48,27 +47,27 @@ void comparison_warn(Comparison *comparison, const char *format, ...)
     map_entry(&comparison->warnings, buffer_text(&warning));
 }
 
-static int compare_shares(const void *left, const void *right)
+static int compare_differences(const void *left, const void *right)
 {
-    const Share *one = left, *other = right;
+    const Difference *one = left, *other = right;
     int order = strcmp(one->project, other->project);
     order = order ? order : strcmp(one->namespace, other->namespace);
     return order ? order : strcmp(one->currency, other->currency);
 }
 
-Shares shares_sorted(const Map *shares)
+Differences differences_sorted(const Map *rows)
 {
-    Shares sorted = {0};
-    MAP_FOREACH (entry, shares)
-        *ARRAY_PUSH(&sorted) = *(const Share *)entry->value;
-    ARRAY_SORT(&sorted, compare_shares);
+    Differences sorted = {0};
+    MAP_FOREACH (entry, rows)
+        *ARRAY_PUSH(&sorted) = *(const Difference *)entry->value;
+    ARRAY_SORT(&sorted, compare_differences);
     return sorted;
 }
 
 void comparison_done(Comparison *comparison)
 {
     array_done(&comparison->models);
-    map_done(&comparison->shares);
+    map_done(&comparison->accounts);
     map_done(&comparison->totals);
     map_done(&comparison->warnings);
     buffer_done(&comparison->key);

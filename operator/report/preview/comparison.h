@@ -10,16 +10,16 @@ typedef enum { SIDE_BILLED, SIDE_PREVIEW, SIDES } Side;
 typedef struct {
     const char *project, *namespace, *currency;
     Decimal amounts[SIDES];
-} Share;
+} Difference;
 
-typedef ARRAY(Share) Shares;
+typedef ARRAY(Difference) Differences;
 
 /* The zero value is empty. */
 typedef struct {
     Arena arena;
     Strings models;          /* the names are borrowed */
     int64_t from, to, hours; /* there may be fewer hours than lie between the two */
-    Map shares, totals;
+    Map accounts, totals;
     Map warnings; /* only the keys count, so each is said once */
     Buffer key;
 } Comparison;
@@ -29,6 +29,6 @@ void comparison_add_hour(Comparison *comparison, int64_t start);
 int comparison_add(Comparison *comparison, Side side, const Account *account, const char *currency, Decimal amount,
                    Error *error);
 void comparison_warn(Comparison *comparison, const char *format, ...) PRINTF(2, 3);
-/* The values of `shares` or of `totals`, in order. The caller calls array_done(). */
-Shares shares_sorted(const Map *shares);
+/* The values of `accounts` or of `totals`, in order. The caller calls array_done(). */
+Differences differences_sorted(const Map *rows);
 void comparison_done(Comparison *comparison);

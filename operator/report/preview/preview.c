@@ -38,7 +38,7 @@ static void run_done(Run *run)
 {
     forget_hour(run);
     MAP_FOREACH (entry, &run->billers) {
-        Biller *biller = entry->value;
+        BillerHistory *biller = entry->value;
         array_done(&biller->aliases);
         array_done(&biller->models);
     }
@@ -51,15 +51,16 @@ static void run_done(Run *run)
 static int read_billers(Run *run, Error *error)
 {
     ledger_begin(run->ledger, LEDGER_READ);
-    AUTO(array_done) MeterStates meters = ledger_meters(run->ledger, &run->arena);
-    ARRAY_FOREACH (meter, &meters) {
-        Biller *biller = map_entry(&run->billers, meter->name)->value = arena_alloc(&run->arena, 1, sizeof *biller);
-        *biller = (Biller){.aliases = ledger_aliases(run->ledger, meter->name, &run->arena)};
+    AUTO(array_done) Billers billers = ledger_billers(run->ledger, &run->arena);
+    ARRAY_FOREACH (biller, &billers) {
+        BillerHistory *history = arena_alloc(&run->arena, 1, sizeof *history);
+        map_entry(&run->billers, biller->name)->value = history;
+        *history = (BillerHistory){.aliases = ledger_aliases(run->ledger, biller->name, &run->arena)};
         ARRAY_FOREACH (model, &run->proposal->models) {
             AUTO(model_state_done)
-            ModelState state = ledger_model(run->ledger, meter->name, (*model)->name, &run->arena);
+            ModelState state = ledger_model(run->ledger, biller->name, (*model)->name, &run->arena);
             if (state.uid)
-                *ARRAY_PUSH(&biller->models) = (*model)->name;
+                *ARRAY_PUSH(&history->models) = (*model)->name;
         }
     }
     return ledger_end(run->ledger, error);
@@ -225,17 +226,17 @@ int preview_compare(Ledger *ledger, const Proposal *proposal, const ReportQuery 
         ARRAY_FOREACH (record, &(*item)->records)
             *ARRAY_PUSH(&run.records) = *record;
 
-    AUTO(gaps_done) Gaps gaps = {0};
+    AUTO(incomplete_done) Incomplete incomplete = {0};
     const Scan scan = {
-        .query = query, .now = now, .on_hour = on_hour, .on_fact = on_fact, .context = &run, .gaps = &gaps};
+        .query = query, .now = now, .on_hour = on_hour, .on_fact = on_fact, .context = &run, .incomplete = &incomplete};
     if (read_billers(&run, error) < 0 || report_scan(ledger, &scan, error) < 0) {
         *error = run.failure.kind ? run.failure : *error;
         return -1;
     }
     reach_explain(&run.reach, comparison);
-    if (gaps.hours.count) {
+    if (incomplete.hours.count) {
         AUTO(buffer_done) Buffer warning = {0};
-        gaps_describe(&gaps, &warning);
+        incomplete_describe(&incomplete, &warning);
         comparison_warn(comparison, "%s", warning.data);
     }
     return 0;

@@ -47,16 +47,16 @@ static const char *percent_of(Decimal difference, Decimal billed, Arena *arena)
     return figure(percent, arena);
 }
 
-static int add_rows(const Map *shares, bool total, Rows *rows, Arena *arena, Error *error)
+static int add_rows(const Map *accounts, bool total, Rows *rows, Arena *arena, Error *error)
 {
-    AUTO(array_done) Shares sorted = shares_sorted(shares);
-    ARRAY_FOREACH (share, &sorted) {
-        Decimal billed = share->amounts[SIDE_BILLED], preview = share->amounts[SIDE_PREVIEW], difference = preview;
+    AUTO(array_done) Differences sorted = differences_sorted(accounts);
+    ARRAY_FOREACH (sides, &sorted) {
+        Decimal billed = sides->amounts[SIDE_BILLED], preview = sides->amounts[SIDE_PREVIEW], difference = preview;
         if (decimal_add(&difference, decimal_negate(billed), error) < 0)
             return -1;
         *ARRAY_PUSH(rows) =
-            (Row){{total ? "TOTAL" : share->project, share->namespace, figure(billed, arena), figure(preview, arena),
-                   figure(difference, arena), percent_of(difference, billed, arena), share->currency},
+            (Row){{total ? "TOTAL" : sides->project, sides->namespace, figure(billed, arena), figure(preview, arena),
+                   figure(difference, arena), percent_of(difference, billed, arena), sides->currency},
                   total};
     }
     return 0;
@@ -96,9 +96,9 @@ static void add_json(const Comparison *comparison, const Rows *rows, Buffer *out
         json_set_string(json, "from", timestamp_format(comparison->from).text);
         json_set_string(json, "to", timestamp_format(comparison->to).text);
     }
-    cJSON *shares = cJSON_AddArrayToObject(json, "rows"), *totals = cJSON_AddArrayToObject(json, "totals");
+    cJSON *accounts = cJSON_AddArrayToObject(json, "rows"), *totals = cJSON_AddArrayToObject(json, "totals");
     ARRAY_FOREACH (row, rows) {
-        cJSON *object = json_push_object(row->total ? totals : shares);
+        cJSON *object = json_push_object(row->total ? totals : accounts);
         for (size_t i = row->total ? NAME_CELLS : 0; i < COUNT_OF(HEADINGS); i++)
             json_set_string(object, HEADINGS[i].name, row->cells[i]);
     }
@@ -157,7 +157,7 @@ int preview_print(const Comparison *comparison, PreviewFormat format, Sink sink,
 {
     AUTO(arena_done) Arena arena = {0};
     AUTO(array_done) Rows rows = {0};
-    if (add_rows(&comparison->shares, false, &rows, &arena, error) < 0 ||
+    if (add_rows(&comparison->accounts, false, &rows, &arena, error) < 0 ||
         add_rows(&comparison->totals, true, &rows, &arena, error) < 0)
         return -1;
     if (format == PREVIEW_TABLE || format == PREVIEW_MARKDOWN) {

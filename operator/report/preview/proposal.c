@@ -10,29 +10,29 @@ const BillingItem *proposal_item(const Proposal *proposal, const char *name)
     return NULL;
 }
 
-static const Biller *biller_of(const Map *billers, const Hour *hour)
+static const BillerHistory *biller_of(const Map *billers, const Hour *hour)
 {
-    static const Biller unknown;
-    const Biller *biller = map_get(billers, hour->meter);
+    static const BillerHistory unknown;
+    const BillerHistory *biller = map_get(billers, hour->biller);
     return biller ? biller : &unknown;
 }
 
 static bool has_been_run(const Map *billers, const CostModel *model)
 {
     MAP_FOREACH (entry, billers)
-        if (strings_contain(&((const Biller *)entry->value)->models, model->name))
+        if (strings_contain(&((const BillerHistory *)entry->value)->models, model->name))
             return true;
     return false;
 }
 
 static bool has_cluster(const Map *billers, const CostModel *model, const Hour *hour)
 {
-    const Biller *biller = biller_of(billers, hour);
+    const BillerHistory *biller = biller_of(billers, hour);
     ARRAY_FOREACH (cluster, &model->clusters)
         if (aliases_match(&biller->aliases, ALIAS_CLUSTER, cluster->name, hour->id.cluster, hour->id.start))
             return true;
     return !model->clusters.count &&
-           aliases_match(&biller->aliases, ALIAS_CLUSTER, hour->meter, hour->id.cluster, hour->id.start) &&
+           aliases_match(&biller->aliases, ALIAS_CLUSTER, hour->biller, hour->id.cluster, hour->id.start) &&
            (strings_contain(&biller->models, model->name) || !has_been_run(billers, model));
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     Aliases aliases;
     Strings models; /* those of the proposal that it has run */
-} Biller;
+} BillerHistory;
 
 typedef struct {
     const Price *price;   /* NULL if the hour keeps its terms */
@@ -25,8 +25,8 @@ typedef struct {
 } Offer;
 
 const BillingItem *proposal_item(const Proposal *proposal, const char *name);
-/* Finds the model that has the hour's cluster, or NULL, and fails if two have. `billers` maps each meter to its Biller.
- * A model without clusters has that of each operator that has run it or, if none has, of any. */
+/* Finds the model that has the hour's cluster, or NULL, and fails if two have. `billers` maps each biller to its
+ * BillerHistory. A model without clusters has that of each operator that has run it or, if none has, of any. */
 int proposal_model(const Proposal *proposal, const Map *billers, const Hour *hour, const CostModel **model,
                    Error *error);
 Offer proposal_offer(const Proposal *proposal, const Map *billers, const CostModel *model, const Hour *hour);

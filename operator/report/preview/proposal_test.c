@@ -2,11 +2,11 @@
 
 #include "base/testing.h"
 
-static const char *model_for(const Proposal *proposal, const Map *billers, const char *meter, const char *cluster)
+static const char *model_for(const Proposal *proposal, const Map *billers, const char *biller, const char *cluster)
 {
     const CostModel *model;
     Error error;
-    assert_ok(proposal_model(proposal, billers, &(Hour){.id.cluster = cluster, .meter = meter}, &model, &error),
+    assert_ok(proposal_model(proposal, billers, &(Hour){.id.cluster = cluster, .biller = biller}, &model, &error),
               &error);
     return model ? model->name : "";
 }
@@ -15,7 +15,7 @@ TEST(an_hour_goes_to_the_model_that_has_its_cluster)
 {
     const CostModel own = {.name = "own"}, far = {.name = "far", .clusters = {&(Cluster){.name = "edge"}, 1, 0}};
     const Proposal proposal = {.models = {(const CostModel *[]){&own, &far}, 2, 0}};
-    Biller east = {.aliases = {&(Alias){ALIAS_CLUSTER, "edge", "rim", 1}, 1, 0}};
+    BillerHistory east = {.aliases = {&(Alias){ALIAS_CLUSTER, "edge", "rim", 1}, 1, 0}};
     AUTO(map_done) Map billers = {0};
     map_entry(&billers, "east")->value = &east;
 
