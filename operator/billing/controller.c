@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 
+#include "api/conditions.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -70,7 +71,7 @@ static int halt_with(BillingController *controller, const char *reason, const ch
 
 static int halt_on_ledger(BillingController *controller, const Error *error)
 {
-    return error->kind == ERROR_CANCELLED ? -1 : halt_with(controller, "LedgerUnavailable", error->message);
+    return error->kind == ERROR_CANCELLED ? -1 : halt_with(controller, REASON_LEDGER_UNAVAILABLE, error->message);
 }
 
 /* Billing from a cache that is not whole would fix wrong terms or projects. */
@@ -82,7 +83,7 @@ static int check_caches(BillingController *controller)
         if (kube_informer_state(caches[i], &error) == KUBE_INFORMER_SYNCED)
             continue;
         error_prefix(&error, "cannot list %s", kube_informer_resource(caches[i])->plural);
-        return halt_with(controller, "CannotWatch", error.message);
+        return halt_with(controller, REASON_CANNOT_WATCH, error.message);
     }
     return 0;
 }
@@ -110,7 +111,7 @@ static int plan(BillingController *controller, bool edited)
         return -1;
     AUTO(kube_object_releasep) const KubeObject *system = kube_informer_get(namespaces, NULL, "kube-system");
     if (!system)
-        return halt_with(controller, "CannotWatch", "there is no namespace kube-system to tell this cluster by");
+        return halt_with(controller, REASON_CANNOT_WATCH, "there is no namespace kube-system to tell this cluster by");
     bool opening = !billing->ledger;
     if (opening && open_ledger(billing, &error) < 0)
         return halt_on_ledger(controller, &error);
@@ -205,7 +206,7 @@ static int work(BillingController *controller, Error *error)
 
     /* A full disk opens well enough, so that halt ends only when an hour has been written or none needs to be. */
     bool proven = settled || schedule_idle(&controller->work.schedule) ||
-                  !text_equal(controller->halt.reason, "LedgerUnavailable");
+                  !text_equal(controller->halt.reason, REASON_LEDGER_UNAVAILABLE);
     if (controller->halt.reason && controller->halt_cleared && proven) {
         log_info("billing goes on");
         controller->halt = (Halt){0};

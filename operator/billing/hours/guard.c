@@ -1,5 +1,6 @@
 #include "billing/hours/guard.h"
 
+#include "api/conditions.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "ledger/billers.h"
@@ -51,7 +52,7 @@ static bool is_accepted(const KubeObjects *models, const char *token)
 
 static Halt halt_for(const Biller *own, const KubeObject *ahead, bool mismatch, const char *token)
 {
-    Halt halt = {.reason = mismatch ? "LedgerMismatch" : "LedgerBehind"};
+    Halt halt = {.reason = mismatch ? REASON_LEDGER_MISMATCH : REASON_LEDGER_BEHIND};
     AUTO(buffer_done) Buffer text = {0};
     if (mismatch)
         buffer_printf(&text,

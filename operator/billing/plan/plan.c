@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "api/conditions.h"
 #include "base/map.h"
 #include "base/text.h"
 
@@ -38,7 +39,7 @@ static void plan_price(Plan *plan, ModelPlan *planned, const Price *price)
     }
     const Method *named = item && !item->problem.message ? billing_item_method(item, price->method) : NULL;
     if (!method)
-        add_problem(planned, "UnresolvedPrice", verdict && verdict->accepted, problem);
+        add_problem(planned, REASON_UNRESOLVED_PRICE, verdict && verdict->accepted, problem);
 
     PricedMethod *priced = (PricedMethod *)model_plan_priced(planned, price->item, price->method);
     if (!priced)
@@ -53,7 +54,7 @@ static ModelPlan plan_one(Plan *plan, const CostModel *model)
     AUTO(array_done) Problems problems = {0};
     cost_model_problems(model, &problems);
     ARRAY_FOREACH (problem, &problems)
-        add_problem(&planned, "InvalidSpec", true, *problem);
+        add_problem(&planned, REASON_INVALID_SPEC, true, *problem);
 
     if (model->problem.message) {
         ARRAY_FOREACH (name, &model->held_clusters)
@@ -98,7 +99,7 @@ static void assign_clusters(Plan *plan, ModelPlan *planned)
             const char *message = arena_printf(
                 &plan->arena, "spec.clusters: cluster %s belongs to CostModel %s; remove it from one of the two", name,
                 holder->name);
-            add_problem(planned, "Conflict", true, (Problem){"spec.clusters", message});
+            add_problem(planned, REASON_CONFLICT, true, (Problem){"spec.clusters", message});
             continue;
         }
         *ARRAY_PUSH(&planned->held_clusters) = name;

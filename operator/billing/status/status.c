@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "api/conditions.h"
 #include "base/text.h"
 #include "billing/hours/starts.h"
 #include "billing/status/private.h"
@@ -150,11 +151,11 @@ static const char *judge_billing(const View *view, Buffer *message)
                       "no operator meters cluster \"%s\" into this ledger; this one has --cluster-name=%s. Mend the "
                       "name, give the cluster a prometheus, or apply the model there with the same ledger",
                       view->unmetered, view->billing->settings->cluster_name);
-        return "ClusterNotMetered";
+        return REASON_CLUSTER_NOT_METERED;
     }
     if (summary->overflowed) {
         buffer_add(message, "a total has more than 20 digits: check the prices and divisors");
-        return "TotalTooLarge";
+        return REASON_TOTAL_TOO_LARGE;
     }
     if (incomplete) {
         buffer_printf(message, "%zu of the listed hours %s incomplete; %s is %s: %s", incomplete,
@@ -164,7 +165,7 @@ static const char *judge_billing(const View *view, Buffer *message)
     }
     if (!bills_anything(view->planned)) {
         buffer_add(message, "the model has no price that resolves, or no cluster; see the Ready condition");
-        return "NothingToBill";
+        return REASON_NOTHING_TO_BILL;
     }
     if (view->first_hour > view->billing->now)
         buffer_printf(message, "billing begins at %s", timestamp_format(view->first_hour).text);
@@ -214,11 +215,12 @@ static cJSON *status_of_spec(const ModelPlan *planned, const KubeObject *object,
     cJSON *status = cJSON_CreateObject();
     json_set_integer(status, "observedGeneration", object->generation);
     json_set(status, "clusters", json_from_strings(&planned->held_clusters));
-    KubeCondition ready = {"Ready", planned->reason ? "False" : "True", text_or(planned->reason, "Resolved"),
-                           message.data};
+    KubeCondition ready = {CONDITION_READY, planned->reason ? "False" : "True",
+                           text_or(planned->reason, REASON_RESOLVED), message.data};
     kube_condition_set(status, object, ready, now);
     if (planned->stalled)
-        kube_condition_set(status, object, (KubeCondition){"Stalled", "True", planned->reason, message.data}, now);
+        kube_condition_set(status, object, (KubeCondition){CONDITION_STALLED, "True", planned->reason, message.data},
+                           now);
     return status;
 }
 
@@ -227,7 +229,7 @@ cJSON *model_status_halted(const ModelPlan *planned, const KubeObject *object, c
     static const char *const kept[] = {"billedThrough",      "hours", "months", "corrections",
                                        "unmatchedOverrides", "ledger"};
     cJSON *status = status_of_spec(planned, object, "", now);
-    kube_condition_set(status, object, (KubeCondition){"Billing", "False", halt->reason, halt->message}, now);
+    kube_condition_set(status, object, (KubeCondition){CONDITION_BILLING, "False", halt->reason, halt->message}, now);
     for (size_t i = 0; i < COUNT_OF(kept); i++) {
         const cJSON *shown = json_member(json_member(object->json, "status"), kept[i]);
         if (shown)
@@ -246,7 +248,7 @@ static void set_list(cJSON *status, const char *name, cJSON *list)
 
 cJSON *model_status(const Billing *billing, const ModelPlan *planned, const KubeObject *object)
 {
-    static const Halt invalid = {"InvalidSpec", "no new hour is opened until the spec is mended; none is lost"};
+    static const Halt invalid = {REASON_INVALID_SPEC, "no new hour is opened until the spec is mended; none is lost"};
     if (planned->model->problem.message)
         return model_status_halted(planned, object, &invalid, billing->now);
 
@@ -258,7 +260,8 @@ cJSON *model_status(const Billing *billing, const ModelPlan *planned, const Kube
     const char *reason = judge_billing(&view, &message);
 
     cJSON *status = status_of_spec(planned, object, buffer_text(&remarks), billing->now);
-    KubeCondition condition = {"Billing", reason ? "False" : "True", text_or(reason, "Billing"), message.data};
+    KubeCondition condition = {CONDITION_BILLING, reason ? "False" : "True", text_or(reason, REASON_BILLING),
+                               message.data};
     kube_condition_set(status, object, condition, billing->now);
     if (summary_billed_through(view.summary))
         json_set_string(status, "billedThrough", timestamp_format(summary_billed_through(view.summary)).text);

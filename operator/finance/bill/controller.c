@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "api/conditions.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/thread.h"
@@ -195,7 +196,8 @@ static int64_t reconcile(void *context, const char *key, Error *error)
     ARRAY_FOREACH (model, &pass.snapshot.models) {
         cJSON *status = cJSON_CreateObject();
         if (result < 0)
-            kube_condition_set(status, *model, (KubeCondition){"BillsWritten", "False", "WriteFailed", error->message},
+            kube_condition_set(status, *model,
+                               (KubeCondition){CONDITION_BILLS_WRITTEN, "False", REASON_WRITE_FAILED, error->message},
                                pass.sources.now);
         kube_status_writer_submit(controller->conditions, *model, status);
     }

@@ -1,6 +1,7 @@
 /* The links of a BillingItem: its objects and rules, then each method's usage, labels, overrides and pods. */
 #include <string.h>
 
+#include "api/conditions.h"
 #include "base/text.h"
 #include "health/doctor/checkup.h"
 #include "health/doctor/generated.h"
@@ -61,7 +62,7 @@ static void check_holdings(Checkup *checkup, const Reading *reading, const Holde
 /* A quota does not come and go as workloads do, so a priced key that no quota has is a mistake and not a lull. */
 static bool misses_quota_key(const Reading *reading)
 {
-    return text_equal(reading->finding.reason, "NoMatch") &&
+    return text_equal(reading->finding.reason, REASON_NO_MATCH) &&
            (method_is_quota(reading->method) || strstr(reading->expanded.usage.query, "resourcequota"));
 }
 

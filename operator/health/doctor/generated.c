@@ -1,5 +1,6 @@
 #include "health/doctor/generated.h"
 
+#include "api/conditions.h"
 #include "slark/render/cluster.h"
 
 /* What is amiss with one object, or NULL. */
@@ -23,7 +24,7 @@ static const char *inspect(const Inventory *inventory, const Verdict *verdict, O
 
 Finding generated_check(const Inventory *inventory, const Verdict *verdict, Arena *arena)
 {
-    const char *trouble = inventory_complaint(inventory, verdict->item->name, "Ready");
+    const char *trouble = inventory_complaint(inventory, verdict->item->name, CONDITION_READY);
     if (trouble)
         return (Finding){SEVERITY_BROKEN, .message = trouble};
 
@@ -37,7 +38,7 @@ Finding generated_check(const Inventory *inventory, const Verdict *verdict, Aren
         return (Finding){SEVERITY_WARNING, .message = trouble};
     if (!slark)
         return (Finding){SEVERITY_OK, .message = "up to date; there is no slark to configure"};
-    trouble = inventory_complaint(inventory, verdict->item->name, "SlarkReloaded");
+    trouble = inventory_complaint(inventory, verdict->item->name, CONDITION_SLARK_RELOADED);
     if (trouble)
         return (Finding){SEVERITY_WARNING, .message = arena_printf(arena, "slark has yet to reload: %s", trouble)};
     return (Finding){SEVERITY_OK, .message = "the generated objects are up to date"};

@@ -1,5 +1,6 @@
 #include "health/probes/mapping.h"
 
+#include "api/conditions.h"
 #include "base/text.h"
 
 typedef struct {
@@ -62,22 +63,22 @@ Finding mapping_judge(const Mapping *mapping, const Mappers *mappers, const char
                       Arena *arena)
 {
     if (!mapping->any && *mapping->other_clusters)
-        return (Finding){SEVERITY_BROKEN, "WrongCluster",
+        return (Finding){SEVERITY_BROKEN, REASON_WRONG_CLUSTER,
                          arena_printf(arena,
                                       "no series is of cluster \"%s\"; label %s has %s. Use the right one as "
                                       "--cluster-name and in the CostModel's clusters",
                                       cluster, mappers->cluster, mapping->other_clusters)};
     Misfit misfit = mapping->any ? find_misfit(mapping, mappers) : (Misfit){0};
     if (!misfit.mapper)
-        return (Finding){SEVERITY_OK, "Found", "there are series, and the mappers fit them"};
+        return (Finding){SEVERITY_OK, REASON_FOUND, "there are series, and the mappers fit them"};
     if (text_empty(mapping->labels))
         return (Finding){
-            misfit.severity, "MissingLabel",
+            misfit.severity, REASON_MISSING_LABEL,
             arena_printf(
                 arena,
                 "series lack the label \"%s\", so %s. One has no labels at all: keep it in the by (...) of %s.query",
                 misfit.label, misfit.consequence, field)};
-    return (Finding){misfit.severity, "MissingLabel",
+    return (Finding){misfit.severity, REASON_MISSING_LABEL,
                      arena_printf(arena,
                                   "series lack the label \"%s\", so %s. Set %s.mappers.%s to a label they have: %s",
                                   misfit.label, misfit.consequence, field, misfit.mapper, mapping->labels)};

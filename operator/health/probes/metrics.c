@@ -1,5 +1,6 @@
 #include "health/probes/metrics.h"
 
+#include "api/conditions.h"
 #include "base/text.h"
 #include "health/probes/mapping.h"
 #include "health/probes/silence.h"
@@ -39,7 +40,7 @@ static bool failed(const Look *seen)
 static Finding explain_failure(Probe *probe, const Look *seen, const Pairs *records)
 {
     if (probe->down)
-        return (Finding){SEVERITY_BROKEN, "Unreachable", probe->down};
+        return (Finding){SEVERITY_BROKEN, REASON_UNREACHABLE, probe->down};
     const Mapping *mapping = seen->usage.failure ? &seen->usage : &seen->coverage;
     const char *place = seen->usage.failure ? "usage.query" : "meter.coverage", *failure = mapping->failure;
     ARRAY_FOREACH (record, records) {
@@ -50,7 +51,7 @@ static Finding explain_failure(Probe *probe, const Look *seen, const Pairs *reco
             break;
         }
     }
-    return (Finding){SEVERITY_BROKEN, "QueryFailed", arena_printf(&probe->arena, "%s fails: %s", place, failure)};
+    return (Finding){SEVERITY_BROKEN, REASON_QUERY_FAILED, arena_printf(&probe->arena, "%s fails: %s", place, failure)};
 }
 
 /* Why coverage gives nothing, as recorded or at the source; NULL if it answers or the method has none. */
@@ -79,7 +80,7 @@ static Finding explain_usage(const Reading *reading, const Look *seen)
     if (!cause)
         return finding;
     bool misfit = finding.severity == SEVERITY_BROKEN;
-    return (Finding){misfit ? SEVERITY_BROKEN : SEVERITY_WARNING, "NoCoverage",
+    return (Finding){misfit ? SEVERITY_BROKEN : SEVERITY_WARNING, REASON_NO_COVERAGE,
                      arena_printf(arena, "there is usage%s, but meter.coverage gives nothing, so hours are Partial: %s",
                                   misfit ? " that lacks a mapped label" : "", cause)};
 }
@@ -95,7 +96,7 @@ static Finding explain(const Reading *reading, const Look *seen)
                              &probe->arena);
     Silence silence = silence_gather(probe, reading->expanded.usage.query);
     if (probe->down)
-        return (Finding){SEVERITY_BROKEN, "Unreachable", probe->down};
+        return (Finding){SEVERITY_BROKEN, REASON_UNREACHABLE, probe->down};
     return silence_judge(&silence, seen->presence == METRICS_IDLE, reading->model != NULL, &probe->arena);
 }
 
@@ -106,7 +107,7 @@ static Finding examine(Reading *reading, const Recipe *recipe)
     reading->live = reading->expanded = *recipe;
     Error error;
     if (recipe_expand(recipe, &probe->arena, &reading->expanded, &error) < 0)
-        return (Finding){SEVERITY_BROKEN, "QueryFailed", arena_strdup(&probe->arena, error.message)};
+        return (Finding){SEVERITY_BROKEN, REASON_QUERY_FAILED, arena_strdup(&probe->arena, error.message)};
 
     Look seen = look(probe, recipe, reading->cluster->name);
     if (failed(&seen))

@@ -1,5 +1,6 @@
 #include "health/probes/rules.h"
 
+#include "api/conditions.h"
 #include "base/text.h"
 #include "slark/render/objects.h"
 
@@ -40,7 +41,7 @@ static Finding not_loaded(const char *record, const LoadedRule *rival, const Pla
     }
     const char *instead = rival ? arena_printf(arena, ", only one of that name in group \"%.128s\"", rival->group) : "";
     return (Finding){
-        SEVERITY_BROKEN, "RulesNotLoaded",
+        SEVERITY_BROKEN, REASON_RULES_NOT_LOADED,
         arena_printf(arena,
                      "Prometheus has not loaded the rule for %s%s. A new rule takes a minute or two. After that, make "
                      "--rule-labels (now \"%s\") fit Prometheus's ruleSelector, and --rule-namespace (now %s) its "
@@ -58,35 +59,36 @@ static Finding judge_record(const BillingItem *item, const char *record, RuleEvi
     if (!ours && !rival &&
         (strings_contain(&evidence.recorded, record) ||
          (evidence.recorded.count && strings_contain(&evidence.dormant, record))))
-        return (Finding){SEVERITY_NOTE, "Recorded", "the server does not list the rules, but has their series"};
+        return (Finding){SEVERITY_NOTE, REASON_RECORDED, "the server does not list the rules, but has their series"};
     if (!ours && !rival && evidence.failure)
-        return (Finding){SEVERITY_WARNING, "RulesUnlisted",
+        return (Finding){SEVERITY_WARNING, REASON_RULES_UNLISTED,
                          arena_printf(arena, "no rule for %s is listed, and asking for recorded series fails: %s",
                                       record, evidence.failure)};
     if (evidence.list->failure)
-        return (Finding){SEVERITY_WARNING, "RulesUnlisted",
+        return (Finding){SEVERITY_WARNING, REASON_RULES_UNLISTED,
                          arena_printf(arena, "no series of %s is seen, and the rules cannot be listed: %s", record,
                                       evidence.list->failure)};
     if (!ours)
         return not_loaded(record, rival, placement, arena);
     if (text_equal(ours->health, "err"))
-        return (Finding){SEVERITY_BROKEN, "RuleFailing",
+        return (Finding){SEVERITY_BROKEN, REASON_RULE_FAILING,
                          arena_printf(arena, "Prometheus cannot evaluate %s: %.600s. Correct its expr in spec.rules",
                                       record, ours->error)};
     if (rival)
-        return (Finding){SEVERITY_BROKEN, "DuplicateRecord",
+        return (Finding){SEVERITY_BROKEN, REASON_DUPLICATE_RECORD,
                          arena_printf(arena,
                                       "%s is also written by rule group \"%.128s\", which can double a bill. Delete "
                                       "that rule, or rename the record",
                                       record, rival->group)};
     if (text_equal(ours->health, "unknown"))
-        return (Finding){SEVERITY_WARNING, "NotYetEvaluated", "Prometheus has the rules, and has yet to evaluate them"};
+        return (Finding){SEVERITY_WARNING, REASON_NOT_YET_EVALUATED,
+                         "Prometheus has the rules, and has yet to evaluate them"};
     return (Finding){0};
 }
 
 Finding rules_judge(const BillingItem *item, RuleEvidence evidence, const Placement *placement, Arena *arena)
 {
-    Finding worst = {SEVERITY_OK, "Loaded", "Prometheus evaluates the rules"};
+    Finding worst = {SEVERITY_OK, REASON_LOADED, "Prometheus evaluates the rules"};
     ARRAY_FOREACH (record, &item->records) {
         Finding finding = judge_record(item, record->name, evidence, placement, arena);
         if (finding.severity > worst.severity)
@@ -98,10 +100,10 @@ Finding rules_judge(const BillingItem *item, RuleEvidence evidence, const Placem
 Finding rules_check(Probes *probes, const Verdicts *verdicts, const BillingItem *item)
 {
     if (!item->records.count)
-        return (Finding){SEVERITY_OK, "NoRules", "the item has no rules"};
+        return (Finding){SEVERITY_OK, REASON_NO_RULES, "the item has no rules"};
     Probe *probe = probes_get(probes, &(Endpoint){0});
     if (probe->down)
-        return (Finding){SEVERITY_WARNING, "Unreachable", probe->down};
+        return (Finding){SEVERITY_WARNING, REASON_UNREACHABLE, probe->down};
 
     RuleEvidence evidence = {.list = probe_rules(probe), .verdicts = verdicts};
     AUTO(array_done) Strings recorded = {0};

@@ -1,5 +1,6 @@
 #include "health/probes/silence.h"
 
+#include "api/conditions.h"
 #include "base/text.h"
 #include "prom/selectors.h"
 
@@ -74,25 +75,25 @@ Finding silence_judge(const Silence *silence, bool idle, bool priced, Arena *are
 {
     if (silence->failure)
         return (Finding){
-            idle ? SEVERITY_WARNING : SEVERITY_BROKEN, "QueryFailed",
+            idle ? SEVERITY_WARNING : SEVERITY_BROKEN, REASON_QUERY_FAILED,
             arena_printf(arena, "the query gives nothing, and asking for its metrics fails: %s", silence->failure)};
     if (silence->selector && (!idle || silence->names_values))
-        return (Finding){idle ? SEVERITY_WARNING : SEVERITY_BROKEN, "NoMatch", describe_mismatch(silence, arena)};
+        return (Finding){idle ? SEVERITY_WARNING : SEVERITY_BROKEN, REASON_NO_MATCH, describe_mismatch(silence, arena)};
     if (idle)
-        return (Finding){SEVERITY_OK, "Idle", "the exporter is there, and nothing is in use"};
+        return (Finding){SEVERITY_OK, REASON_IDLE, "the exporter is there, and nothing is in use"};
     if (text_equal(silence->absent, PLATFORM_QUOTAS) && !priced)
-        return (Finding){SEVERITY_NOTE, "NotScraped",
+        return (Finding){SEVERITY_NOTE, REASON_NOT_SCRAPED,
                          "not in use: it has no price, and " PLATFORM_QUOTAS " exists only on Alauda's platform"};
     if (text_equal(silence->absent, PLATFORM_QUOTAS))
-        return (Finding){SEVERITY_BROKEN, "NotScraped",
+        return (Finding){SEVERITY_BROKEN, REASON_NOT_SCRAPED,
                          "Prometheus has no series of " PLATFORM_QUOTAS ", which exists only on Alauda's platform. "
                          "Elsewhere, remove this method's price"};
     if (*silence->absent)
-        return (Finding){SEVERITY_BROKEN, "NotScraped",
+        return (Finding){SEVERITY_BROKEN, REASON_NOT_SCRAPED,
                          arena_printf(arena,
                                       "Prometheus has no series of %s. Check the spelling, that the exporter runs, "
                                       "and that a ServiceMonitor which Prometheus selects scrapes it",
                                       silence->absent)};
-    return (Finding){SEVERITY_BROKEN, "EmptyResult",
+    return (Finding){SEVERITY_BROKEN, REASON_EMPTY_RESULT,
                      "the query gives nothing. Try its selectors, joins and comparisons in Prometheus one by one"};
 }

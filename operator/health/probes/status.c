@@ -1,5 +1,6 @@
 #include "health/probes/status.h"
 
+#include "api/conditions.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "health/probes/rules.h"
@@ -50,7 +51,7 @@ static Finding summarize_found(const Readings *readings, Buffer *message)
     ARRAY_FOREACH (reading, readings)
         if (reading->model && reading->finding.severity == SEVERITY_WARNING)
             buffer_printf(message, "; but %s: %s", reading->method->name, reading->finding.message);
-    return (Finding){SEVERITY_OK, "Found", buffer_text(message)};
+    return (Finding){SEVERITY_OK, REASON_FOUND, buffer_text(message)};
 }
 
 /* Where a priced method is at fault, the others would only distract. */
@@ -77,16 +78,17 @@ bool probes_status(Probes *probes, const Plan *plan, const KubeObject *object, c
     const BillingItem *item = object->value;
     const Verdict *verdict = verdicts_find(&plan->verdicts, item->name);
     if (!verdict || !verdict->accepted) {
-        Finding unknown = {SEVERITY_WARNING, item->problem.message ? "InvalidSpec" : "Conflict", "see Ready"};
-        set_condition(status, object, "MetricsFound", unknown);
-        set_condition(status, object, "RulesLoaded", unknown);
+        Finding unknown = {SEVERITY_WARNING, item->problem.message ? REASON_INVALID_SPEC : REASON_CONFLICT,
+                           "see Ready"};
+        set_condition(status, object, CONDITION_METRICS_FOUND, unknown);
+        set_condition(status, object, CONDITION_RULES_LOADED, unknown);
         return !item->problem.message;
     }
     AUTO(array_done) Readings readings = metrics_read(probes, plan, item);
     AUTO(buffer_done) Buffer message = {0};
     Finding metrics = summarize(&readings, &message), rules = rules_check(probes, &plan->verdicts, item);
     set_methods(status, item, &readings);
-    set_condition(status, object, "MetricsFound", metrics);
-    set_condition(status, object, "RulesLoaded", rules);
+    set_condition(status, object, CONDITION_METRICS_FOUND, metrics);
+    set_condition(status, object, CONDITION_RULES_LOADED, rules);
     return metrics.severity > SEVERITY_NOTE || rules.severity > SEVERITY_NOTE;
 }

@@ -1,5 +1,7 @@
 #include "slark/render/cluster.h"
 
+#include "api/conditions.h"
+
 static const KubeResource PROMETHEUS_RULES = {"monitoring.coreos.com/v1", "PrometheusRule", "prometheusrules"};
 
 KubeRef object_ref(ObjectKind kind, const Placement *placement, const char *name)

@@ -1,5 +1,6 @@
 #include "slark/render/controller.h"
 
+#include "api/conditions.h"
 #include "base/thread.h"
 #include "slark/render/grants.h"
 #include "slark/render/pass.h"
@@ -112,8 +113,9 @@ RenderController *render_controller_start(Environment *environment)
     RenderController *controller = xcalloc(1, sizeof *controller);
     controller->environment = environment;
     controller->publisher = publisher_new(environment, OPERATOR_NAME "-render");
-    loop_start(&controller->loop, environment,
-               &(LoopOptions){.name = "render", .pass = run_pass, .context = controller, .conditions = {"Ready"}});
+    loop_start(
+        &controller->loop, environment,
+        &(LoopOptions){.name = "render", .pass = run_pass, .context = controller, .conditions = {CONDITION_READY}});
     return controller;
 }
 

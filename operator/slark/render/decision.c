@@ -1,5 +1,7 @@
 #include "slark/render/decision.h"
 
+#include "api/conditions.h"
+
 static const char *first_rival(const Site sites[OBJECT_KINDS])
 {
     for (ObjectKind kind = 0; kind < OBJECT_KINDS; kind++)
@@ -40,7 +42,7 @@ static Action choose_action(ObjectKind kind, const Verdict *verdict, const Site 
 static Obstacle stalling_obstacle(const Verdict *verdict, const Site sites[OBJECT_KINDS])
 {
     if (verdict->item->problem.message)
-        return (Obstacle){REASON_INVALID, verdict->item->problem.message};
+        return (Obstacle){REASON_INVALID_SPEC, verdict->item->problem.message};
     if (!verdict->accepted)
         return (Obstacle){REASON_CONFLICT, verdict->conflict.message};
     const char *rival = first_rival(sites);

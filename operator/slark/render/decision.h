@@ -3,12 +3,6 @@
 
 #include "slark/render/objects.h"
 
-#define REASON_INVALID "InvalidSpec"
-#define REASON_CONFLICT "Conflict"
-#define REASON_MISSING_CRD "MissingCRD"
-#define REASON_FORBIDDEN "Forbidden"
-#define REASON_API_ERROR "APIError"
-
 /* Why an item is not Ready. The zero value is no obstacle. */
 typedef struct {
     const char *reason, *message;

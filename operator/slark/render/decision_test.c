@@ -1,5 +1,6 @@
 #include "slark/render/decision.h"
 
+#include "api/conditions.h"
 #include "base/testing.h"
 #include "base/text.h"
 
@@ -48,7 +49,7 @@ TEST(decisions)
         {&SHARING, "c..", "LWW", REASON_MISSING_CRD, false},
         {&NO_RULES, "c..", "LWW", NULL, false},
         {&ACCEPTED, "..f", "WLL", REASON_FORBIDDEN, false},
-        {&INVALID, "...", "LLL", REASON_INVALID, true},
+        {&INVALID, "...", "LLL", REASON_INVALID_SPEC, true},
         {&REFUSED_EDIT, "...", "LLL", REASON_CONFLICT, true},
         {&REFUSED_NEWCOMER, "...", "RRR", REASON_CONFLICT, true},
     };

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "api/conditions.h"
 #include "base/text.h"
 #include "slark/render/writer.h"
 
@@ -156,13 +157,13 @@ static void publish(const Work *work, const Decision *decision)
     if (!obstacle.reason && work->failure.kind)
         obstacle = obstacle_of(&work->failure, &pass->arena);
 
-    KubeCondition conditions[] = {{"Ready", "False", obstacle.reason, obstacle.message},
-                                  {"Stalled", "True", obstacle.reason, obstacle.message}};
+    KubeCondition conditions[] = {{CONDITION_READY, "False", obstacle.reason, obstacle.message},
+                                  {CONDITION_STALLED, "True", obstacle.reason, obstacle.message}};
     if (!obstacle.reason) {
         const char *message =
             pass->slark_absence ? arena_printf(&pass->arena, "slark's ConfigMaps are skipped: %s", pass->slark_absence)
                                 : "everything is rendered and applied";
-        conditions[0] = (KubeCondition){"Ready", "True", "Applied", message};
+        conditions[0] = (KubeCondition){CONDITION_READY, "True", REASON_APPLIED, message};
     }
     cJSON *status = cJSON_CreateObject();
     json_set_integer(status, "observedGeneration", work->object->generation);

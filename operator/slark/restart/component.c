@@ -1,5 +1,6 @@
 #include "slark/restart/component.h"
 
+#include "api/conditions.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/metrics.h"
@@ -70,8 +71,9 @@ static void warn_of_malformed(const Component *component, const KubeObject *obje
     const SlarkConfig *config = object->value;
     const char *note = arena_printf(arena, "%s; pods with %s are not restarted until this is mended", config->problem,
                                     component->selector);
-    kube_recorder_send(component->environment->recorder, &KUBE_CONFIG_MAPS, object,
-                       (KubeEvent){.warning = true, .action = "Restart", .reason = "MalformedConfig", .note = note});
+    kube_recorder_send(
+        component->environment->recorder, &KUBE_CONFIG_MAPS, object,
+        (KubeEvent){.warning = true, .action = "Restart", .reason = REASON_MALFORMED_CONFIG, .note = note});
 }
 
 /* Names are left out of the digest: the same entries under another name are no change to slark. */
@@ -121,21 +123,21 @@ static Obstacle describe(Step step, const Scene *scene, Arena *arena)
 {
     switch (step.kind) {
     case STEP_AWAIT_REPAIR:
-        return (Obstacle){"MalformedConfig",
+        return (Obstacle){REASON_MALFORMED_CONFIG,
                           arena_printf(arena, "pods with %s are not restarted while ConfigMap %s/%s is malformed: %s",
                                        scene->selector, scene->malformed->namespace, scene->malformed->name,
                                        ((const SlarkConfig *)scene->malformed->value)->problem)};
     case STEP_AWAIT_QUIET:
-        return (Obstacle){"RestartPending",
+        return (Obstacle){REASON_RESTART_PENDING,
                           arena_printf(arena, "pods with %s restart once the config stops changing", scene->selector)};
     case STEP_EVICT:
     case STEP_AWAIT_REPLACEMENT:
-        return (Obstacle){"Restarting",
+        return (Obstacle){REASON_RESTARTING,
                           arena_printf(arena, "waiting for a pod with %s to replace the evicted one", scene->selector)};
     case STEP_AWAIT_READY:
-        return (Obstacle){"Restarting", arena_printf(arena, "waiting for pod %s to become ready", step.pod->name)};
+        return (Obstacle){REASON_RESTARTING, arena_printf(arena, "waiting for pod %s to become ready", step.pod->name)};
     case STEP_AWAIT_PERSON:
-        return (Obstacle){"NoController",
+        return (Obstacle){REASON_NO_CONTROLLER,
                           arena_printf(arena,
                                        "pod %s has an old config and no controller to replace it; restart it by hand",
                                        step.pod->name)};
@@ -160,7 +162,7 @@ static int evict(Component *component, const Pod *pod, Progress *progress, Error
                                                                 : "evicted to load the changed display config";
         metric_add(&RESTARTS, LABELS(component_name(component->kind)), 1);
         log_info("pod %s/%s %s", ref.namespace, ref.name, note);
-        record_on_pod(component, pod, (KubeEvent){.action = "Restart", .reason = "ConfigChanged", .note = note});
+        record_on_pod(component, pod, (KubeEvent){.action = "Restart", .reason = REASON_CONFIG_CHANGED, .note = note});
         component->evicted_at = clock_monotonic();
         progress->again = PATIENCE_MILLISECONDS;
         return 0;
@@ -168,7 +170,7 @@ static int evict(Component *component, const Pod *pod, Progress *progress, Error
     error_prefix(error, "evicting pod %s", pod->name);
     if (error->http_status != 429)
         return -1;
-    progress->hold = (Obstacle){"EvictionRefused", arena_strdup(&progress->arena, error->message)};
+    progress->hold = (Obstacle){REASON_EVICTION_REFUSED, arena_strdup(&progress->arena, error->message)};
     progress->again = REFUSED_RETRY_MILLISECONDS;
     record_on_pod(component, pod, (KubeEvent){true, "Restart", progress->hold.reason, progress->hold.message});
     return 0;

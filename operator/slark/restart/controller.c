@@ -1,11 +1,10 @@
 #include "slark/restart/controller.h"
 
+#include "api/conditions.h"
 #include "base/text.h"
 #include "base/thread.h"
 #include "runtime/publisher.h"
 #include "slark/restart/component.h"
-
-#define RELOADED "SlarkReloaded"
 
 /* Every pass asks the API server, so a burst of changes shares one. */
 enum { GATHER_MILLISECONDS = 100 };
@@ -43,30 +42,31 @@ static Obstacle hold_on(const Component *component, const Progress *progress, co
         return (Obstacle){0};
     bool listed = json_find(json_get(item->json, "status.generated"), "name", name.text);
     if (!object && listed && !progress->hold.reason)
-        return (Obstacle){"RestartPending", "its ConfigMap is being written"};
+        return (Obstacle){REASON_RESTART_PENDING, "its ConfigMap is being written"};
     return progress->hold;
 }
 
 static bool config_withheld(const KubeObject *item)
 {
     bool has_config = json_find(json_get(item->json, "status.generated"), "kind", "ConfigMap");
-    bool rules_only = text_equal(json_string(kube_condition_find(item, "Ready"), "reason"), REASON_MISSING_CRD);
-    return !text_equal(kube_condition_status(item, "Ready"), "True") && !(has_config && rules_only);
+    bool rules_only = text_equal(json_string(kube_condition_find(item, CONDITION_READY), "reason"), REASON_MISSING_CRD);
+    return !text_equal(kube_condition_status(item, CONDITION_READY), "True") && !(has_config && rules_only);
 }
 
 static KubeCondition judge(const RestartController *controller, const Round *round, const KubeObject *item)
 {
     if (round->slark_absence)
-        return (KubeCondition){RELOADED, "True", "Skipped", round->slark_absence};
+        return (KubeCondition){CONDITION_SLARK_RELOADED, "True", REASON_SKIPPED, round->slark_absence};
     if (config_withheld(item))
-        return (KubeCondition){RELOADED, "False", "NotApplied", "the item is not applied in full; see condition Ready"};
-    KubeCondition condition = {RELOADED, "True", "Reloaded", "slark's pods have this config"};
+        return (KubeCondition){CONDITION_SLARK_RELOADED, "False", REASON_NOT_APPLIED,
+                               "the item is not applied in full; see condition Ready"};
+    KubeCondition condition = {CONDITION_SLARK_RELOADED, "True", REASON_RELOADED, "slark's pods have this config"};
     for (size_t i = 0; i < controller->count; i++) {
         Obstacle hold = hold_on(&controller->components[i], &round->progress[i], item);
         if (hold.reason)
-            return (KubeCondition){RELOADED, "False", hold.reason, hold.message};
+            return (KubeCondition){CONDITION_SLARK_RELOADED, "False", hold.reason, hold.message};
         if (round->progress[i].no_pods && !round->progress[i].hold.reason)
-            condition = (KubeCondition){RELOADED, "True", "NoPods", round->progress[i].no_pods};
+            condition = (KubeCondition){CONDITION_SLARK_RELOADED, "True", REASON_NO_PODS, round->progress[i].no_pods};
     }
     return condition;
 }
@@ -75,7 +75,7 @@ static int publish(RestartController *controller, const Round *round, const Kube
 {
     ARRAY_FOREACH (item, items) {
         /* Until the present spec has been rendered, the ConfigMaps say nothing about it. */
-        if ((*item)->deleting || !kube_condition_status(*item, "Ready"))
+        if ((*item)->deleting || !kube_condition_status(*item, CONDITION_READY))
             continue;
         KubeCondition condition = judge(controller, round, *item);
         publisher_submit(controller->publisher, *item, cJSON_CreateObject(), &condition, 1);
@@ -142,7 +142,7 @@ RestartController *restart_controller_start(Environment *environment)
                               .pass = run_pass,
                               .context = controller,
                               .delay = GATHER_MILLISECONDS,
-                              .conditions = {"Ready", RELOADED}});
+                              .conditions = {CONDITION_READY, CONDITION_SLARK_RELOADED}});
     return controller;
 }
 
