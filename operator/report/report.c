@@ -2,13 +2,6 @@
 
 #include "report/views.h"
 
-Sheet *view_sheet(Scan *scan, const Headings *headings, Sink sink)
-{
-    scan->sheet = sheet_new(scan->query->format, headings, sink);
-    sheet_set_page(scan->sheet, scan->query->page);
-    return scan->sheet;
-}
-
 int report_write(Ledger *ledger, const ReportQuery *query, Sink sink, int64_t now, Incomplete *incomplete, Error *error)
 {
     Scan scan = {.query = query, .now = now, .incomplete = incomplete};

@@ -6,74 +6,10 @@
 
 #include "base/map.h"
 #include "base/text.h"
-#include "base/zone.h"
 #include "ledger/billers.h"
 
 /* Hours are fetched a window at a time, because PostgreSQL hands over a whole result at once. */
 enum { WINDOW = 7 * DAY };
-
-const char *fact_label(Fact *fact, const char *name)
-{
-    const char *labels = fact->subtotal->account.labels;
-    Error ignored;
-    fact->labels = fact->labels ? fact->labels : json_parse(labels, strlen(labels), &ignored);
-    return text_or(cJSON_GetStringValue(json_member(fact->labels, name)), "");
-}
-
-const char *fact_value(Fact *fact, const Column *column)
-{
-    switch (column->kind) {
-    case COLUMN_MONTH:
-        return fact->month_text.text;
-    case COLUMN_DAY:
-        return fact->day_text.text;
-    case COLUMN_HOUR:
-        return fact->hour_text.text;
-    case COLUMN_MODEL:
-        return fact->hour->model;
-    case COLUMN_CLUSTER:
-        return fact->hour->id.cluster;
-    case COLUMN_ITEM:
-        return fact->hour->item;
-    case COLUMN_METHOD:
-        return fact->hour->method;
-    case COLUMN_PROJECT:
-        return fact->subtotal->account.project;
-    case COLUMN_NAMESPACE:
-        return fact->subtotal->account.namespace;
-    case COLUMN_PRICE:
-        if (!*fact->price_text.text)
-            fact->price_text = decimal_format(fact->subtotal->price);
-        return fact->price_text.text;
-    case COLUMN_LABEL:
-        return fact_label(fact, column_label(column));
-    case COLUMN_NAME:
-        return fact->line->name;
-    }
-    return "";
-}
-
-const Totals *fact_totals(const Fact *fact)
-{
-    return fact->line ? &fact->line->totals : &fact->subtotal->totals;
-}
-
-void fact_describe_match(Fact *fact, Buffer *out)
-{
-    const Tariff *tariff = &fact->terms->tariff;
-    int index = fact->subtotal->override;
-    if (index < 0 || (size_t)index >= tariff->overrides.count)
-        return;
-    const Override *override = &tariff->overrides.items[index];
-    size_t start = out->length;
-    ARRAY_FOREACH (label, &override->labels)
-        buffer_printf(out, " %s=%s,", label->name, fact_label(fact, label->name));
-    if (override->projects.count)
-        buffer_printf(out, " project=%s,", fact->subtotal->account.project);
-    if (override->namespaces.count)
-        buffer_printf(out, " namespace=%s,", fact->subtotal->account.namespace);
-    buffer_truncate(out, out->length > start ? out->length - 1 : start);
-}
 
 typedef struct {
     Terms terms;
@@ -194,18 +130,11 @@ static void on_hour(void *context, const Hour *hour)
     if (!goes_on(walk) || !cluster_in_scope(walk, hour))
         return;
     const Documents *documents = documents_of(walk, hour);
-    Date date = zone_date(documents->terms.time_zone, hour->id.start);
-    walk->fact = (Fact){.hour = hour,
-                        .terms = &documents->terms,
-                        .type = documents->type,
-                        .date = date,
-                        .hour_text = timestamp_format(hour->id.start),
-                        .day_text = date_format(date),
-                        .month_text = date_format_month(date)};
+    walk->fact = fact_of_hour(hour, &documents->terms, documents->type);
     if (!in_range(scan->query, &walk->fact) || !passes(walk, COLUMN_MONTH, COLUMN_METHOD))
         return;
     if (scan->incomplete && hour->phase != PHASE_BILLED && hour->id.start + HOUR <= scan->now)
-        incomplete_add(scan->incomplete, hour, date);
+        incomplete_add(scan->incomplete, hour, walk->fact.date);
     if (!report(walk, scan->on_hour) || !scan->on_fact || !hour->result.id ||
         (!report_query_narrows(scan->query) && skips(walk, hour->result.resources)))
         return;
@@ -223,6 +152,13 @@ static void add_unopened(void *context, const Hour *last)
     unopened.message = "its operator has not opened this hour: check that it is running";
     for (unopened.id.start += HOUR; unopened.id.start + HOUR <= walk->scan->now; unopened.id.start += HOUR)
         on_hour(walk, &unopened);
+}
+
+Sheet *scan_open_sheet(Scan *scan, const Headings *headings, Sink sink)
+{
+    scan->sheet = sheet_new(scan->query->format, headings, sink);
+    sheet_set_page(scan->sheet, scan->query->page);
+    return scan->sheet;
 }
 
 int report_scan(Ledger *ledger, const Scan *scan, Error *error)

@@ -1,30 +1,8 @@
 /* Walks the part of the ledger that a query selects, in order of time and in flat memory. */
 #pragma once
 
-#include "base/timestamp.h"
-#include "ledger/lines.h"
+#include "report/fact.h"
 #include "report/incomplete.h"
-#include "report/query.h"
-
-/* A subtotal, or one line of it, with all that is known about it. Everything is borrowed. */
-typedef struct {
-    const Hour *hour;
-    const Terms *terms;
-    MeterType type;
-    Date date; /* of the hour, in its model's zone */
-    TimeText hour_text, day_text, month_text;
-    const Subtotal *subtotal;
-    DecimalText price_text;
-    const StoredLine *line; /* NULL for a whole subtotal */
-    cJSON *labels;          /* parsed on first use */
-} Fact;
-
-const char *fact_label(Fact *fact, const char *name);
-const char *fact_value(Fact *fact, const Column *column);
-const Totals *fact_totals(const Fact *fact);
-/* Appends what its override matched, if it has one: " modelName=A100, namespace=lab". The rest of the override's lists
- * is left out, as it may name other tenants. */
-void fact_describe_match(Fact *fact, Buffer *out);
 
 typedef struct {
     const ReportQuery *query;
@@ -42,5 +20,7 @@ typedef struct {
     Incomplete *incomplete; /* optional; appended to */
 } Scan;
 
+/* Makes the scan's sheet, in the query's format and with its page. */
+Sheet *scan_open_sheet(Scan *scan, const Headings *headings, Sink sink);
 /* In a transaction of its own, so it sees one moment of a ledger that is being written. */
 int report_scan(Ledger *ledger, const Scan *scan, Error *error);

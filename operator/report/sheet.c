@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "report/table.h"
 #include "json/json.h"
 
 enum { FLUSH_BYTES = 32 * 1024 };

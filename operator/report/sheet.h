@@ -1,18 +1,10 @@
 /* Writes rows of text as a table, CSV or JSON, in flat memory. Whatever a cell holds stays text. */
 #pragma once
 
-#include "base/array.h"
-#include "base/buffer.h"
 #include "base/error.h"
+#include "report/table.h"
 
 typedef enum { SHEET_TABLE, SHEET_CSV, SHEET_JSON } SheetFormat;
-
-typedef struct {
-    const char *name;
-    bool figure; /* a decimal of our own making: lined up in a table, and never escaped */
-} Heading;
-
-typedef ARRAY(Heading) Headings;
 
 /* Where the text goes. */
 typedef struct {

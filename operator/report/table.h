@@ -2,7 +2,15 @@
 #pragma once
 
 #include "base/arena.h"
-#include "report/sheet.h"
+#include "base/array.h"
+#include "base/buffer.h"
+
+typedef struct {
+    const char *name;
+    bool figure; /* a decimal of our own making: lined up in a table, and never escaped */
+} Heading;
+
+typedef ARRAY(Heading) Headings;
 
 typedef struct {
     size_t width;

@@ -123,7 +123,7 @@ static int on_fact(void *context, Fact *fact, Error *error)
 int view_focus(Ledger *ledger, Scan scan, Sink sink, Error *error)
 {
     const Headings headings = {.items = HEADINGS, .count = COUNT_OF(HEADINGS)};
-    AUTO(view_done) View view = {.sheet = view_sheet(&scan, &headings, sink), .issuer = scan.query->issuer};
+    AUTO(view_done) View view = {.sheet = scan_open_sheet(&scan, &headings, sink), .issuer = scan.query->issuer};
     scan.lines = scan.row_per_line = true;
     scan.on_hour = on_hour;
     scan.on_fact = on_fact;

@@ -72,7 +72,7 @@ static int on_fact(void *sheet, Fact *fact, Error *error)
 int view_lines(Ledger *ledger, Scan scan, Sink sink, Error *error)
 {
     const Headings headings = {.items = HEADINGS, .count = COUNT_OF(HEADINGS)};
-    AUTO(sheet_freep) Sheet *sheet = view_sheet(&scan, &headings, sink);
+    AUTO(sheet_freep) Sheet *sheet = scan_open_sheet(&scan, &headings, sink);
     scan.lines = scan.row_per_line = true;
     scan.on_fact = on_fact;
     scan.context = sheet;

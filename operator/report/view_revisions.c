@@ -68,7 +68,7 @@ static int on_result(void *context, Fact *fact, Error *error)
 int view_revisions(Ledger *ledger, Scan scan, Sink sink, Error *error)
 {
     const Headings headings = {.items = HEADINGS, .count = COUNT_OF(HEADINGS)};
-    AUTO(sheet_freep) Sheet *sheet = view_sheet(&scan, &headings, sink);
+    AUTO(sheet_freep) Sheet *sheet = scan_open_sheet(&scan, &headings, sink);
     View view = {.scan = &scan};
     scan.on_fact = on_fact;
     scan.on_result = on_result;

@@ -172,7 +172,7 @@ int view_totals(Ledger *ledger, Scan scan, Sink sink, Error *error)
     }
     *ARRAY_PUSH(&view.headings) = (Heading){"amount", true};
     *ARRAY_PUSH(&view.headings) = (Heading){"currency", false};
-    view.sheet = view_sheet(&scan, &view.headings, sink);
+    view.sheet = scan_open_sheet(&scan, &view.headings, sink);
 
     scan.lines = report_query_groups_by(query, COLUMN_NAME);
     scan.on_fact = on_fact;

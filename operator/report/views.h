@@ -8,6 +8,3 @@ int view_totals(Ledger *ledger, Scan scan, Sink sink, Error *error);
 int view_lines(Ledger *ledger, Scan scan, Sink sink, Error *error);
 int view_revisions(Ledger *ledger, Scan scan, Sink sink, Error *error);
 int view_focus(Ledger *ledger, Scan scan, Sink sink, Error *error);
-
-/* Makes the scan's sheet, in the query's format and with its page. */
-Sheet *view_sheet(Scan *scan, const Headings *headings, Sink sink);
