@@ -1,20 +1,26 @@
 #!/usr/bin/env bash
-# Fails unless the includes between source folders run one way, in the tree at ROOT (default: this one).
+# Fails unless includes run one way, in the tree at ROOT (default: this one): between the top folders, between the
+# folders within them, and between the operator's modules. A module is x.c with x.h; a private.h is part of all that
+# include it. Tests may include anything.
 set -euo pipefail
 cd "${1:-$(dirname "$0")/..}"
 
-# awk prints "FOLDER INCLUDED_FOLDER" for each include of ours, and tsort names the folders of any loop.
-grep -rn --include='*.[ch]' '^#include "' pkg operator | awk -F '[:"]' -v libraries=" $(echo pkg/*) " '
+# awk prints "INCLUDER INCLUDED" at each of the three levels, and tsort names the members of any loop.
+grep -rn --include='*.[ch]' --exclude='*_test.c' --exclude='*_fuzz.c' --exclude=testing.h '^#include "' pkg operator |
+    awk -F '[:"]' -v libraries=" $(echo pkg/*) " '
     function refuse(why) { print $1 ":" $2 ": " why > "/dev/stderr"; failed = 1 }
+    function top(path, parts) { split(path, parts, "/"); return parts[1] "/" parts[2] "/**" }
+    function folder(path) { sub("[^/]*$", "", path); return path }
+    function module(path) { sub("[.][ch]$", "", path); return path }
     {
-        split($1, file, "/")
-        split($4, header, "/")
-        root = index(libraries, " pkg/" header[1] " ") ? "pkg" : "operator"
+        header = (index(libraries, " pkg/" substr($4, 1, index($4, "/") - 1) " ") ? "pkg/" : "operator/") $4
         if ($4 !~ /^[a-z]+\/[a-z]/)
             refuse("write \"" $4 "\" as \"folder/file.h\"")
-        else if (file[1] == "pkg" && root == "operator")
-            refuse("pkg/ may not include operator/" $4)
+        else if ($1 ~ /^pkg/ && header ~ /^operator/)
+            refuse("pkg/ may not include " header)
         else
-            print file[1] "/" file[2], root "/" header[1]
+            print top($1), top(header), folder($1), folder(header)
+        if ($1 ~ /^operator/ && header !~ /private[.]h$/)
+            print module($1), module(header)
     }
     END { exit failed }' | tsort >/dev/null

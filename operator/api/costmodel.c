@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "api/costmodel_fields.h"
+#include "api/private.h"
 #include "base/text.h"
 #include "base/zone.h"
 
@@ -159,6 +159,16 @@ static void decode_spec(Field spec, CostModel *model)
         decode_correction(corrections, field, model->time_zone, &model->corrections.items[field.index]);
 }
 
+static void decode_status(const cJSON *status, CostModel *model)
+{
+    Arena *arena = &model->arena;
+    model->held_clusters = json_to_strings(json_member(status, "clusters"), arena);
+    model->mark =
+        (LedgerMark){arena_strdup(arena, json_string(status, "ledger.cluster")),
+                     arena_strdup(arena, json_string(status, "ledger.id")), json_integer(status, "ledger.sequence", 0)};
+    model->billed_through = arena_strdup(arena, json_string(status, "billedThrough"));
+}
+
 CostModel *cost_model_decode(const cJSON *object)
 {
     CostModel *model = xcalloc(1, sizeof *model);
@@ -169,7 +179,9 @@ CostModel *cost_model_decode(const cJSON *object)
     model->uid = metadata.uid;
     model->generation = metadata.generation;
     model->created = metadata.created;
-    model->held_clusters = json_to_strings(json_get(object, "status.clusters"), &model->arena);
+    model->acceptance =
+        arena_strdup(&model->arena, text_or(json_entry(object, "metadata.annotations", ACCEPT_ANNOTATION), ""));
+    decode_status(json_member(object, "status"), model);
     decode_spec(field_required(root, "spec"), model);
     return model;
 }

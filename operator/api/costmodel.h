@@ -53,12 +53,26 @@ typedef struct {
     Problem problem; /* stops this correction only */
 } Correction;
 
+#define ACCEPT_ANNOTATION API_GROUP "/accept-ledger"
+
+/* status.ledger: how far one operator had got in which ledger, when the status was written. */
+typedef struct {
+    const char *cluster, *id;
+    int64_t sequence;
+} LedgerMark;
+
 typedef struct {
     Arena arena;
     const char *name, *uid;
     int64_t generation, created;
-    Strings held_clusters; /* from its status */
-    Problem problem;       /* if there is one, nothing below may be used */
+    const char *acceptance; /* the value of ACCEPT_ANNOTATION */
+
+    /* From its status. */
+    Strings held_clusters;
+    LedgerMark mark;
+    const char *billed_through;
+
+    Problem problem; /* if there is one, nothing below may be used */
 
     const char *currency, *time_zone;
     int64_t bill_from;

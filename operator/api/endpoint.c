@@ -1,5 +1,5 @@
 /* A cluster's Prometheus, to and from JSON. */
-#include "api/costmodel_fields.h"
+#include "api/private.h"
 #include "base/text.h"
 #include "http/http.h"
 #include "http/url.h"

@@ -1,7 +1,7 @@
 /* A price with its overrides, to and from JSON. */
 #include <string.h>
 
-#include "api/costmodel_fields.h"
+#include "api/private.h"
 
 /* Limits of crds/costmodels.yaml. */
 enum { OVERRIDE_LIMIT = 64, VALUE_LIMIT = 1024, VALUE_LENGTH = 256 };

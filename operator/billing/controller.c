@@ -9,6 +9,8 @@
 #include "base/timestamp.h"
 #include "billing/attribute/projects.h"
 #include "billing/hours/correct.h"
+#include "billing/hours/enrol.h"
+#include "billing/hours/inherit.h"
 #include "billing/hours/open.h"
 #include "billing/hours/work.h"
 #include "billing/status/writers.h"
@@ -100,6 +102,17 @@ static void close_ledger(BillingController *controller)
     ledger_closep(&controller->billing.ledger);
 }
 
+static void follow_specs(BillingController *controller, bool edited, bool reopened)
+{
+    Billing *billing = &controller->billing;
+    ARRAY_FOREACH (planned, &billing->plan->models)
+        hours_open(billing, planned);
+    if (edited || reopened)
+        hours_inherit(billing);
+    if (edited || !controller->planned_hour)
+        ledger_hasten(billing->ledger, billing->settings->cluster_name, billing->now);
+}
+
 /* Brings the ledger up to the specs and the clock. */
 static int plan(BillingController *controller, bool edited)
 {
@@ -117,13 +130,9 @@ static int plan(BillingController *controller, bool edited)
         return halt_on_ledger(controller, &error);
 
     ledger_begin(billing->ledger, LEDGER_WRITE);
-    Halt halt = guard_check(billing, &controller->snapshot.models, system->uid);
-    billing_read_aliases(billing);
-    ARRAY_FOREACH (planned, &billing->plan->models)
-        if (!halt.reason)
-            hours_open(billing, planned);
-    if (!halt.reason && (edited || !controller->planned_hour))
-        ledger_hasten(billing->ledger, billing->settings->cluster_name, billing->now);
+    Halt halt = biller_enrol(billing, &controller->snapshot.models, system->uid);
+    if (!halt.reason)
+        follow_specs(controller, edited, opening);
     if (ledger_end(billing->ledger, &error) < 0)
         return halt_on_ledger(controller, &error);
     if (halt.reason)
@@ -199,7 +208,7 @@ static int work(BillingController *controller, Error *error)
     size_t settled = 0;
     if ((controller->correct_at && correct(controller, error) < 0) ||
         projects_save(&controller->projects, billing->ledger, controller->environment->namespaces, false, error) < 0 ||
-        work_collect(&controller->work, billing, &controller->projects.known, &settled, error) < 0 ||
+        work_collect(&controller->work, billing, &controller->projects, &settled, error) < 0 ||
         work_dispatch(&controller->work, billing, error) < 0)
         return -1;
     controller->unpublished |= settled > 0;

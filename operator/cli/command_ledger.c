@@ -2,10 +2,10 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "billing/audit.h"
 #include "cli/commands.h"
 #include "cli/settings_flags.h"
 #include "ledger/copy.h"
-#include "ledger/verify.h"
 
 static void print_fault(const char *message)
 {
@@ -15,8 +15,8 @@ static void print_fault(const char *message)
 static int verify(Ledger *ledger, const char *operand, Error *error)
 {
     (void)operand;
-    Verification found = {.on_fault = print_fault};
-    if (ledger_verify(ledger, &found, error) < 0)
+    Audit found = {.on_fault = print_fault};
+    if (audit_ledger(ledger, &found, error) < 0)
         return -1;
     if (found.faults)
         return error_set(error, ERROR_INVALID, "the ledger is damaged; restore a backup (faults found: %" PRId64 ")",

@@ -1,36 +1,35 @@
 #include "ledger/corrections.h"
 
-#include "base/text.h"
-#include "base/timestamp.h"
 #include "ledger/private.h"
 
-int64_t ledger_find_correction(Ledger *ledger, const char *cluster, const char *model, const Correction *correction)
+StartedCorrections ledger_corrections(Ledger *ledger, Arena *arena)
 {
-    return database_integer(&ledger->database,
-                            "SELECT MAX(id) FROM corrections WHERE cluster = ? AND name = ?"
-                            " AND (model = ? OR (first_hour = ? AND end_hour = ?))",
-                            ARGUMENTS(TEXT(cluster), TEXT(correction->name), TEXT(model), INTEGER(correction->from),
-                                      INTEGER(correction->to)));
+    static const char sql[] = "SELECT id, cluster, model, name, first_hour, end_hour, scope, reason, note, failure"
+                              " FROM corrections ORDER BY id";
+    StartedCorrections corrections = {0};
+    AUTO(rows_done) Rows rows = database_query(&ledger->database, sql, NULL);
+    while (rows_next(&rows)) {
+        StartedCorrection *correction = ARRAY_PUSH(&corrections);
+        correction->id = rows_integer(&rows);
+        correction->cluster = rows_copy(&rows, arena);
+        correction->model = rows_copy(&rows, arena);
+        correction->name = rows_copy(&rows, arena);
+        correction->from = rows_integer(&rows);
+        correction->to = rows_integer(&rows);
+        correction->scope = rows_copy(&rows, arena);
+        correction->reason = rows_copy(&rows, arena);
+        correction->note = rows_copy(&rows, arena);
+        correction->failure = rows_copy(&rows, arena);
+    }
+    return corrections;
 }
 
-/* All that it was asked to do, in words. */
-static const char *scope_of(const Correction *correction, Arena *arena)
+int64_t ledger_add_correction(Ledger *ledger, const StartedCorrection *correction)
 {
-    AUTO(buffer_done) Buffer scope = {0};
-    buffer_printf(&scope, "%s to %s", timestamp_format(correction->from).text, timestamp_format(correction->to).text);
-    ARRAY_FOREACH (item, &correction->items)
-        buffer_printf(&scope, "%s%s", item == correction->items.items ? " for " : ", ", *item);
-    buffer_add(&scope, correction->remeasure ? ", measuring again" : "");
-    return arena_strdup(arena, scope.data);
-}
-
-int64_t ledger_add_correction(Ledger *ledger, const char *cluster, const char *model, const Correction *correction)
-{
-    AUTO(arena_done) Arena arena = {0};
     int64_t id = database_integer(&ledger->database, "SELECT MAX(id) FROM corrections", NULL) + 1;
     database_execute(&ledger->database, "INSERT INTO corrections VALUES (?, ?, ?, ?, ?, ?, ?, ?, '', '')",
-                     ARGUMENTS(INTEGER(id), TEXT(cluster), TEXT(model), TEXT(correction->name),
-                               INTEGER(correction->from), INTEGER(correction->to), TEXT(scope_of(correction, &arena)),
+                     ARGUMENTS(INTEGER(id), TEXT(correction->cluster), TEXT(correction->model), TEXT(correction->name),
+                               INTEGER(correction->from), INTEGER(correction->to), TEXT(correction->scope),
                                TEXT(correction->reason)));
     return id;
 }
@@ -47,11 +46,10 @@ void ledger_fail_correction(Ledger *ledger, int64_t id, const char *failure)
                      ARGUMENTS(TEXT(failure), INTEGER(id)));
 }
 
-const char *ledger_correction_reason(Ledger *ledger, int64_t id, Arena *arena)
+void ledger_move_corrections(Ledger *ledger, const char *from, const char *to)
 {
-    static const char sql[] = "SELECT 'correction ' || name || ': ' || reason FROM corrections WHERE id = ?";
-    AUTO(rows_done) Rows rows = database_query(&ledger->database, sql, ARGUMENTS(INTEGER(id)));
-    return rows_next(&rows) ? arena_strdup(arena, rows_text(&rows)) : "";
+    database_execute(&ledger->database, "UPDATE corrections SET cluster = ? WHERE cluster = ?",
+                     ARGUMENTS(TEXT(to), TEXT(from)));
 }
 
 static Decimal sum_deltas(Database *database, const Value *id)
@@ -66,22 +64,16 @@ static Decimal sum_deltas(Database *database, const Value *id)
     return sum;
 }
 
-CorrectionProgress ledger_correction_progress(Ledger *ledger, int64_t id, const Correction *correction, Arena *arena)
+CorrectionProgress ledger_correction_progress(Ledger *ledger, int64_t id, Arena *arena)
 {
-    static const char sql[] = "SELECT scope, note, failure,"
-                              " (SELECT COUNT(*) FROM hours WHERE next_try > 0 AND correction = c.id),"
-                              " (SELECT MAX(message) FROM hours WHERE next_try > 0 AND correction = c.id AND tries > 0)"
-                              " FROM corrections c WHERE id = ?";
+    static const char sql[] = "SELECT COUNT(*), MAX(CASE WHEN tries > 0 THEN message END) FROM hours"
+                              " WHERE next_try > 0 AND correction = ?";
     const Value *arguments = ARGUMENTS(INTEGER(id));
-    CorrectionProgress progress = {sum_deltas(&ledger->database, arguments), 0, "", "", "", ""};
+    CorrectionProgress progress = {.delta = sum_deltas(&ledger->database, arguments), .trouble = ""};
     AUTO(rows_done) Rows rows = database_query(&ledger->database, sql, arguments);
     if (rows_next(&rows)) {
-        const char *scope = rows_text(&rows);
-        progress.ran_as = text_equal(scope, scope_of(correction, arena)) ? "" : arena_strdup(arena, scope);
-        progress.note = arena_strdup(arena, rows_text(&rows));
-        progress.failure = arena_strdup(arena, rows_text(&rows));
         progress.hours_left = rows_integer(&rows);
-        progress.trouble = arena_strdup(arena, rows_text(&rows));
+        progress.trouble = rows_copy(&rows, arena);
     }
     return progress;
 }

@@ -1,13 +1,15 @@
 #include "ledger/hours.h"
 
+#include "base/text.h"
 #include "base/timestamp.h"
 #include "ledger/private.h"
 
 static const char SELECT_HOURS[] =
-    "SELECT h.start, h.cluster, h.item_key, h.meter, h.model, h.item, h.method, h.terms, h.recipe, h.phase, h.message,"
-    " h.correction, h.remeasure, h.first_try, h.tries, h.next_try, h.version,"
+    "SELECT h.start, h.cluster, h.item_key, h.meter, h.model, h.heir, h.item, h.method, h.terms, h.recipe, h.phase,"
+    " h.message, h.correction, h.remeasure, h.first_try, h.tries, h.next_try, h.version,"
     " r.id, r.number, r.created, r.reason, r.correction, r.terms, r.recipe, r.phase, r.steps, r.checked, r.unlabelled,"
-    " r.note, r.currency, r.resources, r.quantity, r.amount, r.delta, r.digest FROM hours h LEFT JOIN revisions r";
+    " r.note, r.currency, r.resources, r.quantity, r.amount, r.delta, r.digest, r.digest_version"
+    " FROM hours h LEFT JOIN revisions r";
 
 static void read_revision(Rows *rows, Revision *revision)
 {
@@ -29,6 +31,7 @@ static void read_revision(Rows *rows, Revision *revision)
     revision->totals.amount = rows_decimal(rows);
     revision->delta = rows_decimal(rows);
     revision->digest = rows_text(rows);
+    revision->digest_version = rows_integer(rows);
 }
 
 static void read_hour(Rows *rows, Hour *hour)
@@ -37,7 +40,8 @@ static void read_hour(Rows *rows, Hour *hour)
     hour->id.cluster = rows_text(rows);
     hour->id.key = rows_text(rows);
     hour->biller = rows_text(rows);
-    hour->model = rows_text(rows);
+    hour->opener = rows_text(rows);
+    hour->model = text_or(rows_text(rows), hour->opener);
     hour->item = rows_text(rows);
     hour->method = rows_text(rows);
     hour->terms = rows_integer(rows);
@@ -101,9 +105,10 @@ Hours ledger_hours(Ledger *ledger, HourFilter filter, Arena *arena)
         Hour *hour = ARRAY_PUSH(&hours);
         Revision *result = &hour->result;
         read_hour(&rows, hour);
-        const char **texts[] = {&hour->id.cluster, &hour->id.key,   &hour->biller,     &hour->model,
-                                &hour->item,       &hour->method,   &hour->message,    &result->reason,
-                                &result->note,     &result->digest, &result->currency, &result->coverage.steps};
+        const char **texts[] = {&hour->id.cluster,      &hour->id.key, &hour->biller,   &hour->opener,
+                                &hour->model,           &hour->item,   &hour->method,   &hour->message,
+                                &result->reason,        &result->note, &result->digest, &result->currency,
+                                &result->coverage.steps};
         for (size_t i = 0; i < COUNT_OF(texts); i++)
             *texts[i] = arena_strdup(arena, *texts[i]);
     }
@@ -125,29 +130,36 @@ int64_t ledger_next_hour(Ledger *ledger, int64_t from)
                             ARGUMENTS(INTEGER(from)));
 }
 
-void ledger_open_hours(Ledger *ledger, const Hours *hours)
+static Value heir_of(const char *opener, const char *model)
+{
+    return TEXT(text_equal(opener, model) ? "" : model);
+}
+
+void ledger_add_hours(Ledger *ledger, const Hours *hours)
 {
     AUTO(batch_done) Batch batch = {.database = &ledger->database, .table = "hours"};
-    const Value zero = INTEGER(0);
     ARRAY_FOREACH (hour, hours)
-        batch_add(&batch, ARGUMENTS(INTEGER(hour->id.start), TEXT(hour->id.cluster), TEXT(hour->id.key),
-                                    TEXT(hour->biller), TEXT(hour->model), TEXT(hour->item), TEXT(hour->method),
-                                    INTEGER(hour->terms), INTEGER(hour->recipe), TEXT(phase_name(PHASE_PENDING)),
-                                    TEXT(""), zero, INTEGER(hour->correction), INTEGER(hour->remeasure), zero, zero,
-                                    INTEGER(hour->id.start + HOUR), zero));
+        batch_add(&batch,
+                  ARGUMENTS(INTEGER(hour->id.start), TEXT(hour->id.cluster), TEXT(hour->id.key), TEXT(hour->biller),
+                            TEXT(hour->opener), TEXT(hour->item), TEXT(hour->method), INTEGER(hour->terms),
+                            INTEGER(hour->recipe), TEXT(phase_name(hour->phase)), TEXT(hour->message),
+                            INTEGER(hour->result.id), INTEGER(hour->correction), INTEGER(hour->remeasure),
+                            INTEGER(hour->first_try), INTEGER(hour->tries), INTEGER(hour->next_try),
+                            INTEGER(hour->version), heir_of(hour->opener, hour->model)));
 }
 
 void ledger_save_hour(Ledger *ledger, const Hour *hour)
 {
     database_execute(
         &ledger->database,
-        "UPDATE hours SET meter = ?, model = ?, item = ?, method = ?, terms = ?, recipe = ?, phase = ?, message = ?,"
-        " revision = ?, correction = ?, remeasure = ?, first_try = ?, tries = ?, next_try = ?, version = version + 1"
-        " WHERE start = ? AND cluster = ? AND item_key = ?",
-        ARGUMENTS(TEXT(hour->biller), TEXT(hour->model), TEXT(hour->item), TEXT(hour->method), INTEGER(hour->terms),
-                  INTEGER(hour->recipe), TEXT(phase_name(hour->phase)), TEXT(hour->message), INTEGER(hour->result.id),
-                  INTEGER(hour->correction), INTEGER(hour->remeasure), INTEGER(hour->first_try), INTEGER(hour->tries),
-                  INTEGER(hour->next_try), INTEGER(hour->id.start), TEXT(hour->id.cluster), TEXT(hour->id.key)));
+        "UPDATE hours SET meter = ?, model = ?, heir = ?, item = ?, method = ?, terms = ?, recipe = ?, phase = ?,"
+        " message = ?, revision = ?, correction = ?, remeasure = ?, first_try = ?, tries = ?, next_try = ?,"
+        " version = version + 1 WHERE start = ? AND cluster = ? AND item_key = ?",
+        ARGUMENTS(TEXT(hour->biller), TEXT(hour->opener), heir_of(hour->opener, hour->model), TEXT(hour->item),
+                  TEXT(hour->method), INTEGER(hour->terms), INTEGER(hour->recipe), TEXT(phase_name(hour->phase)),
+                  TEXT(hour->message), INTEGER(hour->result.id), INTEGER(hour->correction), INTEGER(hour->remeasure),
+                  INTEGER(hour->first_try), INTEGER(hour->tries), INTEGER(hour->next_try), INTEGER(hour->id.start),
+                  TEXT(hour->id.cluster), TEXT(hour->id.key)));
 }
 
 void ledger_hasten(Ledger *ledger, const char *biller, int64_t now)
@@ -155,4 +167,33 @@ void ledger_hasten(Ledger *ledger, const char *biller, int64_t now)
     database_execute(&ledger->database,
                      "UPDATE hours SET next_try = ? WHERE next_try > 0 AND next_try > ? AND tries > 0 AND meter = ?",
                      ARGUMENTS(INTEGER(now), INTEGER(now), TEXT(biller)));
+}
+
+Tenures ledger_tenures(Ledger *ledger, Arena *arena)
+{
+    static const char sql[] = "SELECT cluster, meter, model, heir, terms, MIN(start), MAX(start) FROM hours"
+                              " GROUP BY cluster, meter, model, heir, terms";
+    Tenures tenures = {0};
+    AUTO(rows_done) Rows rows = database_query(&ledger->database, sql, NULL);
+    while (rows_next(&rows)) {
+        Tenure *tenure = ARRAY_PUSH(&tenures);
+        tenure->cluster = rows_copy(&rows, arena);
+        tenure->biller = rows_copy(&rows, arena);
+        tenure->opener = rows_copy(&rows, arena);
+        tenure->model = text_or(rows_copy(&rows, arena), tenure->opener);
+        tenure->terms = rows_integer(&rows);
+        tenure->from = rows_integer(&rows);
+        tenure->to = rows_integer(&rows) + HOUR;
+    }
+    return tenures;
+}
+
+void ledger_transfer(Ledger *ledger, const Tenure *tenure, const char *model)
+{
+    database_execute(&ledger->database,
+                     "UPDATE hours SET heir = ? WHERE start >= ? AND start < ? AND cluster = ? AND meter = ?"
+                     " AND model = ? AND heir = ? AND terms = ?",
+                     ARGUMENTS(heir_of(tenure->opener, model), INTEGER(tenure->from), INTEGER(tenure->to),
+                               TEXT(tenure->cluster), TEXT(tenure->biller), TEXT(tenure->opener),
+                               heir_of(tenure->opener, tenure->model), INTEGER(tenure->terms)));
 }

@@ -1,7 +1,7 @@
 /* The ledger's hours: one method, on one cluster, for one UTC hour, with its present result. */
 #pragma once
 
-#include "billing/price/price.h"
+#include "ledger/format/charges.h"
 #include "ledger/ledger.h"
 
 typedef struct {
@@ -24,6 +24,7 @@ typedef struct {
     Totals totals;
     Decimal delta; /* its amount less that of the revision before */
     const char *digest;
+    int64_t digest_version;
 } Revision;
 
 /* The next_try of an hour that will not be tried again. */
@@ -32,7 +33,9 @@ typedef struct {
 typedef struct {
     HourId id;
     const char *biller; /* the --cluster-name of the operator that measures it */
-    const char *model, *item, *method;
+    const char *opener; /* the CostModel that gave it its terms */
+    const char *model;  /* the one that owns it: its opener, or that one's heir */
+    const char *item, *method;
     int64_t terms, recipe; /* for its next result */
     Phase phase;
     const char *message;
@@ -62,9 +65,23 @@ bool ledger_hour(Ledger *ledger, HourId id, Arena *arena, Hour *hour);
 /* The start of the first hour at or after `from`, or 0 if there is none. */
 int64_t ledger_next_hour(Ledger *ledger, int64_t from);
 
-/* Adds the hours, as Pending. They must be new. */
-void ledger_open_hours(Ledger *ledger, const Hours *hours);
+/* They must be new, and have no result. */
+void ledger_add_hours(Ledger *ledger, const Hours *hours);
 /* Writes all but the contents of its result, and raises its version. */
 void ledger_save_hour(Ledger *ledger, const Hour *hour);
-/* Makes all of the biller's unfinished hours due by `now`. */
+/* Brings next_try forward to `now` in those of the biller's hours that wait for another try. */
 void ledger_hasten(Ledger *ledger, const char *biller, int64_t now);
+
+/* All the hours of one cluster that have the same biller, opener, owner and terms. */
+typedef struct {
+    const char *cluster, *biller, *opener, *model;
+    int64_t terms;
+    int64_t from, to; /* the start of the first, and the end of the last */
+} Tenure;
+
+typedef ARRAY(Tenure) Tenures;
+
+/* It reads every hour. Text is put in the arena, and the caller calls array_done(). */
+Tenures ledger_tenures(Ledger *ledger, Arena *arena);
+/* Gives the tenure's hours to `model`, or those of them that its `from` and `to` have been narrowed to. */
+void ledger_transfer(Ledger *ledger, const Tenure *tenure, const char *model);

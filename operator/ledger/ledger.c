@@ -37,6 +37,7 @@ void ledger_closep(Ledger **pointer)
         return;
     if (ledger->database.connection)
         ledger->database.driver->close(ledger->database.connection);
+    buffer_done(&ledger->database.prelude);
     buffer_done(&ledger->name);
     free(ledger);
 }
@@ -109,5 +110,5 @@ const char *ledger_document(Ledger *ledger, int64_t id, Arena *arena)
 {
     AUTO(rows_done)
     Rows rows = database_query(&ledger->database, "SELECT body FROM documents WHERE id = ?", ARGUMENTS(INTEGER(id)));
-    return rows_next(&rows) ? arena_strdup(arena, rows_text(&rows)) : "";
+    return rows_next(&rows) ? rows_copy(&rows, arena) : "";
 }

@@ -14,7 +14,7 @@ typedef struct Ledger Ledger;
 typedef enum { LEDGER_READ, LEDGER_WRITE } LedgerAccess;
 
 /* `location` is the path of an SQLite file or a postgresql:// URL. For writing, the ledger is created or migrated as
- * need be. ERROR_NOT_FOUND means that the location itself is wrong. */
+ * need be; an older one is read as it is. ERROR_NOT_FOUND means that the location itself is wrong. */
 Ledger *ledger_open(const char *location, LedgerAccess access, Error *error);
 void ledger_closep(Ledger **pointer);
 /* Looks for damage in the storage itself. It reads all of it, in a transaction of its own; a thorough check also

@@ -1,7 +1,11 @@
+#include <signal.h>
 #include <stdio.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "billing/meter/testing.h"
+#include "billing/price/price.h"
 #include "ledger/lines.h"
 #include "ledger/private.h"
 
@@ -20,7 +24,8 @@ static int make_directory(void **state)
 static int remove_directory(void **state)
 {
     (void)state;
-    static const char *const names[] = {"kept", "named", "undone", "newer"}, *const endings[] = {"", "-wal", "-shm"};
+    static const char *const names[] = {"kept", "named", "undone", "newer", "wrong"}, *const endings[] = {"", "-wal",
+                                                                                                          "-shm"};
     AUTO(arena_done) Arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         for (size_t j = 0; j < COUNT_OF(endings); j++)
@@ -41,11 +46,12 @@ static Hour open_hour(Ledger *ledger, int64_t start)
 {
     Hour hour = {.id = {start, ID.cluster, ID.key},
                  .biller = "east",
+                 .opener = "m",
                  .model = "m",
                  .item = "gpu",
                  .method = "Count",
                  .message = ""};
-    ledger_open_hours(ledger, &(Hours){&hour, 1, 0});
+    ledger_add_hours(ledger, &(Hours){&hour, 1, 0});
     return hour;
 }
 
@@ -62,8 +68,10 @@ static Usage usage_of(int stride)
     return usage;
 }
 
+typedef void Tamper(Revision *revision, Charges *charges);
+
 /* At a price of 0.03. */
-static Revision bill_hour(Ledger *ledger, int64_t start, Usage *usage)
+static Revision bill_hour(Ledger *ledger, int64_t start, Usage *usage, Tamper *tamper)
 {
     const Terms terms = {"USD", "UTC", "h", 1, 0, {.price = testing_decimal("0.03")}};
     AUTO(charges_done) Charges charges = {0};
@@ -82,10 +90,12 @@ static Revision bill_hour(Ledger *ledger, int64_t start, Usage *usage)
                              .currency = "USD",
                              .resources = RESOURCES,
                              .totals = charges.totals,
-                             .digest = charges.digest.text};
-    ledger_add_revision(ledger, &hour, &hour.result, usage, &charges);
+                             .delta = charges.totals.amount,
+                             .digest = "d"};
+    if (tamper)
+        tamper(&hour.result, &charges);
+    ledger_add_revision(ledger, &hour, &(Revision){0}, usage, &charges);
     ledger_save_hour(ledger, &hour);
-    hour.result.digest = NULL; /* it goes with the charges */
     return hour.result;
 }
 
@@ -106,7 +116,7 @@ TEST(a_billed_hour_is_read_back_after_reopening)
     AUTO(usage_done) Usage written = usage_of(1);
     AUTO(ledger_closep) Ledger *ledger = open_and_begin("kept", LEDGER_WRITE);
     Error error;
-    bill_hour(ledger, ID.start, &written);
+    bill_hour(ledger, ID.start, &written, NULL);
     assert_ok(ledger_end(ledger, &error), &error);
     ledger_closep(&ledger);
 
@@ -126,7 +136,7 @@ TEST(known_and_new_names_are_each_stored_once)
     AUTO(usage_done) Usage first = usage_of(2);
     AUTO(usage_done) Usage second = usage_of(3);
     AUTO(ledger_closep) Ledger *ledger = open_and_begin("named", LEDGER_WRITE);
-    Revision earlier = bill_hour(ledger, AT(0), &first), later = bill_hour(ledger, AT(1), &second);
+    Revision earlier = bill_hour(ledger, AT(0), &first, NULL), later = bill_hour(ledger, AT(1), &second, NULL);
     assert_stored(ledger, &earlier, &first);
     assert_stored(ledger, &later, &second);
     int shared = (RESOURCES + 5) / 6; /* the multiples of both 2 and 3 */
@@ -141,7 +151,7 @@ TEST(opening_an_hour_twice_undoes_the_whole_transaction)
     AUTO(usage_done) Usage usage = usage_of(1);
     AUTO(ledger_closep) Ledger *ledger = open_and_begin("undone", LEDGER_WRITE);
     Error error;
-    bill_hour(ledger, ID.start, &usage);
+    bill_hour(ledger, ID.start, &usage, NULL);
     assert_false(ledger_failed(ledger));
     open_hour(ledger, ID.start);
     assert_fails(ledger_end(ledger, &error), &error, "ledger undone");
@@ -172,6 +182,54 @@ TEST(reading_creates_no_ledger)
     assert_int_equal(access("absent", F_OK), -1);
 }
 
+static void raise_a_line(Revision *revision, Charges *charges)
+{
+    (void)revision;
+    charges->lines.items[3].amount.units++;
+}
+
+static void lose_a_line(Revision *revision, Charges *charges)
+{
+    (void)revision;
+    charges->subtotals.items[1].resources--;
+}
+
+static void raise_the_total(Revision *revision, Charges *charges)
+{
+    (void)charges;
+    revision->totals.amount.units++;
+    revision->delta.units++;
+}
+
+static void forget_the_delta(Revision *revision, Charges *charges)
+{
+    (void)charges;
+    revision->delta = (Decimal){0};
+}
+
+TEST(figures_that_do_not_add_up_end_the_process_before_the_commit)
+{
+    static Tamper *const cases[] = {raise_a_line, lose_a_line, raise_the_total, forget_the_delta};
+    Error error;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        pid_t child = fork();
+        if (child == 0) {
+            setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+            close(STDERR_FILENO);
+            Usage usage = usage_of(1);
+            Ledger *ledger = open_and_begin("wrong", LEDGER_WRITE);
+            bill_hour(ledger, ID.start, &usage, cases[i]);
+            _exit(ledger_end(ledger, &error));
+        }
+        int status = 0;
+        waitpid(child, &status, 0);
+        assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT);
+    }
+    AUTO(ledger_closep) Ledger *ledger = open_and_begin("wrong", LEDGER_READ);
+    assert_int_equal(ledger_next_hour(ledger, 0), 0);
+    assert_ok(ledger_end(ledger, &error), &error);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -180,6 +238,7 @@ int main(void)
         cmocka_unit_test(opening_an_hour_twice_undoes_the_whole_transaction),
         cmocka_unit_test(a_newer_schema_is_refused),
         cmocka_unit_test(reading_creates_no_ledger),
+        cmocka_unit_test(figures_that_do_not_add_up_end_the_process_before_the_commit),
     };
     return cmocka_run_group_tests(tests, make_directory, remove_directory);
 }

@@ -1,7 +1,8 @@
 /* The ledger's results: revisions, with their subtotals and lines. */
 #pragma once
 
-#include "billing/meter/recipe.h"
+#include "ledger/format/recipe.h"
+#include "ledger/format/terms.h"
 #include "ledger/hours.h"
 
 typedef struct {
@@ -16,8 +17,9 @@ typedef struct {
     int64_t points;
 } StoredLine;
 
-/* Stores `revision` with its lines, and fills in its id. The hour refers to it once ledger_save_hour() is told so. */
-void ledger_add_revision(Ledger *ledger, const Hour *hour, Revision *revision, const Usage *usage,
+/* Stores the hour's result, with its lines, as the revision after `before`, and fills in its id. The stored hour refers
+ * to it after ledger_save_hour(). It ends the process if the figures do not add up. */
+void ledger_add_revision(Ledger *ledger, Hour *hour, const Revision *before, const Usage *usage,
                          const Charges *charges);
 
 /* Each visit borrows its argument and goes on while it returns true. Subtotals come in no stated order but always in

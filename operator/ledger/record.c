@@ -1,6 +1,9 @@
 /* The writing half of lines.h. */
 #include <string.h>
 
+#include "base/crypto.h"
+#include "base/invariant.h"
+#include "base/text.h"
 #include "ledger/lines.h"
 #include "ledger/private.h"
 
@@ -155,20 +158,33 @@ static void insert_lines(Database *database, int64_t revision, const Usage *usag
     }
 }
 
-void ledger_add_revision(Ledger *ledger, const Hour *hour, Revision *revision, const Usage *usage,
-                         const Charges *charges)
+static void check_money(const Revision *revision, const Revision *before, const Usage *usage, const Charges *charges)
+{
+    INVARIANT(charges_add_up(charges));
+    INVARIANT(totals_equal(&charges->totals, &revision->totals));
+    INVARIANT(charges->lines.count == usage->resources.count && (int64_t)charges->lines.count == revision->resources);
+    INVARIANT(revision->number == before->number + 1);
+    Decimal amount = text_equal(before->currency, revision->currency) ? before->totals.amount : (Decimal){0};
+    INVARIANT(decimal_add(&amount, revision->delta, &(Error){0}) == 0 &&
+              decimal_compare(amount, revision->totals.amount) == 0);
+}
+
+void ledger_add_revision(Ledger *ledger, Hour *hour, const Revision *before, const Usage *usage, const Charges *charges)
 {
     Database *database = &ledger->database;
+    Revision *revision = &hour->result;
+    check_money(revision, before, usage, charges);
     revision->id = database_integer(database, "SELECT MAX(id) FROM revisions", NULL) + 1;
     database_execute(
-        database, "INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        database, "INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         ARGUMENTS(INTEGER(revision->id), INTEGER(hour->id.start), TEXT(hour->id.cluster), TEXT(hour->id.key),
                   INTEGER(revision->number), INTEGER(revision->created), TEXT(revision->reason),
                   INTEGER(revision->correction), INTEGER(revision->terms), INTEGER(revision->recipe),
                   TEXT(phase_name(revision->phase)), TEXT(revision->coverage.steps),
                   INTEGER(revision->coverage.checked), INTEGER(revision->coverage.unlabelled), TEXT(revision->note),
                   TEXT(revision->currency), INTEGER(revision->resources), DECIMAL(revision->totals.quantity),
-                  DECIMAL(revision->totals.amount), DECIMAL(revision->delta), TEXT(revision->digest)));
+                  DECIMAL(revision->totals.amount), DECIMAL(revision->delta), TEXT(revision->digest),
+                  INTEGER(revision->digest_version)));
     insert_lines(database, revision->id, usage, charges);
     database_execute(database, "UPDATE meters SET sequence = sequence + 1 WHERE name = ?",
                      ARGUMENTS(TEXT(hour->biller)));

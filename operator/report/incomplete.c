@@ -1,5 +1,7 @@
 #include "report/incomplete.h"
 
+#include "billing/meter/coverage.h"
+
 #include <string.h>
 
 enum { HOURS_NAMED = 3 };

@@ -6,7 +6,8 @@
 
 #include "base/map.h"
 #include "base/text.h"
-#include "ledger/billers.h"
+#include "billing/plan/identity.h"
+#include "ledger/models.h"
 
 /* Hours are fetched a window at a time, because PostgreSQL hands over a whole result at once. */
 enum { WINDOW = 7 * DAY };
@@ -58,8 +59,7 @@ static bool cluster_in_scope(const Walk *walk, const Hour *hour)
 {
     const char *cluster = walk->scan->query->scope.cluster;
     return !cluster || text_equal(hour->id.cluster, cluster) ||
-           (text_equal(hour->biller, cluster) &&
-            aliases_match(&walk->aliases, ALIAS_CLUSTER, cluster, hour->id.cluster, hour->id.start));
+           (text_equal(hour->biller, cluster) && hour_is_of_cluster(hour, cluster, &walk->aliases));
 }
 
 static bool report(Walk *walk, int (*visit)(void *context, Fact *fact, Error *error))

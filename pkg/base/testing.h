@@ -19,6 +19,13 @@ static inline void assert_contains(const char *text, const char *part)
         fail_msg("\"%s\" does not contain \"%s\"", text ? text : "(null)", part);
 }
 
+/* For a row of a table, which a failure names. */
+static inline void assert_case(const char *name, const char *actual, const char *expected)
+{
+    if (strcmp(actual, expected) != 0)
+        fail_msg("%s:\n     got \"%s\"\nexpected \"%s\"", name, actual, expected);
+}
+
 static inline void assert_ok(int result, const Error *error)
 {
     if (result < 0)

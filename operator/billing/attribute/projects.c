@@ -1,7 +1,8 @@
 #include "billing/attribute/projects.h"
 
 #include "base/text.h"
-#include "ledger/billers.h"
+#include "ledger/lines.h"
+#include "ledger/namespaces.h"
 
 static const char *project_of(const Projects *projects, const KubeObject *namespace)
 {
@@ -75,6 +76,29 @@ int projects_save(Projects *projects, Ledger *ledger, KubeInformer *namespaces, 
         return 0;
     give_back(projects, &deleted);
     return -1;
+}
+
+static bool note_billed(void *billed, const StoredSubtotal *stored)
+{
+    set_text(billed, stored->subtotal.account.namespace, stored->subtotal.account.project);
+    return true;
+}
+
+ProjectSources projects_gather(const Projects *projects, Ledger *ledger, const Hour *hour, const Usage *usage)
+{
+    ProjectSources sources = {0};
+    if (hour->result.id)
+        ledger_visit_subtotals(ledger, hour->result.id, NULL, note_billed, &sources.billed);
+    AUTO(arena_done) Arena arena = {0};
+    ARRAY_FOREACH (resource, &usage->resources) {
+        const char *namespace = resource->account.namespace;
+        if (map_has(&sources.present, namespace))
+            continue;
+        const char *known = map_get(&projects->known, namespace);
+        set_text(&sources.present, namespace,
+                 known ? known : ledger_project(ledger, projects->biller, namespace, &arena));
+    }
+    return sources;
 }
 
 void projects_done(Projects *projects)

@@ -3,8 +3,9 @@
 
 #include "base/map.h"
 #include "base/thread.h"
+#include "billing/attribute/project.h"
 #include "kube/informer.h"
-#include "ledger/ledger.h"
+#include "ledger/hours.h"
 
 typedef struct {
     const char *label, *biller;
@@ -19,4 +20,6 @@ typedef struct {
 bool projects_observe(Projects *projects, const KubeObject *before, const KubeObject *after);
 /* Saves what has changed, in a transaction of its own; with `reload`, it first forgets what the ledger had. */
 int projects_save(Projects *projects, Ledger *ledger, KubeInformer *namespaces, bool reload, Error *error);
+/* Within a transaction: all that project_attribute() needs for this usage of the hour. */
+ProjectSources projects_gather(const Projects *projects, Ledger *ledger, const Hour *hour, const Usage *usage);
 void projects_done(Projects *projects);

@@ -1,12 +1,7 @@
 #include "billing/hours/billing.h"
 
-#include "base/text.h"
-#include "base/timestamp.h"
-
-int64_t listed_from(int64_t now)
-{
-    return hour_of(now) - LISTED_HOURS * HOUR;
-}
+#include "billing/price/terms.h"
+#include "ledger/corrections.h"
 
 static void forget_aliases(Billing *billing)
 {
@@ -26,22 +21,22 @@ void billing_done(Billing *billing)
     ledger_closep(&billing->ledger);
 }
 
-bool billing_same_cluster(const Billing *billing, const char *cluster, const Hour *hour)
+void billing_rename(Billing *billing, Alias rename)
 {
-    return aliases_match(&billing->aliases, ALIAS_CLUSTER, cluster, hour->id.cluster, hour->id.start);
+    AUTO(array_done) Aliases added = aliases_added_by(&billing->aliases, rename);
+    ARRAY_FOREACH (alias, &added)
+        ledger_add_alias(billing->ledger, billing->settings->cluster_name, alias);
+    if (rename.kind == ALIAS_CLUSTER)
+        ledger_move_corrections(billing->ledger, rename.former, rename.name);
+    billing_read_aliases(billing);
 }
 
-bool stream_has(const Stream *stream, const Billing *billing, const Hour *hour)
-{
-    const PricedMethod *priced = stream->priced;
-    return billing_same_cluster(billing, stream->cluster->name, hour) &&
-           (aliases_match(&billing->aliases, ALIAS_KEY, priced->method->key, hour->id.key, hour->id.start) ||
-            (text_equal(hour->item, priced->item) && text_equal(hour->method, priced->name)));
-}
-
-void stream_assign(Stream *stream, const Billing *billing, const Price *price, Hour *hour)
+void billing_assign(const Billing *billing, Assignment *assignment)
 {
     AUTO(arena_done) Arena arena = {0};
+    Hour *hour = &assignment->hour;
+    Stream *stream = assignment->stream;
+    const Price *price = assignment->price;
     const Method *method = stream->priced->method;
     if (!stream->recipe) {
         Recipe recipe = recipe_of(method, &billing->plan->records, &stream->cluster->prometheus, &arena);
@@ -53,9 +48,19 @@ void stream_assign(Stream *stream, const Billing *billing, const Price *price, H
         stream->price = price;
     }
     hour->biller = billing->settings->cluster_name;
-    hour->model = stream->model->name;
+    hour->opener = hour->model = stream->model->name;
     hour->item = stream->priced->item;
     hour->method = stream->priced->name;
     hour->terms = stream->terms;
     hour->recipe = stream->recipe;
+}
+
+void billing_add_hours(const Billing *billing, const Assignments *assignments)
+{
+    AUTO(array_done) Hours hours = {0};
+    ARRAY_FOREACH (assignment, assignments) {
+        billing_assign(billing, assignment);
+        *ARRAY_PUSH(&hours) = assignment->hour;
+    }
+    ledger_add_hours(billing->ledger, &hours);
 }

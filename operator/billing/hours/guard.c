@@ -1,56 +1,48 @@
 #include "billing/hours/guard.h"
 
 #include "api/conditions.h"
-#include "base/log.h"
+#include "base/crypto.h"
 #include "base/text.h"
-#include "ledger/billers.h"
 
 enum { TOKEN_LENGTH = 16 };
 
-static Biller *find_biller(const Billers *billers, const char *name)
+static bool is_ahead(const LedgerMark *mark, const Billers *billers, const Biller *own)
 {
-    ARRAY_FOREACH (biller, billers)
-        if (text_equal(biller->name, name))
-            return biller;
-    return NULL;
-}
-
-static bool is_ahead(const cJSON *mark, const Billers *billers, const Biller *own)
-{
-    const Biller *biller = find_biller(billers, json_string(mark, "cluster"));
-    int64_t sequence = json_integer(mark, "sequence", 0);
-    if (!sequence || text_equal(json_string(mark, "id"), own->forgiven))
+    if (!mark->sequence || text_equal(mark->id, own->forgiven))
         return false;
-    return !biller || !text_equal(json_string(mark, "id"), biller->id) || biller->sequence < sequence;
+    const Biller *biller = billers_find(billers, mark->cluster);
+    return !biller || !text_equal(mark->id, biller->id) || biller->sequence < mark->sequence;
 }
 
-static const KubeObject *model_ahead(const KubeObjects *models, const Billers *billers, const Biller *own)
+/* The first whose status shows results that the ledger lacks, or NULL. */
+static const CostModel *model_ahead(const GuardEvidence *evidence, const Biller *own)
 {
-    ARRAY_FOREACH (model, models)
-        if (is_ahead(json_get((*model)->json, "status.ledger"), billers, own))
+    ARRAY_FOREACH (model, evidence->models)
+        if (is_ahead(&(*model)->mark, evidence->billers, own))
             return *model;
     return NULL;
 }
 
-/* It holds for this ledger and this status alone, and accepting changes both. */
-static Digest token_for(const Biller *own, const char *cluster_uid, const cJSON *mark)
+/* Accepting gives the operator a new id, so a token works once, and only for the ledger and status that it was made
+ * for. */
+static Digest token_for(const Biller *own, const char *cluster_uid, const CostModel *ahead)
 {
     AUTO(buffer_done) Buffer text = {0};
-    buffer_printf(&text, "%s %s %s", own->id, cluster_uid, json_string(mark, "id"));
+    buffer_printf(&text, "%s %s %s", own->id, cluster_uid, ahead ? ahead->mark.id : "");
     Digest token = digest_of(text.data, text.length);
     token.text[TOKEN_LENGTH] = '\0';
     return token;
 }
 
-static bool is_accepted(const KubeObjects *models, const char *token)
+static bool is_accepted(const CostModels *models, const char *token)
 {
     ARRAY_FOREACH (model, models)
-        if (text_equal(json_entry((*model)->json, "metadata.annotations", ACCEPT_ANNOTATION), token))
+        if (text_equal((*model)->acceptance, token))
             return true;
     return false;
 }
 
-static Halt halt_for(const Biller *own, const KubeObject *ahead, bool mismatch, const char *token)
+static Halt halt_for(const Biller *own, const CostModel *ahead, bool mismatch, const char *token)
 {
     Halt halt = {.reason = mismatch ? REASON_LEDGER_MISMATCH : REASON_LEDGER_BEHIND};
     AUTO(buffer_done) Buffer text = {0};
@@ -63,7 +55,7 @@ static Halt halt_for(const Biller *own, const KubeObject *ahead, bool mismatch, 
         buffer_printf(&text,
                       "the ledger lacks results that CostModel %s shows (billed through %s). Restore the right ledger; "
                       "or, to measure what it lacks again at the present prices,",
-                      ahead->name, text_or(json_string(ahead->json, "status.billedThrough"), "no hour"));
+                      ahead->name, text_or(ahead->billed_through, "no hour"));
     buffer_printf(&text, " annotate a CostModel with %s=%s", ACCEPT_ANNOTATION, token);
     text_copy(halt.message, sizeof halt.message, text.data);
     return halt;
@@ -77,52 +69,40 @@ static bool is_wanted(const Plan *plan, const char *cluster)
     return false;
 }
 
-/* Another name with our kube-system namespace is our own from before --cluster-name changed, unless a model still has
- * a cluster of that name. */
-static void adopt_former_names(const Billing *billing, const Billers *billers, const Biller *own)
+/* Another name with our kube-system namespace was ours, unless a model still has a cluster of that name. One without
+ * models has been taken over already. */
+static bool is_former_name(const Biller *biller, const Biller *own, const Plan *plan)
 {
-    ARRAY_FOREACH (biller, billers)
-        if (biller != own && text_equal(biller->cluster_uid, own->cluster_uid) &&
-            !is_wanted(billing->plan, biller->name))
-            ledger_hand_over(billing->ledger, biller->name, own->name);
+    return !text_equal(biller->name, own->name) && text_equal(biller->cluster_uid, own->cluster_uid) &&
+           biller->models && !is_wanted(plan, biller->name);
 }
 
-Halt guard_check(const Billing *billing, const KubeObjects *models, const char *cluster_uid)
+GuardRuling guard_rule(const GuardEvidence *evidence)
 {
-    AUTO(arena_done) Arena arena = {0};
-    const char *name = billing->settings->cluster_name;
-    AUTO(array_done) Billers billers = ledger_billers(billing->ledger, &arena);
-    Biller *own = find_biller(&billers, name);
-    if (!own) {
-        own = ARRAY_PUSH(&billers);
-        *own = (Biller){name, cluster_uid, arena_strdup(&arena, digest_random().text), 0, ""};
-        ledger_save_biller(billing->ledger, own);
-    }
+    const char *name = evidence->plan->cluster_name;
+    const Biller *known = billers_find(evidence->billers, name);
+    const Biller fresh = {name, evidence->cluster_uid, evidence->fresh_id, .forgiven = ""};
+    GuardRuling ruling = {.own = known ? *known : fresh, .changed = !known};
+    Biller *own = &ruling.own;
 
-    const KubeObject *ahead = model_ahead(models, &billers, own);
-    bool mismatch = !text_equal(own->cluster_uid, cluster_uid);
+    const CostModel *ahead = model_ahead(evidence, own);
+    bool mismatch = !text_equal(own->cluster_uid, evidence->cluster_uid);
     if (ahead || mismatch) {
-        const cJSON *mark = ahead ? json_get(ahead->json, "status.ledger") : NULL;
-        Digest token = token_for(own, cluster_uid, mark);
-        if (!is_accepted(models, token.text))
-            return halt_for(own, ahead, mismatch, token.text);
-        log_warning("the ledger is accepted as it is, through the annotation %s", ACCEPT_ANNOTATION);
-        *own = (Biller){name, cluster_uid, arena_strdup(&arena, digest_random().text), own->sequence,
-                        ahead ? json_string(mark, "id") : own->id};
-        ledger_save_biller(billing->ledger, own);
+        Digest token = token_for(own, evidence->cluster_uid, ahead);
+        if (!is_accepted(evidence->models, token.text)) {
+            ruling.halt = halt_for(own, ahead, mismatch, token.text);
+            return ruling;
+        }
+        *own = (Biller){name, fresh.cluster_uid, fresh.id, own->sequence, .forgiven = ahead ? ahead->mark.id : own->id};
+        ruling.changed = ruling.accepted = true;
     }
-    adopt_former_names(billing, &billers, own);
-    return (Halt){0};
+    ARRAY_FOREACH (biller, evidence->billers)
+        if (is_former_name(biller, own, evidence->plan))
+            *ARRAY_PUSH(&ruling.former_names) = biller->name;
+    return ruling;
 }
 
-cJSON *guard_mark(const Billing *billing)
+void guard_ruling_done(GuardRuling *ruling)
 {
-    AUTO(arena_done) Arena arena = {0};
-    AUTO(array_done) Billers billers = ledger_billers(billing->ledger, &arena);
-    const Biller *own = find_biller(&billers, billing->settings->cluster_name);
-    cJSON *mark = cJSON_CreateObject();
-    json_set_string(mark, "cluster", billing->settings->cluster_name);
-    json_set_string(mark, "id", own ? own->id : "");
-    json_set_integer(mark, "sequence", own ? own->sequence : 0);
-    return mark;
+    array_done(&ruling->former_names);
 }

@@ -1,10 +1,8 @@
-/* Is this the ledger that the cluster has been billing into? If not, billing into it would charge hours again. */
+/* Is this the ledger that the cluster has been billing into? If not, billing into it would charge hours again. Pure. */
 #pragma once
 
-#include "billing/hours/billing.h"
-#include "kube/informer.h"
-
-#define ACCEPT_ANNOTATION API_GROUP "/accept-ledger"
+#include "billing/plan/plan.h"
+#include "ledger/billers.h"
 
 /* Why billing has stopped. The zero value is that it has not. */
 typedef struct {
@@ -12,9 +10,22 @@ typedef struct {
     char message[ERROR_MESSAGE_SIZE];
 } Halt;
 
-/* Within a write transaction. Registers the operator in the ledger, takes over from its former name, and carries out an
- * acceptance if one of the models bears the token. */
-Halt guard_check(const Billing *billing, const KubeObjects *models, const char *cluster_uid);
+typedef struct {
+    const Billers *billers;   /* the ledger's */
+    const CostModels *models; /* all, also those being deleted: their statuses are the cluster's memory of the ledger */
+    const Plan *plan;
+    const char *cluster_uid; /* of kube-system */
+    const char *fresh_id;    /* random, for when the operator needs a new one */
+} GuardEvidence;
 
-/* status.ledger: how far the ledger has got, for a later guard_check() to hold it to. */
-cJSON *guard_mark(const Billing *billing);
+typedef struct {
+    Halt halt;
+    Biller own;
+    bool changed;         /* `own` is to be saved, also if billing halts: its id is part of the token */
+    bool accepted;        /* a model's annotation has overruled a halt */
+    Strings former_names; /* the operator's own, from before --cluster-name changed, whose work it is to take over */
+} GuardRuling;
+
+/* It refers to the evidence. */
+GuardRuling guard_rule(const GuardEvidence *evidence);
+void guard_ruling_done(GuardRuling *ruling);

@@ -4,30 +4,26 @@
 #include "billing/meter/source.h"
 #include "ledger/lines.h"
 
-/* An hour is measured with today's queries, so that mending one mends the hours that it failed. But its price is for
- * its own unit: once the method has another, the hour keeps the recipe that it was opened with. So it does when the
- * method is gone. */
 static void choose_recipe(const Billing *billing, Job *job)
 {
     const Hour *hour = &job->hour;
-    Recipe recipe = ledger_recipe(billing->ledger, hour->recipe, &job->arena);
+    Recipe opened = ledger_recipe(billing->ledger, hour->recipe, &job->arena), current;
     const Cluster *cluster = plan_cluster(billing->plan, hour->id.cluster);
     const Method *method = plan_method(billing->plan, hour->id.key);
     if (ledger_failed(billing->ledger))
         return;
-
     if (cluster)
-        recipe.endpoint = cluster->prometheus;
-    job->from_source = hour->remeasure;
-    if (method) {
-        Recipe current = recipe_of(method, &billing->plan->records, &recipe.endpoint, &job->arena);
-        job->frozen = !terms_count_in(&job->terms, method->unit.en, method->divisor) || current.type != recipe.type;
-        /* The recorded series of a rule that has changed may be in the new unit. */
-        job->from_source |= job->frozen && !recipe_same_usage(&recipe, &current);
-        recipe = job->frozen ? recipe : current;
-    }
-    /* By way of its text, so that the job outlives the plan. */
-    job->recipe_text = recipe_encode(&recipe, &job->arena);
+        opened.endpoint = cluster->prometheus;
+    if (method)
+        current = recipe_of(method, &billing->plan->records, &opened.endpoint, &job->arena);
+
+    RecipeChoice choice = recipe_choose(&opened, method ? &current : NULL,
+                                        method && terms_count_in(&job->terms, method->unit.en, method->divisor));
+    job->frozen = choice.frozen;
+    job->from_source = choice.from_source || hour->remeasure;
+
+    /* Decoding its text gives a copy, which outlives the plan. */
+    job->recipe_text = recipe_encode(&choice.recipe, &job->arena);
     Error error;
     if (recipe_decode(job->recipe_text, &job->arena, &job->recipe, &error) < 0)
         ledger_abort(billing->ledger, &error);

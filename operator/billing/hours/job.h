@@ -6,6 +6,7 @@
 #include "base/thread.h"
 #include "billing/hours/billing.h"
 #include "billing/meter/measure.h"
+#include "billing/price/terms.h"
 #include "kube/client.h"
 
 typedef struct {

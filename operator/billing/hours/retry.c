@@ -1,9 +1,13 @@
 #include "billing/hours/retry.h"
 
 #include "base/timestamp.h"
-#include "billing/hours/billing.h"
 
 enum { LONGEST_BACKOFF = 6 * HOUR };
+
+int64_t listed_from(int64_t now)
+{
+    return hour_of(now) - LISTED_HOURS * HOUR;
+}
 
 int64_t retry_due_at(const Hour *hour, const Timing *timing)
 {

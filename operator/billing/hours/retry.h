@@ -4,6 +4,12 @@
 #include "ledger/hours.h"
 #include "runtime/settings.h"
 
+/* Statuses list this many hours, and those are retried without backoff. */
+enum { LISTED_HOURS = 24 };
+
+/* The start of the oldest hour that a status lists. */
+int64_t listed_from(int64_t now);
+
 /* For an hour that is not final. */
 int64_t retry_due_at(const Hour *hour, const Timing *timing);
 

@@ -1,7 +1,7 @@
 #include "billing/hours/schedule.h"
 
 #include "base/text.h"
-#include "billing/hours/billing.h"
+#include "billing/hours/retry.h"
 
 static void lane_free(Lane *lane)
 {

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "billing/plan/plan.h"
-#include "ledger/billers.h"
+#include "ledger/aliases.h"
+#include "ledger/models.h"
 
-/* The state that follows from the stored one and the spec, but for opened_through and the fingerprint. In a model that
- * is new to the ledger everything counts from the beginning; what is added later counts from the next hour that the
- * model opens. Appends the clusters and keys that have been renamed to `renamed`. The results refer to the arguments.
+/* Works out each start from the stored state and the spec. In a model that is new to the ledger everything counts from
+ * the beginning; what is added later counts from the next hour that the model opens. Clusters and keys that have been
+ * renamed are appended to `renamed`. The results refer to the arguments, and lack opened_through and the fingerprint.
  */
 ModelState starts_update(const ModelState *stored, const ModelPlan *planned, int64_t now, Aliases *renamed,
                          Arena *arena);

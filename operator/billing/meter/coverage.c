@@ -7,19 +7,6 @@
 
 enum { GAPS_NAMED = 6 };
 
-static const char *const PHASE_NAMES[] = {"Pending", "Billed", "Partial", "NoData", "Failed"};
-
-const char *phase_name(Phase phase)
-{
-    return PHASE_NAMES[phase];
-}
-
-Phase phase_named(const char *name)
-{
-    int index = text_index(name, PHASE_NAMES, COUNT_OF(PHASE_NAMES));
-    return index < 0 ? PHASE_PENDING : (Phase)index;
-}
-
 Phase phase_combine(Phase left, Phase right)
 {
     if (left == right)

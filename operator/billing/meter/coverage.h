@@ -2,29 +2,11 @@
 #pragma once
 
 #include "base/buffer.h"
-
-typedef enum { PHASE_PENDING, PHASE_BILLED, PHASE_PARTIAL, PHASE_NO_DATA, PHASE_FAILED } Phase;
-
-/* What answered at one step. The ledger stores these characters. */
-enum {
-    STEP_NOTHING = '-',
-    STEP_USAGE = 'u', /* the usage query, but no coverage query */
-    STEP_IDLE = 'c',  /* the coverage query, but no usage */
-    STEP_BOTH = 'b',
-};
+#include "ledger/format/usage.h"
 
 /* A rule sees a change up to an evaluation or two after the exporter's own series shows it. In seconds. */
 enum { RECORDING_LAG = 120 };
 
-typedef struct {
-    const char *steps; /* a character for each step of the hour */
-    bool checked;      /* there was a coverage query */
-    bool unlabelled;   /* there was usage, and the labels query gave nothing for any of it */
-} Coverage;
-
-const char *phase_name(Phase phase);
-/* PHASE_PENDING if there is no such name. */
-Phase phase_named(const char *name);
 /* The phase of an hour that has methods in both. */
 Phase phase_combine(Phase left, Phase right);
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "billing/meter/coverage.h"
 #include "billing/meter/tally.h"
 
 static int on_usage(void *tally, const PromSeries *series, Error *error)

@@ -1,18 +1,7 @@
-/* All that is needed to measure one method on one cluster. The ledger keeps it with each hour, so that an hour can be
- * finished after its BillingItem or CostModel is gone. */
+/* The recipe that a method gives an hour, and its form with the recording rules written out. Pure. */
 #pragma once
 
-#include "api/costmodel.h"
-
-typedef struct {
-    MappedQuery usage, labels;
-    const char *coverage;
-    MeterType type;
-    Combine combine;
-    int64_t step;
-    Pairs records; /* those that the queries use */
-    Endpoint endpoint;
-} Recipe;
+#include "ledger/format/recipe.h"
 
 /* `records` are those of all items. The recipe refers to the arguments and to `arena`. */
 Recipe recipe_of(const Method *method, const Pairs *records, const Endpoint *endpoint, Arena *arena);
@@ -22,6 +11,13 @@ int recipe_expand(const Recipe *recipe, Arena *arena, Recipe *expanded, Error *e
 /* Do they ask the exporter for the same usage, once their records are written out? */
 bool recipe_same_usage(const Recipe *left, const Recipe *right);
 
-/* The stored form. Equal recipes give equal text. */
-const char *recipe_encode(const Recipe *recipe, Arena *arena);
-int recipe_decode(const char *text, Arena *arena, Recipe *recipe, Error *error);
+typedef struct {
+    Recipe recipe;
+    bool frozen;      /* it is the recipe that the hour was opened with, although the method has another */
+    bool from_source; /* the recorded series are not to be trusted for it */
+} RecipeChoice;
+
+/* An hour is measured with the method's `current` recipe, so that mending a query mends the hours that it failed. But
+ * its price is for its own unit, so it keeps the recipe that it was `opened` with unless the method has the
+ * `same_unit`. `current` is NULL if the method is gone. */
+RecipeChoice recipe_choose(const Recipe *opened, const Recipe *current, bool same_unit);

@@ -40,11 +40,36 @@ TEST(a_damaged_recipe_is_refused)
         assert_fails(recipe_decode(cases[i], &arena, &(Recipe){0}, &error), &error, "malformed");
 }
 
+TEST(an_hour_takes_the_present_queries_unless_the_unit_has_changed)
+{
+    static const struct {
+        const char *name, *query; /* NULL if the method is gone */
+        MeterType type;
+        bool same_unit;
+        const char *choice;
+    } cases[] = {
+        {"a mended query", "new", METER_GAUGE, true, "new"},
+        {"the method is gone", NULL, METER_GAUGE, false, "old"},
+        {"a new unit", "old", METER_GAUGE, false, "old frozen"},
+        {"a new unit and query", "new", METER_GAUGE, false, "old frozen from the source"},
+        {"a new type", "old", METER_INCREASE, true, "old frozen"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const Recipe opened = {.usage.query = "old"}, current = {.usage.query = cases[i].query, .type = cases[i].type};
+        RecipeChoice choice = recipe_choose(&opened, cases[i].query ? &current : NULL, cases[i].same_unit);
+        AUTO(buffer_done) Buffer text = {0};
+        buffer_printf(&text, "%s%s%s", choice.recipe.usage.query, choice.frozen ? " frozen" : "",
+                      choice.from_source ? " from the source" : "");
+        assert_case(cases[i].name, text.data, cases[i].choice);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stored_recipe_measures_the_same),
         cmocka_unit_test(a_damaged_recipe_is_refused),
+        cmocka_unit_test(an_hour_takes_the_present_queries_unless_the_unit_has_changed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,11 +1,8 @@
 #include "billing/price/price.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "base/timestamp.h"
-
-enum { DIGEST_CHUNK = 32 * 1024 };
 
 static bool override_matches(const Override *override, const Account *account, const cJSON *labels)
 {
@@ -60,16 +57,6 @@ void override_describe(const Override *override, Buffer *out)
     describe_part("namespace", &override->namespaces, start, out);
 }
 
-int totals_add(Totals *sum, const Totals *more, Error *error)
-{
-    return decimal_add(&sum->quantity, more->quantity, error) < 0 ? -1 : decimal_add(&sum->amount, more->amount, error);
-}
-
-bool totals_equal(const Totals *left, const Totals *right)
-{
-    return decimal_compare(left->quantity, right->quantity) == 0 && decimal_compare(left->amount, right->amount) == 0;
-}
-
 /* Gauge: mean × max(time seen, minimum) ÷ 1 h ÷ divisor. Increase: sum ÷ divisor. One division, so one rounding. */
 static int quantity_of(const Terms *terms, const Usage *usage, const Resource *resource, Decimal *quantity,
                        Error *error)
@@ -94,37 +81,6 @@ static Subtotal *subtotal_for(Charges *charges, const Tariff *tariff, const Acco
     return last;
 }
 
-static void add_field(Buffer *text, const char *field)
-{
-    buffer_append(text, field, strlen(field) + 1);
-}
-
-/* Stored digests are checked against this by `ledger verify`, so it is part of the ledger's format. */
-static Digest digest_result(const Terms *terms, const Usage *usage, const Charges *charges)
-{
-    AUTO(buffer_done) Buffer text = {0};
-    buffer_printf(&text, "%s %s %s %d\n", terms->currency, terms->unit, usage->coverage.steps,
-                  coverage_phase(&usage->coverage, tariff_needs_labels(&terms->tariff)) == PHASE_BILLED);
-    size_t line = 0;
-    ARRAY_FOREACH (subtotal, &charges->subtotals) {
-        add_field(&text, subtotal->account.project);
-        add_field(&text, subtotal->account.namespace);
-        add_field(&text, subtotal->account.labels);
-        add_field(&text, decimal_format(subtotal->price).text);
-        for (int64_t i = 0; i < subtotal->resources; i++, line++) {
-            add_field(&text, usage->resources.items[line].name);
-            add_field(&text, decimal_format(charges->lines.items[line].quantity).text);
-            buffer_printf(&text, "%" PRId64 "\n", usage->resources.items[line].points);
-            if (text.length < DIGEST_CHUNK)
-                continue;
-            Digest so_far = digest_of(text.data, text.length);
-            buffer_truncate(&text, 0);
-            add_field(&text, so_far.text);
-        }
-    }
-    return digest_of(text.data, text.length);
-}
-
 int price_usage(const Terms *terms, const Usage *usage, Charges *charges, Error *error)
 {
     AUTO(charges_done) Charges result = {0};
@@ -137,14 +93,7 @@ int price_usage(const Terms *terms, const Usage *usage, Charges *charges, Error 
             totals_add(&subtotal->totals, line, error) < 0 || totals_add(&result.totals, line, error) < 0)
             return error_wrap(error, "pricing resource %.200s", resource->name);
     }
-    result.digest = digest_result(terms, usage, &result);
     *charges = result;
     result = (Charges){0};
     return 0;
-}
-
-void charges_done(Charges *charges)
-{
-    array_done(&charges->subtotals);
-    array_done(&charges->lines);
 }

@@ -34,6 +34,7 @@ TEST(stored_terms_are_exact)
     assert_true(read.divisor == method.divisor && read.minimum_duration == 300 && read.tariff.overrides.count == 1);
     assert_decimal(read.tariff.price, "1234567.123456789012");
     assert_fails(terms_decode("{", &arena, &read, &error), &error, "malformed");
+    assert_fails(terms_decode("{\"version\":99}", &arena, &read, &error), &error, "version 99, newer than");
 }
 
 int main(void)

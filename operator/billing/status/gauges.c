@@ -3,7 +3,7 @@
 #include "base/metrics.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "billing/meter/coverage.h"
+#include "ledger/format/usage.h"
 
 /* Not "hours", which Prometheus reads as a unit. */
 static Metric HOURS = {"periods", METRIC_GAUGE, "The last 24 hours of a CostModel, by phase.",

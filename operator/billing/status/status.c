@@ -3,6 +3,7 @@
 #include "api/conditions.h"
 #include "base/text.h"
 #include "billing/hours/starts.h"
+#include "billing/price/terms.h"
 #include "billing/status/private.h"
 #include "kube/status.h"
 
@@ -36,17 +37,19 @@ static void view_done(View *view)
     arena_done(&view->arena);
 }
 
-/* A model shows the hours that it opened, and those that a model which is gone billed on its clusters: names are only
- * attributes, and renaming a model must not empty its months. */
+/* A model shows the hours that it owns. It also shows, with no amount, those that it would have inherited but for their
+ * currency: they are not billed again, and would otherwise be missing without a word. */
 static bool shows(const View *view, const Hour *hour)
 {
     const Billing *billing = view->billing;
+    const CostModel *model = view->planned->model;
     bool held = false;
     ARRAY_FOREACH (cluster, &view->planned->held_clusters)
-        held |= billing_same_cluster(billing, *cluster, hour);
-    if (text_equal(hour->model, view->planned->model->name))
+        held |= hour_is_of_cluster(hour, *cluster, &billing->aliases);
+    if (text_equal(hour->model, model->name))
         return held || text_equal(hour->biller, billing->settings->cluster_name);
-    return held && hour->id.start >= view->first_hour && !plan_model(billing->plan, hour->model);
+    return held && hour->id.start >= view->first_hour && !plan_model(billing->plan, hour->model) &&
+           !text_equal(hour->result.currency, model->currency);
 }
 
 /* The hours that another cluster's operator has yet to open are in no table, and are Pending all the same. */
@@ -246,6 +249,19 @@ static void set_list(cJSON *status, const char *name, cJSON *list)
         cJSON_Delete(list);
 }
 
+/* How far the ledger has got. The guard will hold it to that. */
+static cJSON *status_mark(const Billing *billing)
+{
+    AUTO(arena_done) Arena arena = {0};
+    AUTO(array_done) Billers billers = ledger_billers(billing->ledger, &arena);
+    const Biller *own = billers_find(&billers, billing->settings->cluster_name);
+    cJSON *mark = cJSON_CreateObject();
+    json_set_string(mark, "cluster", billing->settings->cluster_name);
+    json_set_string(mark, "id", own ? own->id : "");
+    json_set_integer(mark, "sequence", own ? own->sequence : 0);
+    return mark;
+}
+
 cJSON *model_status(const Billing *billing, const ModelPlan *planned, const KubeObject *object)
 {
     static const Halt invalid = {REASON_INVALID_SPEC, "no new hour is opened until the spec is mended; none is lost"};
@@ -269,6 +285,6 @@ cJSON *model_status(const Billing *billing, const ModelPlan *planned, const Kube
     set_list(status, "months", status_months(view.summary));
     set_list(status, "corrections", status_corrections(billing, planned));
     set_list(status, "unmatchedOverrides", status_unmatched_overrides(billing, planned));
-    json_set(status, "ledger", guard_mark(billing));
+    json_set(status, "ledger", status_mark(billing));
     return status;
 }

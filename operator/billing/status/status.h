@@ -1,7 +1,9 @@
-/* The statuses that billing writes, as views of the ledger. Those that take Billing run within a transaction. */
+/* The statuses that billing writes, as views of the ledger. Those that take a Billing run within a transaction. */
 #pragma once
 
+#include "billing/hours/billing.h"
 #include "billing/hours/guard.h"
+#include "kube/informer.h"
 
 /* A CostModel's whole status. */
 cJSON *model_status(const Billing *billing, const ModelPlan *planned, const KubeObject *object);

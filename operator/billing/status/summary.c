@@ -1,6 +1,7 @@
 #include "billing/status/summary.h"
 
 #include "base/text.h"
+#include "billing/meter/coverage.h"
 
 Summary *summary_new(const char *currency, const char *time_zone, int64_t now)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/zone.h"
-#include "billing/hours/billing.h"
+#include "billing/hours/retry.h"
 
 enum { LISTED_MONTHS = 13 };
 

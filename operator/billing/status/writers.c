@@ -1,5 +1,6 @@
 #include "billing/status/writers.h"
 
+#include "billing/hours/retry.h"
 #include "billing/status/gauges.h"
 #include "billing/status/status.h"
 

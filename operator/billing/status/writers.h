@@ -1,6 +1,7 @@
 /* Hands billing's statuses to the writers, which send them without holding up billing. */
 #pragma once
 
+#include "billing/hours/billing.h"
 #include "billing/hours/guard.h"
 #include "billing/plan/snapshot.h"
 #include "kube/status.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/timestamp.h"
-#include "billing/price/price.h"
+#include "ledger/format/charges.h"
 
 typedef struct {
     Totals totals;

@@ -9,8 +9,8 @@
 #include "base/zone.h"
 #include "billing/plan/snapshot.h"
 #include "billing/status/summary.h"
-#include "finance/bill/month.h"
 #include "finance/bill/objects.h"
+#include "finance/bill/read.h"
 #include "kube/queue.h"
 #include "kube/status.h"
 
@@ -48,7 +48,8 @@ struct BillsController {
 typedef struct {
     BillsController *controller;
     Snapshot snapshot;
-    BillSources sources;
+    Ledger *ledger;
+    int64_t now;
     Map namespaces;
     bool wrote;
     Error failure; /* one Bill's, which holds up no other */
@@ -57,7 +58,7 @@ typedef struct {
 
 static void pass_done(Pass *pass)
 {
-    ledger_closep(&pass->sources.ledger);
+    ledger_closep(&pass->ledger);
     map_done(&pass->namespaces);
     snapshot_done(&pass->snapshot);
 }
@@ -131,12 +132,14 @@ static void write_month(Pass *pass, const Month *month, Memo *memo)
 
 static int reconcile_month(Pass *pass, Date first_day, Memo *memo, Error *error)
 {
-    AUTO(month_done) Month month = {.sources = &pass->sources, .first_day = first_day};
-    if (month_survey(&month, error) < 0)
+    AUTO(month_done)
+    Month month = {first_day, &pass->snapshot.plan, &pass->namespaces,
+                   pass->controller->environment->settings->namespace, .now = pass->now};
+    if (month_read_hours(&month, pass->ledger, error) < 0)
         return -1;
     if (memo_holds(pass, memo, &month.fingerprint))
         return 0;
-    if (month_sum(&month, error) < 0)
+    if (month_read_charges(&month, pass->ledger, error) < 0)
         return -1;
     memo_done(memo);
     *memo = (Memo){.fingerprint = month.fingerprint, .homes = month.homes, .orphans = month.orphans};
@@ -168,9 +171,9 @@ static int reconcile_bills(Pass *pass, Error *error)
     if (kube_informer_state(controller->bills, error) != KUBE_INFORMER_SYNCED)
         return error_wrap(error, "the Bill CRD must be installed and readable");
     list_namespaces(pass);
-    if (!(pass->sources.ledger = ledger_open(pass->sources.settings->ledger, LEDGER_READ, error)))
+    if (!(pass->ledger = ledger_open(controller->environment->settings->ledger, LEDGER_READ, error)))
         return -1;
-    Date today = zone_date(NULL, pass->sources.now);
+    Date today = zone_date(NULL, pass->now);
     for (int i = 0; i < MONTHS_READ; i++) {
         Date first_day = zone_date(NULL, date_in_utc((Date){today.year, today.month + 1 - i, 1}));
         if (reconcile_month(pass, first_day, &controller->memos[i], error) < 0)
@@ -187,10 +190,8 @@ static int64_t reconcile(void *context, const char *key, Error *error)
     BillsController *controller = context;
     if (!controller->sound || kube_informer_state(controller->bills, NULL) == KUBE_INFORMER_STARTING)
         return 0;
-    AUTO(pass_done) Pass pass = {.controller = controller};
+    AUTO(pass_done) Pass pass = {.controller = controller, .now = clock_now()};
     snapshot_take(&pass.snapshot, controller->environment);
-    pass.sources =
-        (BillSources){NULL, controller->environment->settings, &pass.snapshot.plan, &pass.namespaces, clock_now()};
     int result = reconcile_bills(&pass, error);
 
     ARRAY_FOREACH (model, &pass.snapshot.models) {
@@ -198,7 +199,7 @@ static int64_t reconcile(void *context, const char *key, Error *error)
         if (result < 0)
             kube_condition_set(status, *model,
                                (KubeCondition){CONDITION_BILLS_WRITTEN, "False", REASON_WRITE_FAILED, error->message},
-                               pass.sources.now);
+                               pass.now);
         kube_status_writer_submit(controller->conditions, *model, status);
     }
     if (pass.wrote)

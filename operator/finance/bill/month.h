@@ -1,36 +1,40 @@
-/* The Bills of one month, from the ledger. Together they hold every charge of the operator's own cluster, each once. */
+/* Folds one month's facts into its Bills. Together they hold every charge that they are given, each once. Pure. */
 #pragma once
 
+#include "base/crypto.h"
 #include "base/map.h"
 #include "billing/plan/plan.h"
 #include "finance/bill/bill.h"
-#include "ledger/ledger.h"
-#include "runtime/settings.h"
+#include "report/fact.h"
 
+/* Start with the first five members. */
 typedef struct {
-    Ledger *ledger;
-    const Settings *settings;
-    const Plan *plan;
-    const Map *namespaces; /* those that can take a Bill */
-    int64_t now;
-} BillSources;
-
-/* Start with {.sources = sources, .first_day = first_day}. */
-typedef struct {
-    const BillSources *sources;
     Date first_day;
+    const Plan *plan;
+    const Map *namespaces;     /* those that can take a Bill */
+    const char *own_namespace; /* the operator's, which takes the charges of all others */
+    int64_t now;
+
+    /* From the survey. */
     Digest fingerprint; /* of all that the Bills follow from, but for the namespaces; "" if there are none */
+    int64_t first_corrected, last_corrected; /* the hours that corrections may have changed lie between these; or 0 */
+
     Map bills;          /* "NAMESPACE/NAME" to Bill */
     Map homes, orphans; /* the charges' namespaces: those that can take a Bill, and those that cannot */
 
     /* Private. */
     Arena arena;
+    Buffer text;
     Map headings;
-    int64_t first_corrected, last_corrected;
+    Map before, after; /* what two successive revisions of an hour put on each Bill */
 } Month;
 
-/* Reads only the month's hours, which is quick, and sets the fingerprint. */
-int month_survey(Month *month, Error *error);
-/* After the survey: reads the subtotals, and fills `bills`, `homes` and `orphans`. */
-int month_sum(Month *month, Error *error);
+/* First, each hour of the month in order of time. */
+void month_survey_hour(Month *month, const Fact *fact);
+/* Then each subtotal of their present results. */
+int month_add_subtotal(Month *month, const Fact *fact, Error *error);
+/* Last, each revision of the corrected hours, oldest first: its subtotals, and then its end. */
+int month_add_to_revision(Month *month, const Fact *fact, Error *error);
+void month_end_revision(Month *month, const Fact *fact);
+
 void month_done(Month *month);

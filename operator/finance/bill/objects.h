@@ -1,6 +1,7 @@
 /* Bill objects on the API server: their cache, and writing them at a pace that does not burden it. */
 #pragma once
 
+#include "base/crypto.h"
 #include "finance/bill/bill.h"
 #include "runtime/environment.h"
 

@@ -2,6 +2,21 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
+static const char *const PHASE_NAMES[] = {"Pending", "Billed", "Partial", "NoData", "Failed"};
+
+const char *phase_name(Phase phase)
+{
+    return PHASE_NAMES[phase];
+}
+
+Phase phase_named(const char *name)
+{
+    int index = text_index(name, PHASE_NAMES, COUNT_OF(PHASE_NAMES));
+    return index < 0 ? PHASE_PENDING : (Phase)index;
+}
+
 static int compare_text(const char *left, const char *right)
 {
     return left == right ? 0 : strcmp(left, right);

@@ -3,9 +3,24 @@
 
 #include "api/billingitem.h"
 #include "base/decimal.h"
-#include "billing/meter/coverage.h"
 
 #define UNATTRIBUTED "__unattributed__"
+
+typedef enum { PHASE_PENDING, PHASE_BILLED, PHASE_PARTIAL, PHASE_NO_DATA, PHASE_FAILED } Phase;
+
+/* What answered at one step. The ledger stores these characters. */
+enum {
+    STEP_NOTHING = '-',
+    STEP_USAGE = 'u', /* the usage query, but no coverage query */
+    STEP_IDLE = 'c',  /* the coverage query, but no usage */
+    STEP_BOTH = 'b',
+};
+
+typedef struct {
+    const char *steps; /* a character for each step of the hour */
+    bool checked;      /* there was a coverage query */
+    bool unlabelled;   /* there was usage, and the labels query gave nothing for any of it */
+} Coverage;
 
 /* Who pays, and the labels that decide the price. Resources that share these share a subtotal. */
 typedef struct {
@@ -30,6 +45,10 @@ typedef struct {
 
     size_t unlabelled_steps; /* with usage, but nothing from the labels query; not stored */
 } Usage;
+
+const char *phase_name(Phase phase);
+/* PHASE_PENDING if there is no such name. */
+Phase phase_named(const char *name);
 
 int account_compare(const Account *left, const Account *right);
 /* By account, then name. */

@@ -16,21 +16,26 @@ void database_fail(Database *database, const Error *error)
         database->error = *error;
 }
 
-Rows database_query(Database *database, const char *sql, const Value *arguments)
+static Rows run(Database *database, bool stream, const char *sql, const Value *arguments)
 {
+    AUTO(buffer_done) Buffer presented = {0};
+    if (database->prelude.length && text_after(sql, "SELECT"))
+        buffer_printf(&presented, "%s %s", database->prelude.data, sql);
     Rows rows = {.database = database};
     if (!database_failed(database))
-        rows.result =
-            database->driver->run(database->connection, sql, arguments ? arguments : &(Value){0}, &database->error);
+        rows.result = (stream ? database->driver->stream : database->driver->run)(
+            database->connection, text_or(presented.data, sql), arguments ? arguments : &(Value){0}, &database->error);
     return rows;
+}
+
+Rows database_query(Database *database, const char *sql, const Value *arguments)
+{
+    return run(database, false, sql, arguments);
 }
 
 Rows database_stream(Database *database, const char *sql)
 {
-    Rows rows = {.database = database};
-    if (!database_failed(database))
-        rows.result = database->driver->stream(database->connection, sql, &(Value){0}, &database->error);
-    return rows;
+    return run(database, true, sql, NULL);
 }
 
 bool rows_has_column(const Rows *rows)
@@ -48,6 +53,11 @@ bool rows_next(Rows *rows)
 const char *rows_text(Rows *rows)
 {
     return text_or(rows->database->driver->text(rows->result, rows->column++), "");
+}
+
+const char *rows_copy(Rows *rows, Arena *arena)
+{
+    return arena_strdup(arena, rows_text(rows));
 }
 
 int64_t rows_integer(Rows *rows)

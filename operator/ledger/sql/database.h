@@ -56,6 +56,7 @@ typedef struct {
 typedef struct {
     const Driver *driver;
     void *connection;
+    Buffer prelude; /* a WITH clause that goes before each SELECT, to present an older schema as the latest */
     Error error;
 } Database;
 
@@ -89,6 +90,8 @@ bool rows_has_column(const Rows *rows);
 const char *rows_text(Rows *rows);
 int64_t rows_integer(Rows *rows);
 Decimal rows_decimal(Rows *rows);
+/* As rows_text(), but it lasts as long as the arena. */
+const char *rows_copy(Rows *rows, Arena *arena);
 void rows_done(Rows *rows);
 
 /* Inserts many rows with few statements, which matters when each is a round trip. */

@@ -252,7 +252,8 @@ static bool postgresql_replaced(void *pointer)
     return PQstatus(server) != CONNECTION_OK || poll(&watched, 1, 0) > 0;
 }
 
-static Pair SPELLINGS[] = {{"INTEGER", "BIGINT"}, {"TEXT", "TEXT COLLATE \"C\""}, {" WITHOUT ROWID", ""}};
+static Pair SPELLINGS[] = {
+    {"INTEGER", "BIGINT"}, {"TEXT", "TEXT COLLATE \"C\""}, {" WITHOUT ROWID", ""}, {"main.", ""}};
 
 const Driver POSTGRESQL_DRIVER = {
     .describe = postgresql_describe,

@@ -3,6 +3,9 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "billing/meter/recipe.h"
+#include "ledger/billers.h"
+#include "ledger/models.h"
 #include "report/preview/reach.h"
 #include "report/scan.h"
 

@@ -29,10 +29,9 @@ static bool has_cluster(const Map *billers, const CostModel *model, const Hour *
 {
     const BillerHistory *biller = biller_of(billers, hour);
     ARRAY_FOREACH (cluster, &model->clusters)
-        if (aliases_match(&biller->aliases, ALIAS_CLUSTER, cluster->name, hour->id.cluster, hour->id.start))
+        if (hour_is_of_cluster(hour, cluster->name, &biller->aliases))
             return true;
-    return !model->clusters.count &&
-           aliases_match(&biller->aliases, ALIAS_CLUSTER, hour->biller, hour->id.cluster, hour->id.start) &&
+    return !model->clusters.count && hour_is_of_cluster(hour, hour->biller, &biller->aliases) &&
            (strings_contain(&biller->models, model->name) || !has_been_run(billers, model));
 }
 
@@ -58,16 +57,17 @@ Offer proposal_offer(const Proposal *proposal, const Map *billers, const CostMod
 {
     const Aliases *aliases = &biller_of(billers, hour)->aliases;
     Offer offer = {0};
+    Likeness best = LIKENESS_NONE;
     ARRAY_FOREACH (price, &model->prices) {
         const BillingItem *item = proposal_item(proposal, price->item);
         const Method *method = item ? billing_item_method(item, price->method) : NULL;
         if (method && !method->enabled)
             continue;
-        bool same = (text_equal(price->item, hour->item) && text_equal(price->method, hour->method)) ||
-                    (method && aliases_match(aliases, ALIAS_KEY, method->key, hour->id.key, hour->id.start));
-        /* The key decides before the names do, as in a correction. */
-        if (same && (!offer.price || (method && text_equal(method->key, hour->id.key))))
+        Likeness likeness = hour_likeness(hour, price->item, price->method, method ? method->key : NULL, aliases);
+        if (likeness > best) {
             offer = (Offer){price, method};
+            best = likeness;
+        }
     }
     if (offer.price)
         offer.price =

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/map.h"
-#include "ledger/billers.h"
-#include "ledger/hours.h"
+#include "billing/plan/identity.h"
+#include "billing/price/terms.h"
 
 /* The resources are valid and borrowed. Items are optional. */
 typedef struct {

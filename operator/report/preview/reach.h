@@ -2,6 +2,7 @@
  * must not be taken to mean that it is harmless. Pure. */
 #pragma once
 
+#include "billing/price/price.h"
 #include "report/preview/comparison.h"
 #include "report/preview/proposal.h"
 #include "report/query.h"

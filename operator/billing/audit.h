@@ -1,4 +1,4 @@
-/* Checks a ledger against itself. */
+/* `ledger verify`: holds a ledger to itself, and to the arithmetic of a bill. */
 #pragma once
 
 #include "ledger/ledger.h"
@@ -7,8 +7,8 @@ typedef struct {
     int64_t hours, revisions, lines; /* that were checked */
     int64_t faults;
     void (*on_fault)(const char *message);
-} Verification;
+} Audit;
 
 /* Checks the storage, then works every revision out again from its usage and terms, and holds each line, subtotal and
  * total to that. Faults that it finds are counted, and are no failure of the call. */
-int ledger_verify(Ledger *ledger, Verification *verification, Error *error);
+int audit_ledger(Ledger *ledger, Audit *audit, Error *error);

@@ -1,30 +1,18 @@
-#include "ledger/verify.h"
+#include "billing/audit.h"
 
 #include <inttypes.h>
 
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "billing/meter/coverage.h"
+#include "billing/price/price.h"
+#include "ledger/format/digest.h"
 #include "ledger/lines.h"
-#include "ledger/private.h"
-
-/* Each counts the rows that break one rule. */
-static const Pair RULES[] = {
-    {"hours whose result is not their latest revision",
-     "SELECT COUNT(*) FROM hours h WHERE revision <> COALESCE((SELECT MAX(id) FROM revisions r"
-     " WHERE (r.start, r.cluster, r.item_key) = (h.start, h.cluster, h.item_key)), 0)"},
-    {"hours that are Billed or Partial without a result",
-     "SELECT COUNT(*) FROM hours WHERE revision = 0 AND phase IN ('Billed', 'Partial')"},
-    {"revisions of no hour", "SELECT COUNT(*) FROM revisions r WHERE NOT EXISTS (SELECT 1 FROM hours h"
-                             " WHERE (r.start, r.cluster, r.item_key) = (h.start, h.cluster, h.item_key))"},
-    {"results that were stored and are missing",
-     "SELECT (SELECT COALESCE(SUM(sequence), 0) FROM meters) - (SELECT COUNT(*) FROM revisions)"},
-    {"lines more or fewer than the revisions count",
-     "SELECT ABS((SELECT COUNT(*) FROM lines) - (SELECT COALESCE(SUM(resources), 0) FROM revisions))"},
-};
+#include "ledger/references.h"
 
 typedef struct {
     Ledger *ledger;
-    Verification *verification;
+    Audit *audit;
     const Hour *hour;
     const char *fault; /* the first of this revision */
     Totals of_subtotals, of_lines;
@@ -44,7 +32,7 @@ static bool check_line(void *context, const StoredLine *line)
     Decimal amount;
     Error error;
     check->lines++;
-    check->verification->lines++;
+    check->audit->lines++;
     return require(check,
                    decimal_multiply(line->totals.quantity, check->price, AMOUNT_PLACES, &amount, &error) == 0 &&
                        decimal_compare(amount, line->totals.amount) == 0 &&
@@ -75,10 +63,11 @@ static void check_pricing(Check *check)
     AUTO(charges_done) Charges charges = {0};
     Terms terms = ledger_terms(check->ledger, result->terms, &arena);
     ledger_usage(check->ledger, result, &usage);
+    Phase phase = coverage_phase(&usage.coverage, tariff_needs_labels(&terms.tariff));
     Error error;
     require(check,
             price_usage(&terms, &usage, &charges, &error) == 0 && totals_equal(&charges.totals, &result->totals) &&
-                text_equal(charges.digest.text, result->digest),
+                result_has_digest(&(Result){&terms, &usage, &charges, phase}, result->digest_version, result->digest),
             "its usage and terms do not give the result that was stored");
 }
 
@@ -86,10 +75,10 @@ static void check_revision(void *context, const Hour *hour)
 {
     Check check = *(const Check *)context;
     check.hour = hour;
-    check.verification->hours += hour->result.number <= 1;
+    check.audit->hours += hour->result.number <= 1;
     if (!hour->result.id)
         return;
-    check.verification->revisions++;
+    check.audit->revisions++;
     ledger_visit_subtotals(check.ledger, hour->result.id, NULL, check_subtotal, &check);
     if (require(&check, totals_equal(&check.of_subtotals, &hour->result.totals), "its total is not that of its lines"))
         check_pricing(&check);
@@ -98,25 +87,22 @@ static void check_revision(void *context, const Hour *hour)
     AUTO(buffer_done) Buffer message = {0};
     buffer_printf(&message, "%s %s/%s on %s, revision %" PRId64 ": %s", timestamp_format(hour->id.start).text,
                   hour->item, hour->method, hour->id.cluster, hour->result.number, check.fault);
-    check.verification->faults++;
-    check.verification->on_fault(message.data);
+    check.audit->faults++;
+    check.audit->on_fault(message.data);
 }
 
-int ledger_verify(Ledger *ledger, Verification *verification, Error *error)
+int audit_ledger(Ledger *ledger, Audit *audit, Error *error)
 {
     if (ledger_check_storage(ledger, true, error) < 0)
         return -1;
     ledger_begin(ledger, LEDGER_READ);
-    for (size_t i = 0; i < COUNT_OF(RULES); i++) {
-        int64_t count = database_integer(&ledger->database, RULES[i].value, NULL);
-        if (!count)
-            continue;
-        AUTO(buffer_done) Buffer message = {0};
-        buffer_printf(&message, "%s: %" PRId64, RULES[i].name, count);
-        verification->faults++;
-        verification->on_fault(message.data);
+    AUTO(arena_done) Arena arena = {0};
+    AUTO(array_done) Strings broken = ledger_broken_references(ledger, &arena);
+    ARRAY_FOREACH (message, &broken) {
+        audit->faults++;
+        audit->on_fault(*message);
     }
     ledger_visit_hours(ledger, (HourFilter){.history = true}, check_revision,
-                       &(Check){.ledger = ledger, .verification = verification});
+                       &(Check){.ledger = ledger, .audit = audit});
     return ledger_end(ledger, error);
 }

@@ -1,0 +1,146 @@
+#include "billing/hours/correction.h"
+
+#include "base/text.h"
+#include "base/timestamp.h"
+#include "billing/price/terms.h"
+
+static bool in_scope(const Correction *correction, const char *item)
+{
+    return !correction->items.count || strings_contain(&correction->items, item);
+}
+
+static bool prices_item(const ModelPlan *planned, const char *item)
+{
+    ARRAY_FOREACH (priced, &planned->priced)
+        if (text_equal(priced->item, item))
+            return true;
+    return false;
+}
+
+const char *correction_mistake(const ModelPlan *planned, const Correction *correction, Arena *arena)
+{
+    if (correction->problem.message)
+        return correction->problem.message;
+    ARRAY_FOREACH (item, &correction->items)
+        if (!prices_item(planned, *item))
+            return arena_printf(arena, "its items name %s, which this model has no price for", *item);
+    return NULL;
+}
+
+const char *correction_obstacle(const ModelPlan *planned, const Correction *correction, int64_t now, Arena *arena)
+{
+    const char *mistake = correction_mistake(planned, correction, arena);
+    if (mistake)
+        return mistake;
+    ARRAY_FOREACH (priced, &planned->priced)
+        if (!priced->method && !priced->disabled && in_scope(correction, priced->item))
+            return arena_printf(arena, "it waits for the price of %s/%s to resolve: mend that, or list other items",
+                                priced->item, priced->name);
+    if (correction->from > now)
+        return arena_printf(arena, "it waits for its first hour, %s", timestamp_format(correction->from).text);
+    return NULL;
+}
+
+const StartedCorrection *correction_find(const StartedCorrections *started, const char *cluster, const char *model,
+                                         const Correction *correction)
+{
+    const StartedCorrection *latest = NULL;
+    ARRAY_FOREACH (record, started)
+        if (text_equal(record->cluster, cluster) && text_equal(record->name, correction->name) &&
+            (text_equal(record->model, model) || (record->from == correction->from && record->to == correction->to)))
+            latest = record;
+    return latest;
+}
+
+const char *correction_scope(const Correction *correction, Arena *arena)
+{
+    AUTO(buffer_done) Buffer scope = {0};
+    buffer_printf(&scope, "%s to %s", timestamp_format(correction->from).text, timestamp_format(correction->to).text);
+    ARRAY_FOREACH (item, &correction->items)
+        buffer_printf(&scope, "%s%s", item == correction->items.items ? " for " : ", ", *item);
+    buffer_add(&scope, correction->remeasure ? ", measuring again" : "");
+    return arena_strdup(arena, scope.data);
+}
+
+Streams correction_streams(const ModelPlan *planned, const Correction *correction, const Cluster *cluster)
+{
+    Streams streams = {0};
+    ARRAY_FOREACH (priced, &planned->priced)
+        if (priced->method && in_scope(correction, priced->item))
+            *ARRAY_PUSH(&streams) = (Stream){.model = planned->model, .cluster = cluster, .priced = priced};
+    return streams;
+}
+
+static const Price *price_of(const Stream *stream, int64_t start)
+{
+    return stream ? price_at(stream->model, stream->priced->item, stream->priced->name, start) : NULL;
+}
+
+static Stream *stream_of(const CorrectionRun *run, const Hour *hour)
+{
+    Stream *found = NULL;
+    Likeness best = LIKENESS_NONE;
+    ARRAY_FOREACH (stream, &run->streams) {
+        Likeness likeness = stream_likeness(stream, hour, run->aliases);
+        found = likeness > best ? stream : found;
+        best = likeness > best ? likeness : best;
+    }
+    return found;
+}
+
+static bool has_hour(const CorrectionRun *run, const Stream *stream, const Hours *hours)
+{
+    ARRAY_FOREACH (hour, hours)
+        if (stream_likeness(stream, hour, run->aliases))
+            return true;
+    return false;
+}
+
+/* An hour that has no result, and is not to be measured again, needs no more than its new terms. */
+static void make_due(const CorrectionRun *run, Hour *hour, CorrectionStep *step)
+{
+    bool remeasure = run->correction->remeasure && hour->id.start + HOUR <= run->now;
+    if (!remeasure && !hour->result.id)
+        return;
+    if (hour->correction)
+        *ARRAY_PUSH(&step->superseded) = hour->correction;
+    hour->correction = run->id;
+    /* An earlier correction's order to measure again holds until the hour is final. */
+    hour->remeasure = remeasure || (hour->remeasure && hour->next_try != NEVER);
+    hour->first_try = remeasure ? 0 : hour->first_try;
+    hour->tries = 0;
+    hour->next_try = run->now;
+}
+
+CorrectionStep correction_step(const CorrectionRun *run, int64_t start, const Hours *stored)
+{
+    CorrectionStep step = {0};
+    ARRAY_FOREACH (stream, &run->streams) {
+        const Price *price = price_of(stream, start);
+        if (!price || start < run->first_billed || has_hour(run, stream, stored))
+            continue;
+        Assignment *opened = ARRAY_PUSH(&step.opened);
+        *opened = stream_new_hour(stream, price, start);
+        opened->hour.correction = start + HOUR <= run->now ? run->id : 0;
+        opened->hour.remeasure = run->correction->remeasure;
+    }
+    ARRAY_FOREACH (hour, stored) {
+        Stream *stream = stream_of(run, hour);
+        Assignment changed = {*hour, stream, price_of(stream, start)};
+        if (changed.price) {
+            make_due(run, &changed.hour, &step);
+            *ARRAY_PUSH(&step.changed) = changed;
+        } else if (hour_is_of_cluster(hour, run->cluster->name, run->aliases) &&
+                   in_scope(run->correction, hour->item)) {
+            step.unpriced++;
+        }
+    }
+    return step;
+}
+
+void correction_step_done(CorrectionStep *step)
+{
+    array_done(&step->opened);
+    array_done(&step->changed);
+    array_done(&step->superseded);
+}

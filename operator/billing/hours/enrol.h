@@ -1,0 +1,10 @@
+/* Makes the operator one of the ledger's billers, if guard.h allows it. */
+#pragma once
+
+#include "billing/hours/billing.h"
+#include "billing/hours/guard.h"
+#include "kube/informer.h"
+
+/* First in a write transaction. `objects` are the CostModels. Unless it halts, it takes over from the operator's former
+ * names and reads the aliases. */
+Halt biller_enrol(Billing *billing, const KubeObjects *objects, const char *cluster_uid);

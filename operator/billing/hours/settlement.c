@@ -1,0 +1,166 @@
+#include "billing/hours/settlement.h"
+
+#include "base/text.h"
+#include "base/timestamp.h"
+#include "billing/hours/retry.h"
+#include "billing/meter/coverage.h"
+#include "billing/meter/recipe.h"
+#include "billing/price/price.h"
+#include "ledger/format/digest.h"
+
+/* The hour's message: `lead`, then what the measurement noted and what it lacks. */
+static const char *explain(const Attempt *attempt, const char *lead, const Coverage *coverage, const char *note,
+                           Arena *arena)
+{
+    AUTO(buffer_done) Buffer message = {0};
+    buffer_add(&message, lead);
+    if (*note) {
+        buffer_separate(&message, "; ");
+        buffer_add(&message, note);
+    }
+    if (*coverage->steps)
+        coverage_explain(coverage, tariff_needs_labels(&attempt->fresh.terms.tariff), attempt->hour->id.start,
+                         &message);
+    return arena_strdup(arena, message.data);
+}
+
+static void keep_result(const Attempt *attempt, const char *why, Hour *hour, Arena *arena)
+{
+    hour->message = explain(attempt, why, &hour->result.coverage, hour->result.note, arena);
+}
+
+static void give_up_correction(const char *why, Settlement *settlement, Arena *arena)
+{
+    Hour *hour = &settlement->hour;
+    if (hour->correction)
+        settlement->correction_failure =
+            arena_printf(arena, "%s of %s/%s stays as it was: %s", timestamp_format(hour->id.start).text, hour->item,
+                         hour->method, why);
+    hour->correction = 0;
+}
+
+static void settle_failure(const Attempt *attempt, const char *cause, Settlement *settlement, Arena *arena)
+{
+    Hour *hour = &settlement->hour;
+    retry_count(hour, true, attempt->timing, attempt->now);
+    if (hour->phase != PHASE_PENDING && hour->phase != PHASE_FAILED) {
+        keep_result(attempt, arena_printf(arena, "the last try failed: %s", cause), hour, arena);
+    } else if (hour->next_try == NEVER) {
+        hour->phase = PHASE_NO_DATA;
+        hour->message = arena_printf(arena, "given up (a correction with remeasure: true tries again): %s", cause);
+    } else {
+        hour->phase = PHASE_FAILED;
+        hour->message = arena_strdup(arena, cause);
+    }
+    if (hour->next_try == NEVER)
+        give_up_correction(cause, settlement, arena);
+}
+
+/* Why a fresh measurement must not replace the stored result, or NULL. */
+static const char *loss_in(const Attempt *attempt)
+{
+    const Revision *stored = &attempt->hour->result;
+    const Coverage *fresh = &attempt->usage->coverage;
+    if (!coverage_includes(fresh, &stored->coverage))
+        return "Prometheus no longer has every minute that was billed";
+    if (fresh->unlabelled && !stored->coverage.unlabelled && stored->resources)
+        return "Prometheus no longer has the price labels";
+
+    int64_t slack = attempt->stored.recipe.records.count && coverage_busy(fresh) ? RECORDING_LAG : 0;
+    /* Usage may go only because a correction says that the query was wrong. */
+    if (coverage_busy(fresh) + slack >= coverage_busy(&stored->coverage) ||
+        (attempt->hour->correction && !recipe_same_usage(&attempt->stored.recipe, &attempt->fresh.recipe)))
+        return NULL;
+    return "the usage query no longer gives all the minutes that were billed";
+}
+
+/* Why the stored usage must not be priced again, or NULL. It is in the unit of the query that measured it. */
+static const char *unit_change_in(const Attempt *attempt)
+{
+    const Basis *stored = &attempt->stored, *fresh = &attempt->fresh;
+    if (terms_count_in(&stored->terms, fresh->terms.unit, fresh->terms.divisor) ||
+        recipe_same_usage(&stored->recipe, &fresh->recipe))
+        return NULL;
+    return "its query has changed along with its unit, so add a correction with remeasure: true";
+}
+
+static const char *reason_for(const Attempt *attempt, Arena *arena)
+{
+    if (attempt->hour->correction)
+        return arena_printf(arena, "correction %s", attempt->correction);
+    return attempt->hour->result.id ? "late data" : "first measurement";
+}
+
+/* Prices the usage, and makes that the hour's next revision unless it is the same as the last. */
+static int revise(const Attempt *attempt, Phase phase, Settlement *settlement, Arena *arena, Error *error)
+{
+    const Revision *before = &attempt->hour->result;
+    const Result result = {&attempt->fresh.terms, attempt->usage, &settlement->charges, phase};
+    if (price_usage(result.terms, result.usage, &settlement->charges, error) < 0)
+        return -1;
+    if (before->id && result_has_digest(&result, before->digest_version, before->digest))
+        return 0;
+
+    Decimal delta = result.charges->totals.amount;
+    if (text_equal(before->currency, result.terms->currency) &&
+        decimal_add(&delta, decimal_negate(before->totals.amount), error) < 0)
+        return -1;
+    settlement->revised = true;
+    settlement->hour.result = (Revision){
+        .number = before->number + 1,
+        .created = attempt->now,
+        .reason = reason_for(attempt, arena),
+        .correction = attempt->hour->correction,
+        .terms = attempt->hour->terms,
+        .recipe = before->recipe,
+        .phase = phase,
+        .coverage = result.usage->coverage,
+        .note = result.usage->note,
+        .currency = result.terms->currency,
+        .resources = (int64_t)result.usage->resources.count,
+        .totals = result.charges->totals,
+        .delta = delta,
+        .digest = arena_strdup(arena, result_digest(&result).text),
+        .digest_version = DIGEST_VERSION,
+    };
+    return 0;
+}
+
+static int settle_usage(const Attempt *attempt, Settlement *settlement, Arena *arena, Error *error)
+{
+    Hour *hour = &settlement->hour;
+    const Usage *usage = attempt->usage;
+    const char *refusal = attempt->reprice ? unit_change_in(attempt) : hour->result.id ? loss_in(attempt) : NULL;
+    if (refusal) {
+        give_up_correction(refusal, settlement, arena);
+        keep_result(attempt, arena_printf(arena, "the stored result stays, as %s", refusal), hour, arena);
+    } else {
+        Phase phase = coverage_phase(&usage->coverage, tariff_needs_labels(&attempt->fresh.terms.tariff));
+        if (phase != PHASE_NO_DATA && revise(attempt, phase, settlement, arena, error) < 0)
+            return -1;
+        hour->phase = phase;
+        hour->message = explain(attempt, "", &usage->coverage, usage->note, arena);
+        hour->correction = 0;
+    }
+    retry_count(hour, false, attempt->timing, attempt->now);
+    return 0;
+}
+
+Settlement settlement_decide(const Attempt *attempt, Arena *arena)
+{
+    Settlement settlement = {.hour = *attempt->hour};
+    Error error;
+    if (attempt->failure)
+        settle_failure(attempt, attempt->failure->message, &settlement, arena);
+    else if (settle_usage(attempt, &settlement, arena, &error) < 0)
+        settle_failure(attempt, error.message, &settlement, arena);
+    /* The edit may have mended what the try found wrong. */
+    if (attempt->outdated && settlement.hour.next_try != NEVER)
+        settlement.hour.next_try = attempt->now;
+    return settlement;
+}
+
+void settlement_done(Settlement *settlement)
+{
+    charges_done(&settlement->charges);
+}

@@ -1,0 +1,19 @@
+/* All that is needed to measure one method on one cluster. The ledger keeps it with each hour, so that an hour can be
+ * finished after its BillingItem or CostModel is gone. */
+#pragma once
+
+#include "api/costmodel.h"
+
+typedef struct {
+    MappedQuery usage, labels;
+    const char *coverage;
+    MeterType type;
+    Combine combine;
+    int64_t step;
+    Pairs records; /* those that the queries use */
+    Endpoint endpoint;
+} Recipe;
+
+/* The stored form. Equal recipes give equal text. */
+const char *recipe_encode(const Recipe *recipe, Arena *arena);
+int recipe_decode(const char *text, Arena *arena, Recipe *recipe, Error *error);

@@ -1,0 +1,33 @@
+#include "ledger/format/terms.h"
+
+#include "ledger/format/document.h"
+
+enum { TERMS_VERSION = 1 };
+
+const char *terms_encode(const Terms *terms, Arena *arena)
+{
+    AUTO(json_freep) cJSON *json = document_new(TERMS_VERSION);
+    json_set_string(json, "currency", terms->currency);
+    json_set_string(json, "timeZone", terms->time_zone);
+    json_set_string(json, "unit", terms->unit);
+    json_set_integer(json, "divisor", terms->divisor);
+    json_set_integer(json, "minimumDuration", terms->minimum_duration);
+    json_set(json, "tariff", tariff_encode(&terms->tariff));
+    return json_print_to(json, arena);
+}
+
+int terms_decode(const char *text, Arena *arena, Terms *terms, Error *error)
+{
+    AUTO(json_freep) cJSON *json = document_parse(text, TERMS_VERSION, error);
+    if (!json)
+        return -1;
+    Terms result = {.currency = arena_strdup(arena, json_string(json, "currency")),
+                    .time_zone = arena_strdup(arena, json_string(json, "timeZone")),
+                    .unit = arena_strdup(arena, json_string(json, "unit")),
+                    .divisor = json_integer(json, "divisor", 0),
+                    .minimum_duration = json_integer(json, "minimumDuration", 0)};
+    if (tariff_decode(json_member(json, "tariff"), arena, &result.tariff, error) < 0)
+        return error_wrap(error, "stored terms are malformed");
+    *terms = result;
+    return 0;
+}
