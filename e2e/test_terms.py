@@ -3,6 +3,8 @@
 The usage is 1, 2, 3… cards in successive hours, so an amount tells both its hour and its price.
 """
 
+from decimal import Decimal
+
 import pytest
 
 from lab import objects
@@ -165,3 +167,26 @@ def test_a_remote_cluster_renamed_bills_no_hour_twice_and_skips_none(lab, first)
     run_until(lab, clock, first + 3 * HOUR)
 
     assert lab.amounts("cluster") == {"east": 30, "west": 30}
+
+
+@pytest.mark.usefixtures("each_ledger")
+def test_a_renamed_model_owns_its_hours_in_statuses_bills_and_reports(lab, first, clock):
+    def owners():
+        bills = {bill["metadata"]["labels"]["cost.slark.io/model"] for bill in lab.api.find("Bill")}
+        return lab.amounts("model"), bills
+
+    fleet = Ref("CostModel", "fleet")
+    run_until(lab, clock, first + 2 * HOUR)
+    lab.api.apply(cost_model(first + HOUR, price("cards", 1000), name=fleet.name))
+    lab.wait_condition(fleet, "Ready", False, "Conflict")
+    lab.api.delete(MODEL)
+
+    lab.wait_equal("the owners", owners, ({"gpu": 10, "fleet": 20}, {"gpu", "fleet"}))
+    assert [row["amount"] for row in rows(lab, "--where=model=fleet")] == ["20"]
+    assert lab.wait_hour(first + HOUR, model=fleet)["amount"] == "20"
+    assert sum(Decimal(month["amount"]) for month in lab.status(fleet)["months"]) == 20
+
+    lab.api.patch(fleet, {"spec": {"billFrom": rfc3339(first)}})
+    lab.wait_equal("the owners", owners, ({"fleet": 30}, {"fleet"}))
+    lab.api.delete(fleet)
+    lab.wait_equal("the owners", owners, ({"gpu": 30}, {"gpu"}))
