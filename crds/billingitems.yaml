@@ -387,6 +387,13 @@ spec:
                               without usage is NoData.
                             type: string
                             maxLength: 16384
+                          gaps:
+                            description: >-
+                              PromQL that returns a series wherever usage is known to be missing, such as a node whose
+                              exporter is down. The hour is then Partial, and its message gives the series' labels.
+                              $(name) is replaced by that parameter. Absent or empty, only coverage is checked.
+                            type: string
+                            maxLength: 16384
             status:
               description: What the operator has written and measured.
               type: object

@@ -175,6 +175,13 @@ spec:
                               type: string
                               maxLength: 4096
                               pattern: ^[^\x00\r\n]*$
+                          selector:
+                            description: >-
+                              Label matchers, such as cluster="east", that pick this cluster's series in a store that
+                              holds several. They are added to every series selector of every query. Absent or empty,
+                              all series count.
+                            type: string
+                            maxLength: 1024
                           queryParams:
                             description: >-
                               URL parameters for every query, such as dedup, but not query, start, end, step or time.

@@ -13,6 +13,8 @@ roles: [agent, server, billing]
 prometheus:
   # All that comes before /api/v1. Without it, only clusters that have a prometheus in a CostModel are billed.
   url: ""
+  # Where it holds several clusters' series, the matchers that pick this one's: cluster="east"
+  selector: ""
   headers: {}
   # The names of Secrets in the release's namespace. They are mounted, so they can rotate.
   tokenSecret: "" # key: token

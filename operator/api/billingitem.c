@@ -124,10 +124,16 @@ static Mappers decode_mappers(Field field, Mappers defaults)
     return mappers;
 }
 
+static const char *decode_optional_query(Field field, Parameters *parameters, bool needed)
+{
+    const char *query = field_text(field, QUERY_LENGTH);
+    return is_blank(query) ? "" : substitute(parameters, field, query, needed);
+}
+
 static void decode_meter(Field field, Field usage_step, Parameters *parameters, Method *method)
 {
     Meter *meter = &method->meter;
-    field = field_object(field, NAMES("type", "step", "minimumDuration", "combine", "coverage"));
+    field = field_object(field, NAMES("type", "step", "minimumDuration", "combine", "coverage", "gaps"));
     meter->type = (MeterType)field_choice(field_optional(field, "type"), NAMES("Gauge", "Increase"));
     meter->combine = (Combine)field_choice(field_optional(field, "combine"), NAMES("Max", "Sum"));
     meter->minimum_duration = decode_duration(field_optional(field, "minimumDuration"), 0);
@@ -141,9 +147,8 @@ static void decode_meter(Field field, Field usage_step, Parameters *parameters, 
     if (meter->type == METER_INCREASE && meter->step != slark_step)
         field_refuse(step, "must equal usage.step for an Increase, or amounts would be counted twice or not at all");
 
-    Field coverage = field_optional(field, "coverage");
-    const char *query = field_text(coverage, QUERY_LENGTH);
-    meter->coverage = is_blank(query) ? "" : substitute(parameters, coverage, query, method->enabled);
+    meter->coverage = decode_optional_query(field_optional(field, "coverage"), parameters, method->enabled);
+    meter->gaps = decode_optional_query(field_optional(field, "gaps"), parameters, method->enabled);
 }
 
 static void decode_queries(Field field, Parameters *parameters, Method *method)

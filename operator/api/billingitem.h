@@ -26,7 +26,7 @@ typedef struct {
     MeterType type;
     Combine combine;
     int64_t step, minimum_duration; /* seconds */
-    const char *coverage;
+    const char *coverage, *gaps;
 } Meter;
 
 typedef struct {

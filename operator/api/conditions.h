@@ -42,6 +42,7 @@
 #define REASON_NO_COVERAGE "NoCoverage"
 #define REASON_MISSING_LABEL "MissingLabel"
 #define REASON_WRONG_CLUSTER "WrongCluster"
+#define REASON_SEVERAL_CLUSTERS "SeveralClusters"
 
 /* RulesLoaded, which may be Unreachable too. */
 #define REASON_LOADED "Loaded"
@@ -51,11 +52,13 @@
 #define REASON_RULES_UNLISTED "RulesUnlisted"
 #define REASON_RULES_NOT_LOADED "RulesNotLoaded"
 #define REASON_RULE_FAILING "RuleFailing"
+#define REASON_RULE_REWRITTEN "RuleRewritten"
 #define REASON_DUPLICATE_RECORD "DuplicateRecord"
 
 /* A CostModel's Ready. */
 #define REASON_RESOLVED "Resolved"
 #define REASON_UNRESOLVED_PRICE "UnresolvedPrice"
+#define REASON_SAME_SOURCE "SameSource"
 
 /* Billing, whose reason may also be the phase of an incomplete hour. */
 #define REASON_BILLING "Billing"

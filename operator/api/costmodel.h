@@ -37,6 +37,7 @@ typedef struct {
 typedef struct {
     const char *url, *secret;
     Pairs headers, query_params;
+    const char *selector; /* label matchers that pick the cluster's series */
 } Endpoint;
 
 typedef struct {

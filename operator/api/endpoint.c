@@ -3,9 +3,10 @@
 #include "base/text.h"
 #include "http/http.h"
 #include "http/url.h"
+#include "prom/matchers.h"
 
 /* Limits of crds/costmodels.yaml. */
-enum { URL_LENGTH = 2048, PARAMETER_LENGTH = 4096 };
+enum { URL_LENGTH = 2048, PARAMETER_LENGTH = 4096, SELECTOR_LENGTH = 1024 };
 
 static const char *decode_url(Field field)
 {
@@ -22,10 +23,19 @@ static const char *decode_url(Field field)
     return url;
 }
 
+static const char *decode_selector(Field field)
+{
+    Error error;
+    const char *selector = matchers_normalise(field_text(field, SELECTOR_LENGTH), field.arena, &error);
+    if (!selector)
+        field_refuse(field, "%s", error.message);
+    return text_or(selector, "");
+}
+
 Endpoint field_endpoint(Field field)
 {
     static const char *const reserved[] = {"query", "start", "end", "step", "time"};
-    field = field_object(field, NAMES("url", "secretRef", "headers", "queryParams"));
+    field = field_object(field, NAMES("url", "secretRef", "headers", "queryParams", "selector"));
     Endpoint endpoint = {.url = decode_url(field_required(field, "url"))};
     Field secret = field_object(field_optional(field, "secretRef"), NAMES("name"));
     endpoint.secret = field_object_name(field_required(secret, "name"), OBJECT_NAME_LENGTH);
@@ -42,6 +52,8 @@ Endpoint field_endpoint(Field field)
     ARRAY_FOREACH (parameter, &endpoint.query_params)
         if (text_index(parameter->name, reserved, COUNT_OF(reserved)) >= 0)
             field_refuse(field_optional(parameters, parameter->name), "is set by the operator for each query");
+
+    endpoint.selector = decode_selector(field_optional(field, "selector"));
     return endpoint;
 }
 
@@ -56,6 +68,8 @@ cJSON *endpoint_encode(const Endpoint *endpoint)
         json_set(json, "headers", json_from_pairs(&endpoint->headers));
     if (endpoint->query_params.count)
         json_set(json, "queryParams", json_from_pairs(&endpoint->query_params));
+    if (!text_empty(endpoint->selector))
+        json_set_string(json, "selector", endpoint->selector);
     return json;
 }
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "http/http.h"
 #include "http/url.h"
+#include "prom/matchers.h"
 #include "report/query.h"
 
 static Flags keep(Flags flags, Arena *arena)
@@ -79,6 +80,8 @@ Flags prometheus_flags(SettingsInput *input)
     PrometheusSettings *prometheus = &input->settings.prometheus;
     const Flags flags = FLAGS(
         {"prometheus-url", "URL", "This cluster's Prometheus, up to /api/v1", .text = &prometheus->url},
+        {"prometheus-selector", "MATCHERS", "This cluster's series in a store that holds several: cluster=\"east\"",
+         .text = &prometheus->selector},
         {"prometheus-token-file", "FILE", "A bearer token; it may rotate", .text = &prometheus->token_file},
         {"prometheus-username", "NAME", "For basic authentication", .text = &prometheus->username},
         {"prometheus-password-file", "FILE", "For basic authentication", .text = &prometheus->password_file},
@@ -144,6 +147,8 @@ static int finish_prometheus(SettingsInput *input, Error *error)
         return 0;
     if (*prometheus->url && url_check(prometheus->url, error) < 0)
         return error_wrap(error, "--prometheus-url");
+    if (!(prometheus->selector = matchers_normalise(prometheus->selector, &input->arena, error)))
+        return error_wrap(error, "--prometheus-selector");
     ARRAY_FOREACH (header, &input->headers)
         if (add_pair(*header, "=:", &input->arena, &prometheus->headers, error) < 0)
             return error_wrap(error, "--prometheus-header");

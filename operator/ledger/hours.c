@@ -8,7 +8,7 @@ static const char SELECT_HOURS[] =
     "SELECT h.start, h.cluster, h.item_key, h.meter, h.model, h.heir, h.item, h.method, h.terms, h.recipe, h.phase,"
     " h.message, h.correction, h.remeasure, h.first_try, h.tries, h.next_try, h.version,"
     " r.id, r.number, r.created, r.reason, r.correction, r.terms, r.recipe, r.phase, r.steps, r.checked, r.unlabelled,"
-    " r.note, r.currency, r.resources, r.quantity, r.amount, r.delta, r.digest, r.digest_version"
+    " r.note, r.currency, r.resources, r.quantity, r.amount, r.delta, r.digest, r.digest_version, r.missing"
     " FROM hours h LEFT JOIN revisions r";
 
 static void read_revision(Rows *rows, Revision *revision)
@@ -23,7 +23,7 @@ static void read_revision(Rows *rows, Revision *revision)
     revision->phase = phase_named(rows_text(rows));
     revision->coverage.steps = rows_text(rows);
     revision->coverage.checked = rows_integer(rows);
-    revision->coverage.unlabelled = rows_integer(rows);
+    revision->coverage.unlabelled = (Unlabelled)rows_integer(rows);
     revision->note = rows_text(rows);
     revision->currency = rows_text(rows);
     revision->resources = rows_integer(rows);
@@ -32,6 +32,7 @@ static void read_revision(Rows *rows, Revision *revision)
     revision->delta = rows_decimal(rows);
     revision->digest = rows_text(rows);
     revision->digest_version = rows_integer(rows);
+    revision->coverage.missing = rows_text(rows);
 }
 
 static void read_hour(Rows *rows, Hour *hour)
@@ -105,10 +106,20 @@ Hours ledger_hours(Ledger *ledger, HourFilter filter, Arena *arena)
         Hour *hour = ARRAY_PUSH(&hours);
         Revision *result = &hour->result;
         read_hour(&rows, hour);
-        const char **texts[] = {&hour->id.cluster,      &hour->id.key, &hour->biller,   &hour->opener,
-                                &hour->model,           &hour->item,   &hour->method,   &hour->message,
-                                &result->reason,        &result->note, &result->digest, &result->currency,
-                                &result->coverage.steps};
+        const char **texts[] = {&hour->id.cluster,
+                                &hour->id.key,
+                                &hour->biller,
+                                &hour->opener,
+                                &hour->model,
+                                &hour->item,
+                                &hour->method,
+                                &hour->message,
+                                &result->reason,
+                                &result->note,
+                                &result->digest,
+                                &result->currency,
+                                &result->coverage.steps,
+                                &result->coverage.missing};
         for (size_t i = 0; i < COUNT_OF(texts); i++)
             *texts[i] = arena_strdup(arena, *texts[i]);
     }
@@ -160,6 +171,14 @@ void ledger_save_hour(Ledger *ledger, const Hour *hour)
                   TEXT(hour->message), INTEGER(hour->result.id), INTEGER(hour->correction), INTEGER(hour->remeasure),
                   INTEGER(hour->first_try), INTEGER(hour->tries), INTEGER(hour->next_try), INTEGER(hour->id.start),
                   TEXT(hour->id.cluster), TEXT(hour->id.key)));
+}
+
+void ledger_distrust_records(Ledger *ledger, const char *cluster, const char *key)
+{
+    database_execute(&ledger->database,
+                     "UPDATE hours SET remeasure = 1"
+                     " WHERE next_try > 0 AND remeasure = 0 AND correction = 0 AND cluster = ? AND item_key = ?",
+                     ARGUMENTS(TEXT(cluster), TEXT(key)));
 }
 
 void ledger_hasten(Ledger *ledger, const char *biller, int64_t now)

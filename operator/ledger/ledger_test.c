@@ -58,7 +58,7 @@ static Hour open_hour(Ledger *ledger, int64_t start)
 /* Each resource has used 0.5. Their names are every `stride`th, and each serves both accounts. */
 static Usage usage_of(int stride)
 {
-    Usage usage = {.type = METER_INCREASE, .step = HOUR, .coverage = {"c", true, false}};
+    Usage usage = {.type = METER_INCREASE, .step = HOUR, .coverage = {"c", .checked = true}};
     for (int i = 0; i < RESOURCES; i++)
         *ARRAY_PUSH(&usage.resources) = (Resource){testing_decimal("0.5"),
                                                    {"", i % 2 ? "视觉" : "o'lab", "{}"},

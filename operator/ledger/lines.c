@@ -84,6 +84,7 @@ void ledger_usage(Ledger *ledger, const Revision *revision, Usage *usage)
     Recipe recipe = ledger_recipe(ledger, revision->recipe, &arena);
     *usage = (Usage){.type = recipe.type, .step = recipe.step, .coverage = revision->coverage};
     usage->coverage.steps = arena_strdup(&usage->arena, revision->coverage.steps);
+    usage->coverage.missing = arena_strdup(&usage->arena, revision->coverage.missing);
     usage->note = arena_strdup(&usage->arena, revision->note);
     ledger_visit_subtotals(ledger, revision->id, NULL, read_account,
                            &(UsageReader){.ledger = ledger, .revision = revision->id, .usage = usage});

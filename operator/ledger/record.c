@@ -176,7 +176,7 @@ void ledger_add_revision(Ledger *ledger, Hour *hour, const Revision *before, con
     check_money(revision, before, usage, charges);
     revision->id = database_integer(database, "SELECT MAX(id) FROM revisions", NULL) + 1;
     database_execute(
-        database, "INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        database, "INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         ARGUMENTS(INTEGER(revision->id), INTEGER(hour->id.start), TEXT(hour->id.cluster), TEXT(hour->id.key),
                   INTEGER(revision->number), INTEGER(revision->created), TEXT(revision->reason),
                   INTEGER(revision->correction), INTEGER(revision->terms), INTEGER(revision->recipe),
@@ -184,7 +184,7 @@ void ledger_add_revision(Ledger *ledger, Hour *hour, const Revision *before, con
                   INTEGER(revision->coverage.checked), INTEGER(revision->coverage.unlabelled), TEXT(revision->note),
                   TEXT(revision->currency), INTEGER(revision->resources), DECIMAL(revision->totals.quantity),
                   DECIMAL(revision->totals.amount), DECIMAL(revision->delta), TEXT(revision->digest),
-                  INTEGER(revision->digest_version)));
+                  INTEGER(revision->digest_version), TEXT(revision->coverage.missing)));
     insert_lines(database, revision->id, usage, charges);
     database_execute(database, "UPDATE meters SET sequence = sequence + 1 WHERE name = ?",
                      ARGUMENTS(TEXT(hour->biller)));

@@ -56,6 +56,7 @@ static const char *const VERSION_1[] = {
 static const char *const VERSION_2[] = {
     "ALTER TABLE hours ADD COLUMN heir TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE revisions ADD COLUMN digest_version INTEGER NOT NULL DEFAULT 1",
+    "ALTER TABLE revisions ADD COLUMN missing TEXT NOT NULL DEFAULT ''",
     NULL,
 };
 
@@ -66,7 +67,8 @@ static const char *const *const MIGRATIONS[] = {VERSION_1, VERSION_2};
  * that gives the tables as the migrations would leave them. */
 static const char *const PRELUDES[COUNT_OF(MIGRATIONS)] = {
     [1] = "WITH hours AS NOT MATERIALIZED (SELECT *, CAST('' AS VARCHAR) AS heir FROM main.hours),"
-          " revisions AS NOT MATERIALIZED (SELECT *, 1 AS digest_version FROM main.revisions)",
+          " revisions AS NOT MATERIALIZED (SELECT *, 1 AS digest_version, CAST('' AS VARCHAR) AS missing"
+          " FROM main.revisions)",
 };
 
 static void add_in_dialect(const Driver *driver, const char *statement, Buffer *sql)

@@ -20,7 +20,7 @@ typedef struct {
 
 /* The operator's own Prometheus. The files are read again for each measurement, so they may rotate. */
 typedef struct {
-    const char *url;
+    const char *url, *selector;
     const char *token_file, *username, *password_file;
     const char *ca_file, *certificate_file, *key_file;
     bool insecure;

@@ -7,6 +7,7 @@
 #include "base/metrics.h"
 #include "base/text.h"
 #include "http/url.h"
+#include "prom/matchers.h"
 #include "prom/refusal.h"
 #include "json/split.h"
 
@@ -74,6 +75,13 @@ static int fail_with_status(const HttpResponse *response, Error *error)
     return -1;
 }
 
+/* Prometheus 2.48 to 2.53 file their advice on style under warnings. "3 more annotations omitted" may hide anything. */
+static bool leaves_nothing_out(const char *warning)
+{
+    return text_after(warning, "PromQL info:") ||
+           text_after(warning, "PromQL warning: sort is ineffective for range queries");
+}
+
 static int check_envelope(const cJSON *envelope, const char *array, Error *error)
 {
     if (text_equal(json_string(envelope, "status"), "error"))
@@ -83,8 +91,7 @@ static int check_envelope(const cJSON *envelope, const char *array, Error *error
     if (json_true(envelope, "isPartial"))
         return error_set(error, ERROR_FAILED, "the response is partial: some storage did not answer");
     JSON_FOREACH (warning, json_member(envelope, "warnings"))
-        /* Prometheus 2 files its advice on style under warnings; 3 has `infos` for that. */
-        if (!text_after(warning->valuestring, "PromQL info:"))
+        if (!leaves_nothing_out(warning->valuestring))
             return error_set(error, ERROR_FAILED, "the reply carries a warning: %.600s",
                              text_or(warning->valuestring, "(no text)"));
     return 0;
@@ -191,6 +198,9 @@ static int query_piece(const Prom *prom, RangeReader *reader, Error *error)
 
 int prom_query_range(const Prom *prom, PromRange range, PromVisit *visit, void *context, Error *error)
 {
+    AUTO(buffer_done) Buffer restricted = {0};
+    promql_restrict(range.query, prom->selector, &restricted);
+    range.query = buffer_text(&restricted);
     AUTO(range_reader_done) RangeReader reader = {.range = range, .visit = visit, .context = context};
     int64_t points = (range.last - range.first) / range.step + 1;
     while (reader.range.first <= range.last) {

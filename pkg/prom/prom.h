@@ -1,7 +1,8 @@
 /* A client for Prometheus, and for Thanos, Mimir and VictoriaMetrics. Replies are read as a stream.
  *
- * A call succeeds only on a whole answer: an error, a warning, a partial response or a cut-off reply fails it, perhaps
- * after some series were delivered. Of a reply, only Prometheus's own error or warning text goes into an Error. */
+ * A call succeeds only on a whole answer: an error, a warning of lost samples, a partial response or a cut-off reply
+ * fails it, perhaps after some series were delivered. Of a reply, only Prometheus's own error or warning text goes into
+ * an Error. */
 #pragma once
 
 #include "http/http.h"
@@ -11,7 +12,8 @@
 
 typedef struct {
     HttpClient *http;
-    const char *url; /* what comes before /api/v1 */
+    const char *url;      /* what comes before /api/v1 */
+    const char *selector; /* matchers for every series selector of every query, as promql_restrict() takes them */
     Strings headers;
     Pairs query_params;
     HttpTls tls;

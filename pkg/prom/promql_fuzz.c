@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "base/fuzzing.h"
+#include "prom/expand.h"
 #include "prom/promql.h"
 #include "prom/selectors.h"
 #include "prom/token.h"
@@ -54,6 +55,21 @@ static void check_selectors(const char *query)
     }
 }
 
+/* A selector that escaped would read another cluster's series. */
+static void check_restriction(const char *query)
+{
+    AUTO(arena_done) Arena arena = {0};
+    AUTO(buffer_done) Buffer restricted = {0};
+    Error error;
+    if (promql_check(query, &error) < 0)
+        return;
+    promql_restrict(query, "site=\"east\"", &restricted);
+    REQUIRE(promql_check(restricted.data, &error) == 0 || strstr(error.message, "nested too deeply"));
+    Selectors selectors = selectors_of(restricted.data, &arena);
+    ARRAY_FOREACH (selector, &selectors)
+        REQUIRE(selector->matchers.count && text_equal(selector->matchers.items->text, "site=\"east\""));
+}
+
 static void check_expansion(const char *query, const Pairs *records)
 {
     AUTO(buffer_done) Buffer expanded = {0};
@@ -64,7 +80,7 @@ static void check_expansion(const char *query, const Pairs *records)
     AUTO(buffer_done) Buffer from_needed = {0};
     promql_needs(query, records, &needed);
     REQUIRE(promql_expand(query, &needed, &from_needed, &error) == 0 && same_bytes(&expanded, &from_needed));
-    REQUIRE(text_equal(expanded.data, query) == (needed.count == 0));
+    REQUIRE(needed.count || text_equal(expanded.data, query));
 
     bool well_formed = succeeded(promql_check(query, &error), &error);
     ARRAY_FOREACH (record, &needed)
@@ -84,5 +100,6 @@ static void fuzz(char *text, size_t length)
     check_tokens(query);
     REQUIRE(promql_metrics(query, check_metric, &(Walk){.query = query}, NULL) == 0);
     check_selectors(query);
+    check_restriction(query);
     check_expansion(query, &records);
 }

@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/testing.h"
+#include "prom/expand.h"
 
 static Pair RECORDS[] = {{"r", "a + b"},
                          {"chain", "2 * r"},
@@ -14,7 +15,7 @@ static Pair RECORDS[] = {{"r", "a + b"},
                          {"selector", "{job='x'}"}};
 static const Pairs records = {.items = RECORDS, .count = COUNT_OF(RECORDS)};
 
-TEST(a_bare_record_is_written_out)
+TEST(a_record_is_written_out_where_that_selects_the_same)
 {
     static const char *const cases[][2] = {
         {"r / r", "(a + b) / (a + b)"},
@@ -33,6 +34,11 @@ TEST(a_bare_record_is_written_out)
         {"number", "vector(1e3 * 2)"},
         {"clock", "vector(time() - scalar(sum(a)))"},
         {"selector", "({job='x'})"},
+        {"r{l='v'}", "((a + b) and on (l) label_replace(vector(1), \"l\", 'v', \"\", \"\"))"},
+        {"r{'l.m'!='', n!~`x`,} + 1",
+         "label_replace(label_replace(((a + b) unless on ('l.m') label_replace(vector(1), 'l.m', '', \"\", \"\")), "
+         "\"slark_match\", \"1\", \"n\", `x`) unless on (slark_match) label_replace(vector(1), \"slark_match\", \"1\", "
+         "\"\", \"\"), \"slark_match\", \"\", \"\", \"\") + 1"},
         {"noted + 1", "(a # why\n) + 1"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -45,7 +51,10 @@ TEST(a_bare_record_is_written_out)
 
 TEST(any_other_use_of_its_name_is_left)
 {
-    static const char *const cases[] = {"r{l='v'}",
+    static const char *const cases[] = {"r{l='v'}[5m]",
+                                        "r{l='$1'}",
+                                        "r{__name__='r'}",
+                                        "r{l='v' or m='w'}",
                                         "rate(r[5m])",
                                         "r{} [5m]",
                                         "r offset 1h",
@@ -91,7 +100,7 @@ TEST(needs_follow_chains_and_end_at_cycles)
     pairs_sort(&needed);
     ARRAY_FOREACH (record, &needed)
         buffer_printf(&names, "%s ", record->name);
-    assert_string_equal(buffer_text(&names), "chain ping pong r ");
+    assert_string_equal(buffer_text(&names), "chain ping pong r self ");
 }
 
 TEST(a_query_that_doubles_at_each_level_is_refused)
@@ -126,7 +135,7 @@ TEST(a_check_names_the_place)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_bare_record_is_written_out),
+        cmocka_unit_test(a_record_is_written_out_where_that_selects_the_same),
         cmocka_unit_test(any_other_use_of_its_name_is_left),
         cmocka_unit_test(keywords_and_numbers_are_not_metrics),
         cmocka_unit_test(needs_follow_chains_and_end_at_cycles),

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/timestamp.h"
 #include "prom/promql.h"
 #include "prom/token.h"
 
@@ -13,31 +14,6 @@
         ARRAY_FOREACH (element, source)                                                 \
             (target)->items[(target)->count++] = *element;                              \
     } while (0)
-
-/* A matcher as it is written. A quoted metric name has only a value. */
-typedef struct {
-    const char *label, *comparison, *value, *text;
-} Term;
-
-static const char *unquote(Token token, Arena *arena)
-{
-    size_t margin = token.kind == TOKEN_STRING ? 1 : 0;
-    return arena_strndup(arena, token.start + margin, (size_t)(token.end - token.start) - 2 * margin);
-}
-
-/* Returns what follows the term that comes after `at`, or NULL if there is none. */
-static const char *scan_term(const char *at, Arena *arena, Term *term)
-{
-    Token label = token_scan(at), comparison = token_scan(label.end);
-    size_t length = strspn(comparison.start, "=!~");
-    Token value = length ? token_scan(comparison.start + length) : label;
-    if (value.kind != TOKEN_STRING)
-        return NULL;
-    *term = (Term){length ? unquote(label, arena) : "__name__",
-                   length ? arena_strndup(arena, comparison.start, length) : "=", unquote(value, arena),
-                   arena_strndup(arena, label.start, (size_t)(value.end - label.start))};
-    return value.end;
-}
 
 /* Adds the plain names among the alternatives of a|b or (a|b), and says whether there is nothing else. */
 static bool split_alternatives(const char *pattern, Arena *arena, Strings *names)
@@ -54,13 +30,13 @@ static bool split_alternatives(const char *pattern, Arena *arena, Strings *names
     return plain;
 }
 
-static void set_metric(Selector *selector, const char *metric, const Term *term, Arena *arena)
+static void set_metric(Selector *selector, const char *metric, const Matcher *matcher, Arena *arena)
 {
     AUTO(array_done) Strings names = {0};
-    if (strcmp(term->comparison, "=") == 0)
-        *ARRAY_PUSH(&names) = term->value;
+    if (strcmp(matcher->comparison, "=") == 0)
+        *ARRAY_PUSH(&names) = matcher->value;
     else
-        selector->open = *term->comparison == '!' || !split_alternatives(term->value, arena, &names);
+        selector->open = *matcher->comparison == '!' || !split_alternatives(matcher->value, arena, &names);
     selector->metric = metric;
     MOVE_TO_ARENA(&selector->names, &names, arena);
 }
@@ -71,30 +47,42 @@ typedef struct {
     Selectors *found;
 } Reader;
 
+static int64_t scan_offset(const char *at, Arena *arena)
+{
+    Token next = token_scan(at);
+    if (token_is_symbol(next, "["))
+        next = token_scan(token_skip_to(next, "]").end);
+    Token amount = token_scan(next.end);
+    int64_t seconds = 0;
+    if (token_is_word(next, "offset"))
+        duration_parse(arena_strndup(arena, amount.start, (size_t)(amount.end - amount.start)), &seconds, &(Error){0});
+    return seconds;
+}
+
 /* Reads the matchers that follow, if any do. Without a `name`, a matcher of __name__ stands for it. */
 static void read_selector(Reader *reader, const char *name)
 {
     Arena *arena = reader->arena;
     Selector selector = {0};
     if (name)
-        set_metric(&selector, name, &(Term){.comparison = "=", .value = name}, arena);
-    AUTO(array_done) ARRAY(Matcher) matchers = {0};
-    for (const char *before = "{"; token_is_symbol(token_scan(reader->read), before); before = ",") {
-        reader->read = token_scan(reader->read).end;
-        Term term;
-        const char *end = scan_term(reader->read, arena, &term);
-        if (!end)
-            break;
-        reader->read = end;
-        if (!selector.metric && strcmp(term.label, "__name__") == 0)
-            set_metric(&selector, arena_printf(arena, "{%s}", term.text), &term, arena);
-        else
-            *ARRAY_PUSH(&matchers) = (Matcher){term.label, term.text, *term.comparison == '=' && *term.value};
+        set_metric(&selector, name, &(Matcher){.comparison = "=", .value = name}, arena);
+
+    AUTO(array_done) Matchers written = {0};
+    if (token_is_symbol(token_scan(reader->read), "{")) {
+        reader->read = matchers_scan(token_scan(reader->read).end, arena, &written);
+        if (token_is_symbol(token_scan(reader->read), "}"))
+            reader->read = token_scan(reader->read).end;
     }
-    if (!selector.metric)
-        return;
-    MOVE_TO_ARENA(&selector.matchers, &matchers, arena);
-    *ARRAY_PUSH(reader->found) = selector;
+    selector.offset = scan_offset(reader->read, arena);
+    selector.matchers.items = arena_alloc(arena, written.count, sizeof(Matcher));
+    ARRAY_FOREACH (matcher, &written) {
+        if (!selector.metric && strcmp(matcher->label, "__name__") == 0)
+            set_metric(&selector, arena_printf(arena, "{%s}", matcher->text), matcher, arena);
+        else
+            selector.matchers.items[selector.matchers.count++] = *matcher;
+    }
+    if (selector.metric)
+        *ARRAY_PUSH(reader->found) = selector;
 }
 
 /* promql_metrics() passes over the selectors that start with a brace. */

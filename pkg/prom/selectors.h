@@ -1,20 +1,16 @@
 /* The series selectors of a query, taken apart. Pure. */
 #pragma once
 
-#include "base/arena.h"
-#include "base/array.h"
+#include <stdint.h>
 
-typedef struct {
-    const char *label; /* unquoted */
-    const char *text;  /* resource=~"a|b" */
-    bool names_values; /* it asks for certain values, rather than ruling some out */
-} Matcher;
+#include "prom/matchers.h"
 
 typedef struct {
     const char *metric; /* a name, {"a.b"} or {__name__=~"a|b"} */
     Strings names;      /* those that `metric` spells out */
     bool open;          /* `metric` is a pattern that may match other names too */
-    ARRAY(Matcher) matchers;
+    Matchers matchers;
+    int64_t offset; /* seconds; 0 unless a plain duration follows the selector or its range */
 } Selector;
 
 typedef ARRAY(Selector) Selectors;

@@ -23,7 +23,7 @@ TEST(selectors_are_taken_apart_however_they_are_written)
         ARRAY_FOREACH (selector, &selectors) {
             buffer_add(&seen, selector_text(selector, selector->matchers.count, &arena));
             ARRAY_FOREACH (matcher, &selector->matchers)
-                buffer_printf(&seen, " %s%s", matcher->label, matcher->names_values ? "+" : "");
+                buffer_printf(&seen, " %s%s", matcher->label, matcher_names_values(matcher) ? "+" : "");
             buffer_add_char(&seen, ';');
         }
         assert_string_equal(buffer_text(&seen), cases[i][1]);

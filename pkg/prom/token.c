@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 static bool is_word_character(char character)
 {
@@ -40,4 +41,30 @@ Token token_scan(const char *at)
 bool token_is_symbol(Token token, const char *symbols)
 {
     return token.kind == TOKEN_SYMBOL && strchr(symbols, *token.start);
+}
+
+bool token_is_word(Token token, const char *word)
+{
+    size_t length = (size_t)(token.end - token.start);
+    return token.kind == TOKEN_WORD && length == strlen(word) && strncasecmp(token.start, word, length) == 0;
+}
+
+bool token_is_one_of(Token token, const char *const *words)
+{
+    while (*words && !token_is_word(token, *words))
+        words++;
+    return *words != NULL;
+}
+
+bool token_is_keyword(Token token)
+{
+    static const char *const keywords[] = {"and", "or", "unless", "atan2", "bool", "offset", "inf", "nan", NULL};
+    return token_is_one_of(token, keywords);
+}
+
+Token token_skip_to(Token token, const char *symbol)
+{
+    while (token.kind != TOKEN_END && !token_is_symbol(token, symbol))
+        token = token_scan(token.end);
+    return token;
 }

@@ -15,3 +15,10 @@ typedef struct {
 Token token_scan(const char *at);
 /* Is it one of the characters of `symbols`? */
 bool token_is_symbol(Token token, const char *symbols);
+/* Whatever its case. `words` ends with NULL. */
+bool token_is_word(Token token, const char *word);
+bool token_is_one_of(Token token, const char *const *words);
+/* An operator or constant that is spelt as a word. */
+bool token_is_keyword(Token token);
+/* The first token from this one on that is the symbol, or else the end. */
+Token token_skip_to(Token token, const char *symbol);

@@ -39,6 +39,9 @@
 {{- if .url }}
 --prometheus-url={{ .url }}
 {{- end }}
+{{- if .selector }}
+--prometheus-selector={{ .selector | replace "\n" " " }}
+{{- end }}
 {{- range $name, $value := .headers }}
 --prometheus-header={{ $name }}={{ $value }}
 {{- end }}

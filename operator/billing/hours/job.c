@@ -2,6 +2,7 @@
 
 #include "billing/hours/retry.h"
 #include "billing/meter/source.h"
+#include "billing/price/price.h"
 #include "ledger/lines.h"
 
 static void choose_recipe(const Billing *billing, Job *job)
@@ -19,6 +20,7 @@ static void choose_recipe(const Billing *billing, Job *job)
 
     RecipeChoice choice = recipe_choose(&opened, method ? &current : NULL,
                                         method && terms_count_in(&job->terms, method->unit.en, method->divisor));
+    choice.recipe.selector = source_selector(billing->settings, &choice.recipe.endpoint);
     job->frozen = choice.frozen;
     job->from_source = choice.from_source || hour->remeasure;
 
@@ -49,9 +51,12 @@ static int measure(Job *job, Error *error)
     AUTO(source_done) Source source = {0};
     if (source_open(&source, job->settings, job->client, &job->recipe.endpoint, error) < 0)
         return -1;
-    Measurement measurement = {&job->recipe, job->hour.id.cluster, job->hour.id.start, job->from_source};
-    if (meter_measure(&source.prom, &measurement, &job->usage, error) == 0)
+    Measurement measurement = {&job->recipe, job->hour.id.cluster, job->hour.id.start,
+                               tariff_needs_labels(&job->terms.tariff), job->from_source};
+    if (meter_measure(&source.prom, &measurement, &job->usage, &job->rewritten, error) == 0)
         return 0;
+    if (*job->recipe.selector)
+        error_prefix(error, "with the selector {%.100s}", job->recipe.selector);
     if (error->kind == ERROR_UNAVAILABLE || error->kind == ERROR_FAILED)
         return error_set(error, error->kind, "%.800s; check Prometheus at %s", error->message, source.name);
     if (error->kind == ERROR_INVALID || error->kind == ERROR_TOO_LARGE)

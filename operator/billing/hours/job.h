@@ -23,6 +23,7 @@ typedef struct {
 
     /* The thread's, until `finished`. */
     Usage usage;
+    bool rewritten; /* Prometheus has other rules than we wrote */
     Error error;
     atomic_bool finished;
 

@@ -62,6 +62,9 @@ static void store(Ledger *ledger, const Job *job, const Hour *before, Settlement
     if (settlement->correction_failure)
         ledger_fail_correction(ledger, before->correction, settlement->correction_failure);
     ledger_save_hour(ledger, hour);
+    /* The rules may be mended within the open hour, whose recorded series would then pass for sound. */
+    if (job->rewritten)
+        ledger_distrust_records(ledger, hour->id.cluster, hour->id.key);
 }
 
 Hour job_settle(const Billing *billing, Job *job, const Projects *projects)

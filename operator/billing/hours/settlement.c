@@ -61,15 +61,22 @@ static const char *loss_in(const Attempt *attempt)
 {
     const Revision *stored = &attempt->hour->result;
     const Coverage *fresh = &attempt->usage->coverage;
-    if (!coverage_includes(fresh, &stored->coverage))
-        return "Prometheus no longer has every minute that was billed";
-    if (fresh->unlabelled && !stored->coverage.unlabelled && stored->resources)
+    const Recipe *was = &attempt->stored.recipe, *is = &attempt->fresh.recipe;
+    bool same_series = text_equal(was->selector, is->selector) || !attempt->hour->correction;
+    bool same_coverage = same_series && recipe_same_coverage(was, is);
+    if (!same_coverage && coverage_phase(fresh, false) == PHASE_NO_DATA)
+        return "the changed queries give nothing for this hour: check them, and that Prometheus still holds it";
+    if (!coverage_includes(fresh, &stored->coverage, same_coverage))
+        return same_coverage ? "Prometheus no longer has every minute that was billed"
+                             : "the changed queries give nothing for minutes that had usage: check them, and that "
+                               "Prometheus still holds the whole hour";
+    if (fresh->unlabelled == UNLABELLED_ALL && stored->coverage.unlabelled != UNLABELLED_ALL && stored->resources)
         return "Prometheus no longer has the price labels";
 
-    int64_t slack = attempt->stored.recipe.records.count && coverage_busy(fresh) ? RECORDING_LAG : 0;
-    /* Usage may go only because a correction says that the query was wrong. */
+    int64_t slack = was->records.count && coverage_busy(fresh) ? RECORDING_LAG : 0;
+    /* Usage may go only because a correction says that the query or the selector was wrong. */
     if (coverage_busy(fresh) + slack >= coverage_busy(&stored->coverage) ||
-        (attempt->hour->correction && !recipe_same_usage(&attempt->stored.recipe, &attempt->fresh.recipe)))
+        (attempt->hour->correction && !(same_series && recipe_same_usage(was, is))))
         return NULL;
     return "the usage query no longer gives all the minutes that were billed";
 }

@@ -9,7 +9,7 @@ static const Timing TIMING = {.retry_interval = 5 * MINUTE, .late_data_window = 
 typedef struct {
     const char *steps; /* as in Coverage; NULL for a query that fails, and "=" to price the stored usage again */
     const char *price; /* for a card-hour; 4 if NULL */
-    const char *query, *unit, *currency;
+    const char *query, *coverage, *selector, *unit, *currency;
     bool corrected, outdated, unlabelled;
     int day; /* how many have passed since the first try */
 } Try;
@@ -18,7 +18,7 @@ static Basis basis_of(const Try *try)
 {
     return (Basis){{text_or(try->currency, "USD"), "UTC", text_or(try->unit, "h"), 1, 0,
                     .tariff.price = testing_decimal(text_or(try->price, "4"))},
-                   {.usage.query = text_or(try->query, "cards")}};
+                   {.usage.query = text_or(try->query, "cards"), .coverage = try->coverage, .selector = try->selector}};
 }
 
 static Usage usage_of(const Try *try, Arena *arena)
@@ -191,6 +191,21 @@ TEST(a_correction_adds_a_revision_or_says_why_not)
          {TRY("bbbb"), TRY("bccc", .query = "q", .corrected = true)},
          "Billed, final, #2 1 (-3) correction typo: agreed",
          ""},
+        {"a selector finds less",
+         2,
+         {TRY("bbbb"), TRY("bccc", .selector = "c='e'", .corrected = true)},
+         "Billed, final, #2 1 (-3) correction typo: agreed",
+         ""},
+        {"coverage was tightened",
+         2,
+         {TRY("bbcc"), TRY("bu-c", .coverage = "c", .corrected = true)},
+         "Partial, tried again, #2 2 (0) correction typo: agreed",
+         "no coverage for 00:15-00:45"},
+        {"until it finds nothing",
+         2,
+         {TRY("cccc"), TRY("----", .coverage = "c", .corrected = true)},
+         "Billed, final, #1 0 (0) first measurement, correction failed",
+         "the changed queries give nothing"},
         {"the same query finds less",
          2,
          {TRY("bbbb"), TRY("bccc", .corrected = true)},

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/timestamp.h"
 
-enum { GAPS_NAMED = 6 };
+enum { SPANS_NAMED = 6 };
 
 Phase phase_combine(Phase left, Phase right)
 {
@@ -41,16 +41,18 @@ static bool is_empty(const Coverage *coverage)
     return !coverage_busy(coverage) && !coverage_covered(coverage);
 }
 
-static bool has_gaps(const Coverage *coverage)
+static bool has_outages(const Coverage *coverage)
 {
     return coverage->checked && coverage_covered(coverage) < HOUR;
 }
 
 Phase coverage_phase(const Coverage *coverage, bool needs_labels)
 {
+    if (!text_empty(coverage->missing))
+        return PHASE_PARTIAL;
     if (is_empty(coverage))
         return PHASE_NO_DATA;
-    return has_gaps(coverage) || (coverage->unlabelled && needs_labels) ? PHASE_PARTIAL : PHASE_BILLED;
+    return has_outages(coverage) || (coverage->unlabelled && needs_labels) ? PHASE_PARTIAL : PHASE_BILLED;
 }
 
 static void add_clock_time(int64_t moment, Buffer *message)
@@ -58,15 +60,14 @@ static void add_clock_time(int64_t moment, Buffer *message)
     buffer_append(message, timestamp_format(moment).text + strlen("2026-12-03T"), moment % MINUTE ? 8 : 5);
 }
 
-static void add_gaps(const Coverage *coverage, int64_t hour, Buffer *message)
+void steps_describe(const char *steps, const char *sound, int64_t hour, Buffer *message)
 {
-    const char *steps = coverage->steps;
     int64_t step = HOUR / (int64_t)strlen(steps);
     int gaps = 0;
-    for (size_t at = strspn(steps, COVERED); steps[at]; at += strspn(steps + at, COVERED)) {
+    for (size_t at = strspn(steps, sound); steps[at]; at += strspn(steps + at, sound)) {
         size_t first = at;
-        at += strcspn(steps + at, COVERED);
-        if (++gaps > GAPS_NAMED)
+        at += strcspn(steps + at, sound);
+        if (++gaps > SPANS_NAMED)
             continue;
         buffer_add(message, gaps > 1 ? ", " : "");
         add_clock_time(hour + (int64_t)first * step, message);
@@ -74,12 +75,16 @@ static void add_gaps(const Coverage *coverage, int64_t hour, Buffer *message)
         add_clock_time(hour + (int64_t)at * step, message);
     }
     buffer_add(message, " UTC");
-    if (gaps > GAPS_NAMED)
-        buffer_printf(message, " and in %d more gaps", gaps - GAPS_NAMED);
+    if (gaps > SPANS_NAMED)
+        buffer_printf(message, " and in %d more gaps", gaps - SPANS_NAMED);
 }
 
 void coverage_explain(const Coverage *coverage, bool needs_labels, int64_t hour, Buffer *message)
 {
+    if (!text_empty(coverage->missing)) {
+        buffer_separate(message, "; ");
+        buffer_add(message, coverage->missing);
+    }
     if (is_empty(coverage)) {
         buffer_separate(message, "; ");
         buffer_add(message, coverage->checked
@@ -89,27 +94,29 @@ void coverage_explain(const Coverage *coverage, bool needs_labels, int64_t hour,
                                   "meter.coverage to tell an idle hour from an outage");
         return;
     }
-    if (has_gaps(coverage)) {
+    if (has_outages(coverage)) {
         buffer_separate(message, "; ");
         buffer_add(message, "no coverage for ");
-        add_gaps(coverage, hour, message);
+        steps_describe(coverage->steps, COVERED, hour, message);
         buffer_add(message, ", so only what was seen is billed: check the exporter's scrapes at that time");
     }
     if (coverage->unlabelled && needs_labels) {
         buffer_separate(message, "; ");
-        buffer_add(message, "the labels query gave nothing for these resources, so no label override applied: "
-                            "check labels.query and its mappers");
+        buffer_printf(message,
+                      "the labels query gave nothing for %s resources, so no label override applied to them: "
+                      "check labels.query and its mappers",
+                      coverage->unlabelled == UNLABELLED_ALL ? "these" : "some");
     }
 }
 
-bool coverage_includes(const Coverage *fresh, const Coverage *stored)
+bool coverage_includes(const Coverage *fresh, const Coverage *stored, bool same_query)
 {
     size_t fresh_steps = strlen(fresh->steps), stored_steps = strlen(stored->steps);
     for (size_t second = 0; stored_steps && second < HOUR; second++) {
         char was = stored->steps[second * stored_steps / HOUR], is = fresh->steps[second * fresh_steps / HOUR];
-        if (strchr(COVERED, was) && is == STEP_USAGE && fresh->checked)
+        if (same_query && strchr(COVERED, was) && is == STEP_USAGE && fresh->checked)
             return false;
-        if (was != STEP_NOTHING && is == STEP_NOTHING)
+        if (is == STEP_NOTHING && (same_query ? was != STEP_NOTHING : strchr(BUSY, was) != NULL))
             return false;
     }
     return true;

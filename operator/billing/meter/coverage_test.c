@@ -9,15 +9,19 @@ TEST(the_phase_and_its_cause_follow_from_the_steps)
         bool needs_labels;
         const char *phase, *message;
     } cases[] = {
-        {{"cccc", true, false}, true, "Billed", NULL},
-        {{"cccc", true, true}, false, "Billed", NULL},
-        {{"-u--", false, false}, false, "Billed", NULL},
-        {{"cccc", true, true}, true, "Partial", "labels query gave nothing"},
-        {{"-cu-", true, false}, false, "Partial", "00:00-00:15, 00:30-01:00 UTC"},
-        {{"uuuu", true, false}, false, "Partial", "00:00-01:00 UTC"},
-        {{"c-c-c-c-c-c-c-c-c-c-", true, false}, false, "Partial", "00:33-00:36 UTC and in 4 more gaps"},
-        {{"----", true, false}, false, "NoData", "neither the coverage nor the usage"},
-        {{"----", false, false}, false, "NoData", "meter.coverage"},
+        {{"cccc", .checked = true}, true, "Billed", NULL},
+        {{"cccc", true, .unlabelled = UNLABELLED_ALL}, false, "Billed", NULL},
+        {{"-u--", .checked = false}, false, "Billed", NULL},
+        {{"cccc", true, .unlabelled = UNLABELLED_ALL}, true, "Partial", "labels query gave nothing"},
+        {{"bbbb", true, .unlabelled = UNLABELLED_SOME}, false, "Billed", NULL},
+        {{"bbbb", true, .unlabelled = UNLABELLED_SOME}, true, "Partial", "nothing for some resources"},
+        {{"bbbb", true, .missing = "node-7 is down"}, false, "Partial", "node-7 is down"},
+        {{"----", true, .missing = "node-7 is down"}, false, "Partial", "node-7 is down; neither"},
+        {{"-cu-", .checked = true}, false, "Partial", "00:00-00:15, 00:30-01:00 UTC"},
+        {{"uuuu", .checked = true}, false, "Partial", "00:00-01:00 UTC"},
+        {{"c-c-c-c-c-c-c-c-c-c-", .checked = true}, false, "Partial", "00:33-00:36 UTC and in 4 more gaps"},
+        {{"----", .checked = true}, false, "NoData", "neither the coverage nor the usage"},
+        {{"----", .checked = false}, false, "NoData", "meter.coverage"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         AUTO(buffer_done) Buffer message = {0};
@@ -40,8 +44,8 @@ TEST(a_measurement_must_see_all_that_the_stored_one_did)
         {"ccc-", "---u", false}, {"cc--", "c-", true},   {"c-cc", "c-", false},   {"-c", "---c", true},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const Coverage fresh = {cases[i].fresh, true, false}, stored = {cases[i].stored, true, false};
-        if (coverage_includes(&fresh, &stored) != cases[i].includes)
+        const Coverage fresh = {cases[i].fresh, .checked = true}, stored = {cases[i].stored, .checked = true};
+        if (coverage_includes(&fresh, &stored, true) != cases[i].includes)
             fail_msg("%s after %s", fresh.steps, stored.steps);
     }
 }

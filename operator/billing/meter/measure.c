@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "billing/meter/coverage.h"
+#include "billing/meter/gaps.h"
+#include "billing/meter/records.h"
 #include "billing/meter/tally.h"
 
 static int on_usage(void *tally, const PromSeries *series, Error *error)
@@ -27,33 +29,75 @@ static int on_coverage(void *tally, const PromSeries *series, Error *error)
     return 0;
 }
 
-static int measure(const Prom *prom, const Measurement *measurement, const Recipe *recipe, Usage *usage, Error *error)
+typedef struct {
+    Answered answered;
+    const Measurement *measurement;
+} Gaps;
+
+static int on_gap(void *context, const PromSeries *series, Error *error)
 {
+    (void)error;
+    Gaps *gaps = context;
+    if (series_is_of_cluster(series, &gaps->measurement->recipe->usage.mappers, gaps->measurement->cluster))
+        answered_add(&gaps->answered, series);
+    return 0;
+}
+
+/* `missing` is what is known to be missing beforehand. */
+static int measure(const Prom *prom, const Measurement *measurement, const Recipe *recipe, Buffer *missing,
+                   Usage *usage, Error *error)
+{
+    AUTO(tally_freep) Tally *tally = tally_new(recipe, measurement->cluster, measurement->hour);
+    Gaps gaps = {answered_new(measurement->hour, recipe->step), measurement};
     bool shared = text_equal(recipe->labels.query, recipe->usage.query);
-    /* Coverage is asked first. Data that arrives between the queries then makes the hour Partial, and it is measured
-     * again; the other way round, it would vouch for usage that was never seen. */
+    /* Coverage and gaps are asked first. Data that arrives between the queries then makes the hour Partial, and it is
+     * measured again; the other way round, they would vouch for usage that was never seen. */
     const struct {
         const char *name, *query;
         PromVisit *visit;
-    } queries[] = {{"coverage", recipe->coverage, on_coverage},
-                   {"usage", recipe->usage.query, shared ? on_usage_and_labels : on_usage},
-                   {"labels", shared ? "" : recipe->labels.query, on_labels}};
-
-    AUTO(tally_freep) Tally *tally = tally_new(recipe, measurement->cluster, measurement->hour);
-    for (size_t i = 0; i < COUNT_OF(queries); i++) {
+        void *context;
+    } queries[] = {{"coverage", recipe->coverage, on_coverage, tally},
+                   {"gaps", recipe->gaps, on_gap, &gaps},
+                   {"usage", recipe->usage.query, shared ? on_usage_and_labels : on_usage, tally},
+                   {"labels", shared ? "" : recipe->labels.query, on_labels, tally}};
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < COUNT_OF(queries); i++) {
         PromRange range = {queries[i].query, measurement->hour + recipe->step, measurement->hour + HOUR, recipe->step};
-        if (*range.query && prom_query_range(prom, range, queries[i].visit, tally, error) < 0)
-            return error_wrap(error, "the %s query", queries[i].name);
+        if (*range.query && prom_query_range(prom, range, queries[i].visit, queries[i].context, error) < 0)
+            result = error_wrap(error, "the %s query", queries[i].name);
     }
-    return tally_finish(tally, usage, error);
+    gaps_describe(&gaps.answered, missing);
+    answered_done(&gaps.answered);
+    if (result < 0 || tally_finish(tally, usage, error) < 0)
+        return -1;
+    usage->coverage.missing = arena_strdup(&usage->arena, buffer_text(missing));
+    return 0;
+}
+
+static int measure_recorded(const Prom *prom, const Measurement *measurement, Usage *usage, Error *error)
+{
+    AUTO(buffer_done) Buffer missing = {0};
+    return measure(prom, measurement, measurement->recipe, &missing, usage, error);
+}
+
+static int measure_source(const Prom *prom, const Measurement *measurement, Usage *usage, Error *error)
+{
+    AUTO(arena_done) Arena arena = {0};
+    AUTO(buffer_done) Buffer missing = {0};
+    Recipe expanded;
+    if (recipe_expand(measurement->recipe, &arena, &expanded, error) < 0 ||
+        records_describe_missing(prom, measurement->recipe, &expanded, measurement->hour, &missing, error) < 0 ||
+        measure(prom, measurement, &expanded, &missing, usage, error) < 0)
+        return error_wrap(error, "with the rules written out");
+    return 0;
 }
 
 /* Recorded series prove that their rule ran only at the steps where they exist. Coverage cannot speak for them: it may
  * read the exporter, or another rule. */
-static bool spans_the_hour(const Usage *usage)
+static bool spans_the_hour(const Usage *usage, bool needs_labels)
 {
     return coverage_busy(&usage->coverage) == HOUR && !usage->unlabelled_steps &&
-           coverage_phase(&usage->coverage, false) == PHASE_BILLED;
+           coverage_phase(&usage->coverage, needs_labels) == PHASE_BILLED;
 }
 
 /* The exporter's series are the better witness, unless they are dropped or expire sooner than the recorded ones. */
@@ -64,27 +108,36 @@ static bool source_is_missing(const Coverage *recorded, const Coverage *source)
            (excess >= 0 && coverage_covered(recorded) > coverage_covered(source));
 }
 
-int meter_measure(const Prom *prom, const Measurement *measurement, Usage *usage, Error *error)
+static int take(Usage *chosen, Usage *usage)
 {
-    const Recipe *recipe = measurement->recipe;
-    if (!recipe->records.count)
-        return measure(prom, measurement, recipe, usage, error);
-
-    AUTO(usage_done) Usage recorded = {0};
-    AUTO(usage_done) Usage source = {0};
-    if (!measurement->from_source && measure(prom, measurement, recipe, &recorded, error) < 0)
-        return -1;
-    Usage *chosen = &recorded;
-    if (measurement->from_source || !spans_the_hour(&recorded)) {
-        AUTO(arena_done) Arena arena = {0};
-        Recipe expanded;
-        if (recipe_expand(recipe, &arena, &expanded, error) < 0 ||
-            measure(prom, measurement, &expanded, &source, error) < 0)
-            return error_wrap(error, "with the rules written out");
-        if (measurement->from_source || !source_is_missing(&recorded.coverage, &source.coverage))
-            chosen = &source;
-    }
     *usage = *chosen;
     *chosen = (Usage){0};
     return 0;
+}
+
+int meter_measure(const Prom *prom, const Measurement *measurement, Usage *usage, bool *rewritten, Error *error)
+{
+    const Recipe *recipe = measurement->recipe;
+    if (!recipe->records.count)
+        return measure_recorded(prom, measurement, usage, error);
+    if (measurement->from_source)
+        return measure_source(prom, measurement, usage, error);
+
+    AUTO(usage_done) Usage recorded = {0};
+    if (measure_recorded(prom, measurement, &recorded, error) < 0)
+        return -1;
+    bool any = coverage_phase(&recorded.coverage, false) != PHASE_NO_DATA;
+    RulesState rules = any ? records_rules(prom, recipe) : RULES_UNKNOWN;
+    if ((*rewritten = rules == RULES_REWRITTEN))
+        return measure_source(prom, measurement, usage, error);
+    bool whole = rules == RULES_AS_WRITTEN && spans_the_hour(&recorded, measurement->needs_labels);
+    if (whole && records_of_gaps_ran(prom, recipe, measurement->hour, &whole, error) < 0)
+        return -1;
+    if (whole)
+        return take(&recorded, usage);
+
+    AUTO(usage_done) Usage source = {0};
+    if (measure_source(prom, measurement, &source, error) < 0)
+        return -1;
+    return take(source_is_missing(&recorded.coverage, &source.coverage) ? &recorded : &source, usage);
 }

@@ -9,8 +9,10 @@ typedef struct {
     const Recipe *recipe;
     const char *cluster;
     int64_t hour;
-    bool from_source; /* ignore the recorded series, as the rule that wrote them may have been wrong */
+    bool needs_labels; /* the price has label overrides */
+    bool from_source;  /* ignore the recorded series, as the rule that wrote them may have been wrong */
 } Measurement;
 
-/* Reads the recorded series if they span the hour, and otherwise the exporter's own, through the expanded rules. */
-int meter_measure(const Prom *prom, const Measurement *measurement, Usage *usage, Error *error);
+/* Reads the recorded series if they span the hour and their rules are loaded as we wrote them. Otherwise it reads the
+ * exporter's own, through the expanded rules. Sets `rewritten` if it finds that they are not. */
+int meter_measure(const Prom *prom, const Measurement *measurement, Usage *usage, bool *rewritten, Error *error);

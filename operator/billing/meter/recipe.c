@@ -1,7 +1,7 @@
 #include "billing/meter/recipe.h"
 
 #include "base/text.h"
-#include "prom/promql.h"
+#include "prom/expand.h"
 
 Recipe recipe_of(const Method *method, const Pairs *records, const Endpoint *endpoint, Arena *arena)
 {
@@ -9,6 +9,7 @@ Recipe recipe_of(const Method *method, const Pairs *records, const Endpoint *end
     promql_needs(method->usage.query, records, &needed);
     promql_needs(method->labels.query, records, &needed);
     promql_needs(method->meter.coverage, records, &needed);
+    promql_needs(text_or(method->meter.gaps, ""), records, &needed);
     pairs_sort(&needed);
     Pairs kept = {.items = arena_alloc(arena, needed.count, sizeof(Pair))};
     ARRAY_FOREACH (record, &needed)
@@ -16,6 +17,7 @@ Recipe recipe_of(const Method *method, const Pairs *records, const Endpoint *end
     return (Recipe){.usage = method->usage,
                     .labels = method->labels,
                     .coverage = method->meter.coverage,
+                    .gaps = text_or(method->meter.gaps, ""),
                     .type = method->meter.type,
                     .combine = method->meter.combine,
                     .step = method->meter.step,
@@ -26,7 +28,7 @@ Recipe recipe_of(const Method *method, const Pairs *records, const Endpoint *end
 int recipe_expand(const Recipe *recipe, Arena *arena, Recipe *expanded, Error *error)
 {
     Recipe result = *recipe;
-    const char **queries[] = {&result.usage.query, &result.labels.query, &result.coverage};
+    const char **queries[] = {&result.usage.query, &result.labels.query, &result.coverage, &result.gaps};
     for (size_t i = 0; i < COUNT_OF(queries); i++) {
         AUTO(buffer_done) Buffer text = {0};
         if (promql_expand(*queries[i], &recipe->records, &text, error) < 0)
@@ -38,14 +40,33 @@ int recipe_expand(const Recipe *recipe, Arena *arena, Recipe *expanded, Error *e
     return 0;
 }
 
+/* Stored recipes may lack a record that was not written out when they were made. It is taken to be the other's. */
+static int write_out(const char *query, const Recipe *recipe, const Recipe *other, Buffer *out)
+{
+    AUTO(array_done) Pairs records = {0};
+    ARRAY_FOREACH (record, &recipe->records)
+        *ARRAY_PUSH(&records) = *record;
+    ARRAY_FOREACH (record, &other->records)
+        *ARRAY_PUSH(&records) = *record;
+    return promql_expand(text_or(query, ""), &records, out, &(Error){0});
+}
+
+static bool ask_the_same(const char *left_query, const Recipe *left, const char *right_query, const Recipe *right)
+{
+    AUTO(buffer_done) Buffer left_text = {0};
+    AUTO(buffer_done) Buffer right_text = {0};
+    return write_out(left_query, left, right, &left_text) == 0 &&
+           write_out(right_query, right, left, &right_text) == 0 && text_equal(left_text.data, right_text.data);
+}
+
 bool recipe_same_usage(const Recipe *left, const Recipe *right)
 {
-    AUTO(buffer_done) Buffer left_query = {0};
-    AUTO(buffer_done) Buffer right_query = {0};
-    Error error;
-    return promql_expand(left->usage.query, &left->records, &left_query, &error) == 0 &&
-           promql_expand(right->usage.query, &right->records, &right_query, &error) == 0 &&
-           text_equal(left_query.data, right_query.data);
+    return ask_the_same(left->usage.query, left, right->usage.query, right);
+}
+
+bool recipe_same_coverage(const Recipe *left, const Recipe *right)
+{
+    return ask_the_same(left->coverage, left, right->coverage, right);
 }
 
 RecipeChoice recipe_choose(const Recipe *opened, const Recipe *current, bool same_unit)

@@ -8,8 +8,9 @@ Recipe recipe_of(const Method *method, const Pairs *records, const Endpoint *end
 /* The same recipe with each record's expression in place of its name. */
 int recipe_expand(const Recipe *recipe, Arena *arena, Recipe *expanded, Error *error);
 
-/* Do they ask the exporter for the same usage, once their records are written out? */
+/* Do they ask the exporter for the same, once their records are written out? */
 bool recipe_same_usage(const Recipe *left, const Recipe *right);
+bool recipe_same_coverage(const Recipe *left, const Recipe *right);
 
 typedef struct {
     Recipe recipe;

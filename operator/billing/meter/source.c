@@ -84,11 +84,17 @@ static void add_headers(Source *source, const Pairs *headers, const Credentials 
     }
 }
 
+const char *source_selector(const Settings *settings, const Endpoint *endpoint)
+{
+    return text_or(text_empty(endpoint->url) ? settings->prometheus.selector : endpoint->selector, "");
+}
+
 int source_open(Source *source, const Settings *settings, KubeClient *client, const Endpoint *endpoint, Error *error)
 {
     const PrometheusSettings *own = &settings->prometheus;
     bool is_own = text_empty(endpoint->url);
     *source = (Source){.prom = {.url = is_own ? own->url : endpoint->url,
+                                .selector = source_selector(settings, endpoint),
                                 .query_params = is_own ? own->query_params : endpoint->query_params,
                                 .timeout = own->timeout}};
     if (!*source->prom.url)

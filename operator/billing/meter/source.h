@@ -19,3 +19,6 @@ typedef struct {
  * The source refers to the arguments. Call source_done() whether or not it succeeds. */
 int source_open(Source *source, const Settings *settings, KubeClient *client, const Endpoint *endpoint, Error *error);
 void source_done(Source *source);
+
+/* The matchers that its queries get, or "". */
+const char *source_selector(const Settings *settings, const Endpoint *endpoint);

@@ -104,10 +104,10 @@ static const char *mapped(const PromSeries *series, const char *mapper, const ch
     return *mapper ? text_or(pairs_get(&series->labels, mapper), fallback) : "";
 }
 
-static bool is_ours(Tally *tally, const Mappers *mappers, const PromSeries *series)
+bool series_is_of_cluster(const PromSeries *series, const Mappers *mappers, const char *cluster)
 {
-    const char *cluster = mapped(series, mappers->cluster, "");
-    return series->points.count && (!*cluster || text_equal(cluster, tally->cluster));
+    const char *named = mapped(series, mappers->cluster, "");
+    return series->points.count && (!*named || text_equal(named, cluster));
 }
 
 static int fail_without_name(const char *mapper, const PromSeries *series, Error *error)
@@ -242,7 +242,7 @@ static int combine_points(Tally *tally, const char *packed, Error *error)
 int tally_add_usage(Tally *tally, const PromSeries *series, Error *error)
 {
     const Mappers *mappers = &tally->recipe->usage.mappers;
-    if (!is_ours(tally, mappers, series)) {
+    if (!series_is_of_cluster(series, mappers, tally->cluster)) {
         if (series->points.count && map_count(&tally->other_clusters) < NAMES_LISTED)
             map_entry(&tally->other_clusters, mapped(series, mappers->cluster, ""));
         return 0;
@@ -265,7 +265,7 @@ int tally_add_usage(Tally *tally, const PromSeries *series, Error *error)
 int tally_add_labels(Tally *tally, const PromSeries *series, Error *error)
 {
     const Mappers *mappers = &tally->recipe->labels.mappers;
-    if (!is_ours(tally, mappers, series))
+    if (!series_is_of_cluster(series, mappers, tally->cluster))
         return 0;
     Identity identity;
     Group *group = identify(mappers, series, &identity, error) < 0 ? NULL : find_group(tally, &identity, error);
@@ -280,7 +280,7 @@ int tally_add_labels(Tally *tally, const PromSeries *series, Error *error)
 void tally_add_coverage(Tally *tally, const PromSeries *series)
 {
     /* An exporter that runs in another cluster vouches for nothing here. */
-    if (is_ours(tally, &tally->recipe->usage.mappers, series))
+    if (series_is_of_cluster(series, &tally->recipe->usage.mappers, tally->cluster))
         mark_steps(tally, series, SAW_COVERAGE);
 }
 
@@ -314,8 +314,9 @@ static void describe_steps(Tally *tally)
                                              : (saw & SAW_USAGE ? STEP_USAGE : STEP_NOTHING));
         usage->unlabelled_steps += labels_expected && (saw & SAW_USAGE) && !(saw & SAW_LABELS);
     }
-    usage->coverage = (Coverage){steps, .checked = *tally->recipe->coverage,
-                                 .unlabelled = labels_expected && usage->resources.count && !tally->labelled};
+    usage->coverage = (Coverage){steps, .checked = *tally->recipe->coverage, .missing = ""};
+    if (labels_expected && tally->labelled < usage->resources.count)
+        usage->coverage.unlabelled = tally->labelled ? UNLABELLED_SOME : UNLABELLED_ALL;
 }
 
 static void write_note(Tally *tally)

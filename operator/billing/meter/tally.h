@@ -11,6 +11,9 @@ enum {
     TALLY_MEMORY_LIMIT = 384 * 1024 * 1024, /* bytes, roughly; the chart's memory limit follows from it */
 };
 
+/* Has it points, and does the cluster mapper, if there is one, give this cluster or none? */
+bool series_is_of_cluster(const PromSeries *series, const Mappers *mappers, const char *cluster);
+
 typedef struct Tally Tally;
 
 /* The recipe and the cluster's name must outlive the tally. */

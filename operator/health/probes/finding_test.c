@@ -13,8 +13,8 @@ static void assert_finding(Finding finding, Finding expected)
 
 TEST(rules)
 {
-    const LoadedRule well = {"slark.billing.own", "r", "ok", ""}, rival = {"mine", "r", "ok", ""},
-                     other = {"slark.billing.other", "r", "ok", ""};
+    const LoadedRule well = {"slark.billing.own", "r", "ok", .error = ""}, rival = {"mine", "r", "ok", .error = ""},
+                     other = {"slark.billing.other", "r", "ok", .error = ""};
     struct {
         LoadedRule rules[2];
         size_t count;
@@ -29,8 +29,9 @@ TEST(rules)
         {{other}, 1, .expected = {SEVERITY_BROKEN, "RulesNotLoaded", "in group \"slark.billing.other\""}},
         {{other, well}, 2, .expected = {SEVERITY_BROKEN, "DuplicateRecord", "\"slark.billing.other\""}},
         {{well, rival}, 2, .expected = {SEVERITY_BROKEN, "DuplicateRecord", "\"mine\""}},
-        {{{well.group, "r", "err", "clash"}}, 1, .expected = {SEVERITY_BROKEN, "RuleFailing", "r: clash"}},
-        {{{well.group, "r", "unknown", ""}}, 1, .expected = {SEVERITY_WARNING, "NotYetEvaluated", "yet"}},
+        {{{well.group, "r", "err", .error = "clash"}}, 1, .expected = {SEVERITY_BROKEN, "RuleFailing", "r: clash"}},
+        {{{well.group, "r", "unknown", .error = ""}}, 1, .expected = {SEVERITY_WARNING, "NotYetEvaluated", "yet"}},
+        {{{well.group, "r", "ok", "", "x{ns=\"a\"}"}}, 1, .expected = {SEVERITY_BROKEN, "RuleRewritten", "r as x{ns="}},
         {.recorded = true, .expected = {SEVERITY_NOTE, "Recorded", "series"}},
         {.failure = "HTTP 404", .recorded = true, .expected = {SEVERITY_NOTE, "Recorded", "series"}},
         {.failure = "HTTP 404", .expected = {SEVERITY_WARNING, "RulesUnlisted", "HTTP 404"}},

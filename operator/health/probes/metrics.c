@@ -2,6 +2,7 @@
 
 #include "api/conditions.h"
 #include "base/text.h"
+#include "health/probes/clusters.h"
 #include "health/probes/mapping.h"
 #include "health/probes/silence.h"
 
@@ -100,6 +101,19 @@ static Finding explain(const Reading *reading, const Look *seen)
     return silence_judge(&silence, seen->presence == METRICS_IDLE, reading->model != NULL, &probe->arena);
 }
 
+/* Only that it can be asked. What it finds is a matter for the hours. */
+static Finding check_gaps(const Reading *reading)
+{
+    Probe *probe = reading->probe;
+    const char *failure = NULL;
+    if (*reading->live.gaps)
+        probe_finds(probe, reading->live.gaps, &failure);
+    if (!failure)
+        return (Finding){0};
+    return (Finding){SEVERITY_BROKEN, REASON_QUERY_FAILED,
+                     arena_printf(&probe->arena, "meter.gaps fails: %s", failure)};
+}
+
 /* Sets the reading's recipes and presence. */
 static Finding examine(Reading *reading, const Recipe *recipe)
 {
@@ -123,7 +137,13 @@ static Finding examine(Reading *reading, const Recipe *recipe)
         }
     }
     reading->presence = seen.presence;
-    return explain(reading, &seen);
+    Finding finding = explain(reading, &seen);
+    if (finding.severity == SEVERITY_BROKEN)
+        return finding;
+    Finding fault = check_gaps(reading);
+    if (!fault.severity && seen.usage.any)
+        fault = clusters_check(probe, recipe, &reading->expanded);
+    return fault.severity ? fault : finding;
 }
 
 static Reading read_one(Probes *probes, const Plan *plan, const Method *method, const Cluster *cluster,
@@ -135,6 +155,11 @@ static Reading read_one(Probes *probes, const Plan *plan, const Method *method, 
     reading.finding = examine(&reading, &recipe);
     if (reading.finding.severity == SEVERITY_BROKEN)
         reading.presence = METRICS_MISSING;
+    if (reading.finding.severity > SEVERITY_NOTE && !probe->down && *probe->prom.selector)
+        reading.finding.message =
+            arena_printf(&probe->arena, "with %s {%s}: %s",
+                         text_empty(cluster->prometheus.url) ? "--prometheus-selector" : "prometheus.selector",
+                         probe->prom.selector, reading.finding.message);
     if (reading.finding.severity > SEVERITY_NOTE && *text_or(cluster->prometheus.url, ""))
         reading.finding.message = arena_printf(&probe->arena, "cluster %s: %s", cluster->name, reading.finding.message);
     return reading;

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "billing/meter/rewrite.h"
 
 enum { PING_TIMEOUT = 5 };
 enum { ANSWER_LIMIT = 64 * 1024 * 1024 }; /* bytes kept of one reply */
@@ -23,6 +24,7 @@ typedef struct {
     Probe *probe;
     size_t size_before; /* of its arena */
     Answer *answer;
+    const Pairs *written;
 } ReplyReader;
 
 static int check_size(const ReplyReader *reader, size_t list_size, Error *error)
@@ -125,7 +127,7 @@ const Answer *probe_ask(Probe *probe, const char *query)
         return entry->value;
     Answer *answer = entry->value = arena_alloc(&probe->arena, 1, sizeof *answer);
     answer->failure = probe->down;
-    ReplyReader reader = {probe, probe->arena.size, answer};
+    ReplyReader reader = {probe, probe->arena.size, .answer = answer};
     Error error;
     if (probe->down ||
         prom_query_range(&probe->prom, (PromRange){query, probe->now, probe->now, 1}, on_series, &reader, &error) == 0)
@@ -175,6 +177,18 @@ bool probe_finds(Probe *probe, const char *query, const char **failure)
     return answer->rows.count > 0;
 }
 
+static const char *describe_rewrite(const ReplyReader *reader, const cJSON *group, const cJSON *rule)
+{
+    Probe *probe = reader->probe;
+    const char *expression = pairs_get(reader->written, json_string(rule, "name"));
+    if (!expression || !rule_is_rewritten(group, rule, expression, probe->prom.selector))
+        return NULL;
+    const cJSON *labels = json_member(rule, "labels");
+    return arena_printf(&probe->arena, "%.200s%s%.100s", json_string(rule, "query"),
+                        json_first(labels) ? " with the labels " : "",
+                        json_first(labels) ? json_print_to(labels, &probe->arena) : "");
+}
+
 static int on_group(void *context, const cJSON *group, Error *error)
 {
     const ReplyReader *reader = context;
@@ -183,19 +197,19 @@ static int on_group(void *context, const cJSON *group, Error *error)
     const char *name = arena_strdup(arena, json_string(group, "name"));
     JSON_FOREACH (rule, json_member(group, "rules"))
         if (!text_equal(json_string(rule, "type"), "alerting"))
-            *ARRAY_PUSH(&probe->rules->rules) = (LoadedRule){name, arena_strdup(arena, json_string(rule, "name")),
-                                                             arena_strdup(arena, json_string(rule, "health")),
-                                                             steady_text(json_string(rule, "lastError"), arena)};
+            *ARRAY_PUSH(&probe->rules->rules) = (LoadedRule){
+                name, arena_strdup(arena, json_string(rule, "name")), arena_strdup(arena, json_string(rule, "health")),
+                steady_text(json_string(rule, "lastError"), arena), describe_rewrite(reader, group, rule)};
     return check_size(reader, probe->rules->rules.count * sizeof(LoadedRule), error);
 }
 
-const RuleList *probe_rules(Probe *probe)
+const RuleList *probe_rules(Probe *probe, const Pairs *written)
 {
     if (probe->rules)
         return probe->rules;
     RuleList *list = probe->rules = arena_alloc(&probe->arena, 1, sizeof *list);
     list->failure = probe->down;
-    ReplyReader reader = {.probe = probe, .size_before = probe->arena.size};
+    ReplyReader reader = {.probe = probe, .size_before = probe->arena.size, .written = written};
     Error error;
     if (!probe->down && prom_rule_groups(&probe->prom, on_group, &reader, &error) < 0) {
         list->rules.count = 0;

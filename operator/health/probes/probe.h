@@ -14,6 +14,7 @@ typedef struct {
 /* A recording rule, as /api/v1/rules lists it. */
 typedef struct {
     const char *group, *record, *health, *error;
+    const char *rewritten_to; /* how it is loaded, if that is not as we wrote it; else NULL */
 } LoadedRule;
 
 typedef struct {
@@ -56,7 +57,8 @@ const Answer *probe_group(Probe *probe, const char *query, const Pairs *columns)
 bool row_is_of_cluster(const Pairs *row, const char *cluster);
 /* Does the query give any series? If it fails, the answer means nothing, and the cause is put in `*failure`. */
 bool probe_finds(Probe *probe, const char *query, const char **failure);
-const RuleList *probe_rules(Probe *probe);
+/* `written` pairs our records with their expressions, and is the same throughout a round. */
+const RuleList *probe_rules(Probe *probe, const Pairs *written);
 
 #define COLUMNS(...) (&(Pairs){.items = (Pair[]){__VA_ARGS__}, .count = sizeof((Pair[]){__VA_ARGS__}) / sizeof(Pair)})
 

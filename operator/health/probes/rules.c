@@ -27,7 +27,7 @@ static Listing find_rules(RuleEvidence evidence, const BillingItem *item, const 
             continue;
         const LoadedRule **slot =
             text_equal(text_after(rule->group, RULE_GROUP_PREFIX), writer) ? &listing.ours : &listing.rival;
-        *slot = *slot ? *slot : rule;
+        *slot = *slot && !rule->rewritten_to ? *slot : rule;
     }
     return listing;
 }
@@ -70,6 +70,15 @@ static Finding judge_record(const BillingItem *item, const char *record, RuleEvi
                                       evidence.list->failure)};
     if (!ours)
         return not_loaded(record, rival, placement, arena);
+    if (ours->rewritten_to)
+        return (Finding){
+            SEVERITY_BROKEN, REASON_RULE_REWRITTEN,
+            arena_printf(arena,
+                         "Prometheus has loaded %s as %s, so hours are measured from the exporter's own "
+                         "series, and slark's figures may be wrong. An edit takes a minute or two to load. "
+                         "If Prometheus has an enforcedNamespaceLabel, add {resource: prometheusrules, "
+                         "namespace: %s} to its excludedFromEnforcement",
+                         record, ours->rewritten_to, placement->rule_namespace)};
     if (text_equal(ours->health, "err"))
         return (Finding){SEVERITY_BROKEN, REASON_RULE_FAILING,
                          arena_printf(arena, "Prometheus cannot evaluate %s: %.600s. Correct its expr in spec.rules",
@@ -97,7 +106,7 @@ Finding rules_judge(const BillingItem *item, RuleEvidence evidence, const Placem
     return worst;
 }
 
-Finding rules_check(Probes *probes, const Verdicts *verdicts, const BillingItem *item)
+Finding rules_check(Probes *probes, const Plan *plan, const BillingItem *item)
 {
     if (!item->records.count)
         return (Finding){SEVERITY_OK, REASON_NO_RULES, "the item has no rules"};
@@ -105,7 +114,7 @@ Finding rules_check(Probes *probes, const Verdicts *verdicts, const BillingItem 
     if (probe->down)
         return (Finding){SEVERITY_WARNING, REASON_UNREACHABLE, probe->down};
 
-    RuleEvidence evidence = {.list = probe_rules(probe), .verdicts = verdicts};
+    RuleEvidence evidence = {.list = probe_rules(probe, &plan->records), .verdicts = &plan->verdicts};
     AUTO(array_done) Strings recorded = {0};
     AUTO(array_done) Strings dormant = {0};
     AUTO(array_done) Pairs silent = {0};

@@ -1,7 +1,7 @@
 /* Does Prometheus evaluate an item's records, and nobody else's of the same name? */
 #pragma once
 
-#include "api/verdicts.h"
+#include "billing/plan/plan.h"
 #include "health/probes/finding.h"
 #include "health/probes/probe.h"
 
@@ -17,4 +17,4 @@ typedef struct {
 /* Pure. A warning means that it cannot be told. */
 Finding rules_judge(const BillingItem *item, RuleEvidence evidence, const Placement *placement, Arena *arena);
 /* Asks the operator's own Prometheus. The message lives until the round ends. */
-Finding rules_check(Probes *probes, const Verdicts *verdicts, const BillingItem *item);
+Finding rules_check(Probes *probes, const Plan *plan, const BillingItem *item);

@@ -38,7 +38,7 @@ static void blame_matcher(Probe *probe, const Selector *selector, Silence *silen
     silence->selector = selector_text(selector, passed + 1, arena);
     silence->label = matcher->label;
     silence->values = names_join(&values, "\"", arena);
-    silence->names_values = matcher->names_values;
+    silence->names_values = matcher_names_values(matcher);
 }
 
 Silence silence_gather(Probe *probe, const char *query)

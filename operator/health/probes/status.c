@@ -86,7 +86,7 @@ bool probes_status(Probes *probes, const Plan *plan, const KubeObject *object, c
     }
     AUTO(array_done) Readings readings = metrics_read(probes, plan, item);
     AUTO(buffer_done) Buffer message = {0};
-    Finding metrics = summarize(&readings, &message), rules = rules_check(probes, &plan->verdicts, item);
+    Finding metrics = summarize(&readings, &message), rules = rules_check(probes, plan, item);
     set_methods(status, item, &readings);
     set_condition(status, object, CONDITION_METRICS_FOUND, metrics);
     set_condition(status, object, CONDITION_RULES_LOADED, rules);

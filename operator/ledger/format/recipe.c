@@ -4,7 +4,7 @@
 #include "base/timestamp.h"
 #include "ledger/format/document.h"
 
-enum { RECIPE_VERSION = 1 };
+enum { RECIPE_VERSION = 2 };
 
 static cJSON *query_encode(const MappedQuery *query)
 {
@@ -20,6 +20,8 @@ const char *recipe_encode(const Recipe *recipe, Arena *arena)
     json_set(json, "usage", query_encode(&recipe->usage));
     json_set(json, "labels", query_encode(&recipe->labels));
     json_set_string(json, "coverage", recipe->coverage);
+    json_set_string(json, "gaps", text_or(recipe->gaps, ""));
+    json_set_string(json, "selector", text_or(recipe->selector, ""));
     json_set_string(json, "type", recipe->type == METER_GAUGE ? "Gauge" : "Increase");
     json_set_string(json, "combine", recipe->combine == COMBINE_MAX ? "Max" : "Sum");
     json_set_integer(json, "step", recipe->step);
@@ -46,6 +48,8 @@ int recipe_decode(const char *text, Arena *arena, Recipe *recipe, Error *error)
     Recipe result = {.usage = query_decode(json_member(json, "usage"), arena),
                      .labels = query_decode(json_member(json, "labels"), arena),
                      .coverage = arena_strdup(arena, json_string(json, "coverage")),
+                     .gaps = arena_strdup(arena, json_string(json, "gaps")),
+                     .selector = arena_strdup(arena, json_string(json, "selector")),
                      .type = text_equal(json_string(json, "type"), "Gauge") ? METER_GAUGE : METER_INCREASE,
                      .combine = text_equal(json_string(json, "combine"), "Max") ? COMBINE_MAX : COMBINE_SUM,
                      .step = json_integer(json, "step", 0),

@@ -6,12 +6,13 @@
 
 typedef struct {
     MappedQuery usage, labels;
-    const char *coverage;
+    const char *coverage, *gaps;
     MeterType type;
     Combine combine;
     int64_t step;
     Pairs records; /* those that the queries use */
     Endpoint endpoint;
+    const char *selector; /* of a result: what its queries were limited to, by the endpoint or by the operator's flag */
 } Recipe;
 
 /* The stored form. Equal recipes give equal text. */

@@ -16,10 +16,14 @@ enum {
     STEP_BOTH = 'b',
 };
 
+/* For how many of the resources the labels query gave no series. The ledger stores these numbers. */
+typedef enum { UNLABELLED_NONE, UNLABELLED_ALL, UNLABELLED_SOME } Unlabelled;
+
 typedef struct {
     const char *steps; /* a character for each step of the hour */
     bool checked;      /* there was a coverage query */
-    bool unlabelled;   /* there was usage, and the labels query gave nothing for any of it */
+    Unlabelled unlabelled;
+    const char *missing; /* usage that is known to be missing, in words; or empty */
 } Coverage;
 
 /* Who pays, and the labels that decide the price. Resources that share these share a subtotal. */

@@ -73,7 +73,7 @@ static int read_billers(Run *run, Error *error)
 static const char *essence_of(Recipe recipe, Arena *arena)
 {
     Error ignored; /* the records then stay as they are, and are compared too */
-    recipe.coverage = "";
+    recipe.coverage = recipe.gaps = recipe.selector = "";
     recipe.endpoint = NO_ENDPOINT;
     recipe_expand(&recipe, arena, &recipe, &ignored);
     return recipe_encode(&recipe, arena);
@@ -112,7 +112,7 @@ static int reprice(Run *run, const Fact *fact, Offer offer, Error *error)
             return 0;
         }
     }
-    if (hour->result.coverage.unlabelled && tariff_needs_labels(&terms.tariff))
+    if (hour->result.coverage.unlabelled == UNLABELLED_ALL && tariff_needs_labels(&terms.tariff))
         warn_of(run, hour, "has hours that were stored without labels, which its label overrides cannot tell apart");
     if (!text_equal(terms.currency, fact->terms->currency))
         comparison_warn(run->comparison,

@@ -1,0 +1,73 @@
+#include "prom/compare.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/arena.h"
+#include "base/array.h"
+#include "base/buffer.h"
+#include "base/timestamp.h"
+#include "prom/token.h"
+
+/* Only letters, digits and the signs of a regular expression count, which no choice of quotes changes. */
+static const char *essence_of_string(Token token, Arena *arena)
+{
+    AUTO(buffer_done) Buffer text = {0};
+    for (const char *at = token.start + 1; at < token.end - 1; at++)
+        if (isalnum((unsigned char)*at) || strchr("_:.*+?|/$-", *at))
+            buffer_add_char(&text, *at);
+    return arena_strdup(arena, buffer_text(&text));
+}
+
+/* A duration counts as its seconds. Returns what follows. */
+static const char *add_number(const char *start, Arena *arena, Strings *parts)
+{
+    char *end;
+    double value = strtod(start, &end);
+    if (isalpha((unsigned char)*end)) {
+        int64_t seconds = 0;
+        end += strspn(end, "0123456789smhdwy");
+        duration_parse(arena_strndup(arena, start, (size_t)(end - start)), &seconds, &(Error){0});
+        value = (double)seconds;
+    }
+    *ARRAY_PUSH(parts) = arena_printf(arena, "%.12g", value);
+    return end + (*end == ':'); /* of a subquery */
+}
+
+static Strings parts_of(const char *query, Arena *arena)
+{
+    /* These are dropped before an empty list. */
+    static const char *const optional[] = {"by", "ignoring", NULL};
+    Strings parts = {0};
+    for (Token token = token_scan(query); token.kind != TOKEN_END; token = token_scan(token.end)) {
+        if (token.kind == TOKEN_NUMBER)
+            token.end = add_number(token.start, arena, &parts);
+        else if (token.kind == TOKEN_STRING)
+            *ARRAY_PUSH(&parts) = essence_of_string(token, arena);
+        else if (*token.start == ':' && !isalpha((unsigned char)token.start[1]))
+            token.end = token.start + 1;
+        else if (!token_is_symbol(token, "(){}[],+") && !token_is_one_of(token, optional))
+            *ARRAY_PUSH(&parts) = arena_strndup(arena, token.start, (size_t)(token.end - token.start));
+    }
+    return parts;
+}
+
+/* Keywords may be written in any case. */
+static int compare_parts(const void *left, const void *right)
+{
+    return strcasecmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+bool promql_alike(const char *left, const char *right)
+{
+    AUTO(arena_done) Arena arena = {0};
+    AUTO(array_done) Strings ours = parts_of(left, &arena);
+    AUTO(array_done) Strings theirs = parts_of(right, &arena);
+    ARRAY_SORT(&ours, compare_parts);
+    ARRAY_SORT(&theirs, compare_parts);
+    bool alike = ours.count == theirs.count;
+    for (size_t i = 0; alike && i < ours.count; i++)
+        alike = compare_parts(&ours.items[i], &theirs.items[i]) == 0;
+    return alike;
+}
