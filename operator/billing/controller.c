@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "billing/attribute/projects.h"
+#include "billing/attribute/namespaces.h"
 #include "billing/hours/correct.h"
 #include "billing/hours/enrol.h"
 #include "billing/hours/inherit.h"
@@ -23,6 +23,7 @@ enum {
     FIRST_PAUSE = 500,      /* after a halt, doubling */
     LONGEST_PAUSE = 30000,
     OTHERS_PUBLISHING = 60000, /* between statuses that include other operators' hours */
+    LEDGER_CHECKS = 60000,     /* between looks at a ledger that is at rest */
 };
 
 struct BillingController {
@@ -31,7 +32,7 @@ struct BillingController {
     pthread_t thread;
     Waker waker;
     atomic_bool edited; /* a spec has changed since the last plan */
-    Projects projects;
+    NamespaceLog namespaces;
 
     /* The rest is the thread's own. */
     Snapshot snapshot;
@@ -42,7 +43,7 @@ struct BillingController {
     bool halt_cleared; /* the ledger has opened since; what remains is to see a write succeed */
     bool unpublished;
     int64_t planned_hour;
-    int64_t correct_at, publish_at, refresh_at, resume_at, pause; /* monotonic; 0 is not set */
+    int64_t correct_at, publish_at, refresh_at, check_at, resume_at, pause; /* monotonic; 0 is not set */
 };
 
 static void on_spec(void *context, const KubeObject *before, const KubeObject *after)
@@ -57,7 +58,7 @@ static void on_spec(void *context, const KubeObject *before, const KubeObject *a
 static void on_namespace(void *context, const KubeObject *before, const KubeObject *after)
 {
     BillingController *controller = context;
-    if (projects_observe(&controller->projects, before, after) || (!before && !after))
+    if (namespace_log_observe(&controller->namespaces, before, after) || (!before && !after))
         waker_wake(&controller->waker);
 }
 
@@ -93,7 +94,10 @@ static int check_caches(BillingController *controller)
 static int open_ledger(Billing *billing, Error *error)
 {
     billing->ledger = ledger_open(billing->settings->ledger, LEDGER_WRITE, error);
-    return billing->ledger ? ledger_check_storage(billing->ledger, false, error) : -1;
+    if (!billing->ledger)
+        return -1;
+    ledger_follow(billing->ledger, billing->settings->cluster_name);
+    return ledger_check_storage(billing->ledger, false, error);
 }
 
 static void close_ledger(BillingController *controller)
@@ -107,6 +111,7 @@ static void follow_specs(BillingController *controller, bool edited, bool reopen
     Billing *billing = &controller->billing;
     ARRAY_FOREACH (planned, &billing->plan->models)
         hours_open(billing, planned);
+    hours_note_omissions(billing);
     if (edited || reopened)
         hours_inherit(billing);
     if (edited || !controller->planned_hour)
@@ -137,7 +142,7 @@ static int plan(BillingController *controller, bool edited)
         return halt_on_ledger(controller, &error);
     if (halt.reason)
         return halt_with(controller, halt.reason, halt.message);
-    if (projects_save(&controller->projects, billing->ledger, namespaces, opening, &error) < 0)
+    if (namespace_log_save(&controller->namespaces, billing->ledger, opening ? namespaces : NULL, &error) < 0)
         return halt_on_ledger(controller, &error);
 
     controller->planned_hour = hour_of(billing->now);
@@ -175,6 +180,12 @@ static bool shows_other_billers(const Plan *plan)
     return false;
 }
 
+static int64_t at_most_retry_interval(const BillingController *controller, int64_t milliseconds)
+{
+    int64_t interval = controller->billing.settings->timing.retry_interval * 1000;
+    return interval < milliseconds ? interval : milliseconds;
+}
+
 static int publish(BillingController *controller, Error *error)
 {
     const Billing *billing = &controller->billing;
@@ -189,12 +200,12 @@ static int publish(BillingController *controller, Error *error)
     controller->observer.notify(controller->observer.context, true);
 
     /* However large the ledger, statuses take no more than a tenth of the time. */
-    int64_t ended = clock_monotonic(), interval = billing->settings->timing.retry_interval * 1000;
+    int64_t ended = clock_monotonic();
     controller->unpublished = false;
     controller->pause = 0;
     controller->publish_at = ended + BUSY_PUBLISHING + 10 * (ended - began);
     controller->refresh_at =
-        shows_other_billers(billing->plan) ? ended + (interval < OTHERS_PUBLISHING ? interval : OTHERS_PUBLISHING) : 0;
+        shows_other_billers(billing->plan) ? ended + at_most_retry_interval(controller, OTHERS_PUBLISHING) : 0;
     if (idle) {
         ledger_rest(billing->ledger);
         malloc_trim(0);
@@ -202,13 +213,23 @@ static int publish(BillingController *controller, Error *error)
     return 0;
 }
 
+/* An empty transaction, so that a ledger which has gone back is noticed before the next hour. */
+static int check_ledger(BillingController *controller, Error *error)
+{
+    if (clock_monotonic() < controller->check_at)
+        return 0;
+    controller->check_at = clock_monotonic() + at_most_retry_interval(controller, LEDGER_CHECKS);
+    ledger_begin(controller->billing.ledger, LEDGER_READ);
+    return ledger_end(controller->billing.ledger, error);
+}
+
 static int work(BillingController *controller, Error *error)
 {
     const Billing *billing = &controller->billing;
     size_t settled = 0;
-    if ((controller->correct_at && correct(controller, error) < 0) ||
-        projects_save(&controller->projects, billing->ledger, controller->environment->namespaces, false, error) < 0 ||
-        work_collect(&controller->work, billing, &controller->projects, &settled, error) < 0 ||
+    if (check_ledger(controller, error) < 0 || (controller->correct_at && correct(controller, error) < 0) ||
+        namespace_log_save(&controller->namespaces, billing->ledger, NULL, error) < 0 ||
+        work_collect(&controller->work, billing, &settled, error) < 0 ||
         work_dispatch(&controller->work, billing, error) < 0)
         return -1;
     controller->unpublished |= settled > 0;
@@ -240,8 +261,7 @@ static int step(BillingController *controller, bool edited)
 /* The ledger stays closed during a pause, so that it can be restored. */
 static void pause_billing(BillingController *controller)
 {
-    int64_t interval = controller->billing.settings->timing.retry_interval * 1000;
-    int64_t longest = interval < LONGEST_PAUSE ? interval : LONGEST_PAUSE;
+    int64_t longest = at_most_retry_interval(controller, LONGEST_PAUSE);
     controller->pause = controller->pause ? controller->pause * 2 : FIRST_PAUSE;
     controller->pause = controller->pause < longest ? controller->pause : longest;
     controller->resume_at = clock_monotonic() + controller->pause;
@@ -294,9 +314,7 @@ BillingController *billing_controller_start(Environment *environment, BillingObs
         .environment = environment,
         .observer = observer,
         .waker = waker_new(),
-        .projects = {.label = settings->project_label,
-                     .biller = settings->cluster_name,
-                     .mutex = PTHREAD_MUTEX_INITIALIZER},
+        .namespaces = {.settings = settings, .mutex = PTHREAD_MUTEX_INITIALIZER},
         .billing = {.plan = &controller->snapshot.plan, .settings = settings},
         .work = {.client = environment->client, .waker = &controller->waker},
         .writers = status_writers_new(environment),
@@ -318,7 +336,7 @@ void billing_controller_free(BillingController *controller)
     status_writers_done(&controller->writers);
     billing_done(&controller->billing);
     snapshot_done(&controller->snapshot);
-    projects_done(&controller->projects);
+    namespace_log_done(&controller->namespaces);
     waker_done(&controller->waker);
     free(controller);
 }

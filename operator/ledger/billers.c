@@ -40,7 +40,7 @@ void ledger_save_biller(Ledger *ledger, const Biller *biller)
 void ledger_hand_over(Ledger *ledger, const char *from, const char *to)
 {
     Database *database = &ledger->database;
-    static const char *const tables[] = {"models", "starts", "namespaces"};
+    static const char *const tables[] = {"models", "starts", "namespace_spans", "omissions", "final_bills"};
     const Value *both = ARGUMENTS(TEXT(to), TEXT(from));
     database_execute(database, "UPDATE hours SET meter = ?, version = version + 1 WHERE meter = ?", both);
     for (size_t i = 0; i < COUNT_OF(tables); i++) {

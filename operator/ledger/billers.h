@@ -19,6 +19,5 @@ typedef ARRAY(Biller) Billers;
 Billers ledger_billers(Ledger *ledger, Arena *arena);
 const Biller *billers_find(const Billers *billers, const char *name);
 void ledger_save_biller(Ledger *ledger, const Biller *biller);
-/* Moves one biller's hours, models, namespaces and aliases to another. Its models and namespaces replace the other's.
- */
+/* Moves all that one biller has to another, whose own is replaced, but for hours and aliases. */
 void ledger_hand_over(Ledger *ledger, const char *from, const char *to);

@@ -67,7 +67,8 @@ static Rows select_hours(Database *database, HourFilter filter)
     } conditions[] = {
         {filter.from, "h.start >= ?", INTEGER(filter.from)},     {filter.to, "h.start < ?", INTEGER(filter.to)},
         {filter.cluster, "h.cluster = ?", TEXT(filter.cluster)}, {filter.key, "h.item_key = ?", TEXT(filter.key)},
-        {filter.biller, "h.meter = ?", TEXT(filter.biller)},
+        {filter.biller, "h.meter = ?", TEXT(filter.biller)},     {filter.item, "h.item = ?", TEXT(filter.item)},
+        {filter.method, "h.method = ?", TEXT(filter.method)},
     };
     Value arguments[COUNT_OF(conditions) + 1] = {0}, *argument = arguments;
     AUTO(buffer_done) Buffer sql = {0};
@@ -81,9 +82,11 @@ static Rows select_hours(Database *database, HourFilter filter)
         buffer_printf(&sql, " AND %s", conditions[i].sql);
         *argument++ = conditions[i].value;
     }
-    /* The plus keeps SQLite from reading every hour, in order, where the index of unfinished ones has a few. */
-    buffer_printf(&sql, " ORDER BY %sh.start, h.cluster, h.item_key%s", filter.unfinished ? "+" : "",
-                  filter.history ? ", r.number" : "");
+    if (filter.latest)
+        buffer_add(&sql, " ORDER BY h.start DESC LIMIT 1");
+    else /* the plus keeps SQLite from reading every hour, in order, where the index of unfinished ones has a few */
+        buffer_printf(&sql, " ORDER BY %sh.start, h.cluster, h.item_key%s", filter.unfinished ? "+" : "",
+                      filter.history ? ", r.number" : "");
     return database_query(database, sql.data, arguments);
 }
 

@@ -51,7 +51,8 @@ typedef ARRAY(Hour) Hours;
 /* A part that is 0 or NULL selects all. */
 typedef struct {
     int64_t from, to;
-    const char *cluster, *key, *biller;
+    const char *cluster, *key, *biller, *item, *method;
+    bool latest;     /* only the last of them */
     bool unfinished; /* only those that will be tried again */
     bool history;    /* each hour once for every revision that it has had, oldest first */
 } HourFilter;

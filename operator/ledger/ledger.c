@@ -73,14 +73,44 @@ void ledger_rest(Ledger *ledger)
         ledger->database.driver->rest(ledger->database.connection);
 }
 
+void ledger_follow(Ledger *ledger, const char *biller)
+{
+    ledger->followed = biller;
+}
+
+static Progress read_progress(Ledger *ledger)
+{
+    Progress progress = {0};
+    AUTO(rows_done)
+    Rows rows = database_query(&ledger->database, "SELECT id, sequence FROM meters WHERE name = ?",
+                               ARGUMENTS(TEXT(ledger->followed)));
+    if (rows_next(&rows)) {
+        text_copy(progress.id.text, sizeof progress.id.text, rows_text(&rows));
+        progress.sequence = rows_integer(&rows);
+    }
+    return progress;
+}
+
 void ledger_begin(Ledger *ledger, LedgerAccess access)
 {
+    ledger->access = access;
     database_begin(&ledger->database, database_access(access));
+    if (!*ledger->committed.id.text)
+        return;
+    Progress found = read_progress(ledger);
+    if (!text_equal(found.id.text, ledger->committed.id.text) || found.sequence < ledger->committed.sequence)
+        ledger_abort(ledger,
+                     &(Error){ERROR_CONFLICT, .message = "it lacks results that were committed to it, as after a "
+                                                         "failover to a replica that lags, or a restore"});
 }
 
 int ledger_end(Ledger *ledger, Error *error)
 {
-    return database_end(&ledger->database, error) < 0 ? error_wrap(error, "ledger %s", ledger->name.data) : 0;
+    Progress progress = ledger->followed && ledger->access == LEDGER_WRITE ? read_progress(ledger) : ledger->committed;
+    if (database_end(&ledger->database, error) < 0)
+        return error_wrap(error, "ledger %s", ledger->name.data);
+    ledger->committed = progress;
+    return 0;
 }
 
 void ledger_abort(Ledger *ledger, const Error *error)

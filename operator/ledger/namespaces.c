@@ -2,17 +2,81 @@
 
 #include "ledger/private.h"
 
-const char *ledger_project(Ledger *ledger, const char *biller, const char *namespace, Arena *arena)
+NamespaceHistory *namespace_history(NamespaceHistories *histories, const char *name)
 {
-    static const char sql[] = "SELECT project FROM namespaces WHERE meter = ? AND name = ?";
-    AUTO(rows_done) Rows rows = database_query(&ledger->database, sql, ARGUMENTS(TEXT(biller), TEXT(namespace)));
-    return rows_next(&rows) ? rows_copy(&rows, arena) : "";
+    MapEntry *entry = map_entry(&histories->by_name, name);
+    if (!entry->value)
+        entry->value = arena_alloc(&histories->arena, 1, sizeof(NamespaceHistory));
+    return entry->value;
 }
 
-void ledger_save_project(Ledger *ledger, const char *biller, const char *namespace, const char *project)
+void namespace_histories_done(NamespaceHistories *histories)
 {
-    database_execute(&ledger->database,
-                     "INSERT INTO namespaces VALUES (?, ?, ?)"
-                     " ON CONFLICT (meter, name) DO UPDATE SET project = excluded.project",
-                     ARGUMENTS(TEXT(biller), TEXT(namespace), TEXT(project)));
+    MAP_FOREACH (entry, &histories->by_name)
+        array_done(entry->value);
+    map_done(&histories->by_name);
+    arena_done(&histories->arena);
+}
+
+/* Reads those of a batch of names, and returns the name after it. */
+static const MapEntry *read_some(Ledger *ledger, const char *biller, const MapEntry *name,
+                                 NamespaceHistories *histories)
+{
+    AUTO(buffer_done) Buffer sql = {0};
+    AUTO(array_done) ARRAY(Value) arguments = {0};
+    buffer_add(&sql, "SELECT name, since, ended, uid, carried, project_label, project FROM namespace_spans"
+                     " WHERE meter = ? AND name IN ");
+    *ARRAY_PUSH(&arguments) = TEXT(biller);
+    for (; name && arguments.count < BATCH_VALUES; name = map_next(name)) {
+        buffer_add(&sql, arguments.count > 1 ? ",?" : "(?");
+        *ARRAY_PUSH(&arguments) = TEXT(name->key);
+    }
+    ARRAY_PUSH(&arguments);
+    buffer_add(&sql, ") ORDER BY name, number");
+
+    AUTO(rows_done) Rows rows = database_query(&ledger->database, sql.data, arguments.items);
+    while (rows_next(&rows)) {
+        NamespaceHistory *history = namespace_history(histories, rows_text(&rows));
+        NamespaceSpan *span = ARRAY_PUSH(history);
+        span->since = rows_integer(&rows);
+        span->ended = rows_integer(&rows);
+        span->uid = rows_copy(&rows, &histories->arena);
+        span->carried = rows_integer(&rows);
+        span->project_label = rows_copy(&rows, &histories->arena);
+        span->project = rows_copy(&rows, &histories->arena);
+    }
+    return name;
+}
+
+NamespaceHistories ledger_namespace_histories(Ledger *ledger, const char *biller, const Map *names)
+{
+    NamespaceHistories histories = {0};
+    for (const MapEntry *name = map_first(names); name;)
+        name = read_some(ledger, biller, name, &histories);
+    return histories;
+}
+
+void ledger_lasting_namespaces(Ledger *ledger, const char *biller, Map *names)
+{
+    static const char sql[] = "SELECT name FROM namespace_spans WHERE meter = ? AND ended = 0";
+    AUTO(rows_done) Rows rows = database_query(&ledger->database, sql, ARGUMENTS(TEXT(biller)));
+    while (rows_next(&rows))
+        map_entry(names, rows_text(&rows));
+}
+
+void ledger_save_namespace(Ledger *ledger, const char *biller, const char *name, const NamespaceHistory *history)
+{
+    database_execute(&ledger->database, "DELETE FROM namespace_spans WHERE meter = ? AND name = ?",
+                     ARGUMENTS(TEXT(biller), TEXT(name)));
+    AUTO(batch_done) Batch batch = {.database = &ledger->database, .table = "namespace_spans"};
+    ARRAY_FOREACH (span, history)
+        batch_add(&batch, ARGUMENTS(TEXT(biller), TEXT(name), INTEGER(span - history->items + 1), INTEGER(span->since),
+                                    INTEGER(span->ended), TEXT(span->uid), INTEGER(span->carried),
+                                    TEXT(span->project_label), TEXT(span->project)));
+}
+
+void ledger_carry_namespaces(Ledger *ledger, const char *biller)
+{
+    database_execute(&ledger->database, "UPDATE namespace_spans SET carried = 1 WHERE meter = ? AND ended = 0",
+                     ARGUMENTS(TEXT(biller)));
 }

@@ -1,8 +1,36 @@
-/* The namespaces of each biller's own cluster, deleted ones included. */
+/* What the namespaces of each biller's own cluster were, and when. Deleted ones stay. */
 #pragma once
 
+#include "base/array.h"
+#include "base/map.h"
 #include "ledger/ledger.h"
 
-/* The project that a namespace has, or had when it was deleted; "" for none. */
-const char *ledger_project(Ledger *ledger, const char *biller, const char *namespace, Arena *arena);
-void ledger_save_project(Ledger *ledger, const char *biller, const char *namespace, const char *project);
+/* A time in which a namespace had one UID and one project. */
+typedef struct {
+    int64_t since;   /* 0 if it is from a ledger that kept no history */
+    int64_t ended;   /* 0 while it holds */
+    const char *uid; /* "" if it is from such a ledger, and the namespace has not been seen since */
+    bool carried;    /* the cluster has been rebuilt, and the next namespace of this name continues this one */
+    const char *project_label, *project;
+} NamespaceSpan;
+
+/* Of one name, oldest first. */
+typedef ARRAY(NamespaceSpan) NamespaceHistory;
+
+/* The zero value is empty. */
+typedef struct {
+    Arena arena;
+    Map by_name;
+} NamespaceHistories;
+
+/* Reads the histories of the names that are the map's keys. */
+NamespaceHistories ledger_namespace_histories(Ledger *ledger, const char *biller, const Map *names);
+/* Never NULL: a name without a history gets an empty one. */
+NamespaceHistory *namespace_history(NamespaceHistories *histories, const char *name);
+void namespace_histories_done(NamespaceHistories *histories);
+
+/* Adds, as keys, the names whose last span has not ended. */
+void ledger_lasting_namespaces(Ledger *ledger, const char *biller, Map *names);
+void ledger_save_namespace(Ledger *ledger, const char *biller, const char *name, const NamespaceHistory *history);
+/* Marks every span that has not ended as carried. */
+void ledger_carry_namespaces(Ledger *ledger, const char *biller);

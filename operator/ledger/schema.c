@@ -5,9 +5,9 @@
 
 #include "base/text.h"
 
-const char *const SCHEMA_TABLES[] = {"meters",    "models",      "starts", "aliases",   "namespaces",
-                                     "documents", "corrections", "hours",  "revisions", "accounts",
-                                     "names",     "subtotals",   "lines",  NULL};
+const char *const SCHEMA_TABLES[] = {
+    "meters",      "models", "starts",    "aliases",  "namespace_spans", "omissions", "final_bills", "documents",
+    "corrections", "hours",  "revisions", "accounts", "names",           "subtotals", "lines",       NULL};
 
 /* docs/storage.md describes every table and column. */
 static const char *const VERSION_1[] = {
@@ -53,10 +53,22 @@ static const char *const VERSION_1[] = {
     NULL,
 };
 
+#define SPANS_OF_VERSION_1 "SELECT meter, name, 1, 0, 0, '', 0, '', project FROM namespaces"
+
 static const char *const VERSION_2[] = {
     "ALTER TABLE hours ADD COLUMN heir TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE revisions ADD COLUMN digest_version INTEGER NOT NULL DEFAULT 1",
     "ALTER TABLE revisions ADD COLUMN missing TEXT NOT NULL DEFAULT ''",
+    "CREATE TABLE namespace_spans (meter TEXT, name TEXT, number INTEGER, since INTEGER NOT NULL,"
+    " ended INTEGER NOT NULL, uid TEXT NOT NULL, carried INTEGER NOT NULL, project_label TEXT NOT NULL,"
+    " project TEXT NOT NULL, PRIMARY KEY (meter, name, number))",
+    "INSERT INTO namespace_spans " SPANS_OF_VERSION_1,
+    "DROP TABLE namespaces",
+    "CREATE TABLE omissions (meter TEXT NOT NULL, model TEXT NOT NULL, cluster TEXT NOT NULL, item TEXT NOT NULL,"
+    " method TEXT NOT NULL, since INTEGER NOT NULL, currency TEXT NOT NULL, time_zone TEXT NOT NULL,"
+    " message TEXT NOT NULL)",
+    "CREATE TABLE final_bills (meter TEXT, month TEXT, bill TEXT, revision INTEGER NOT NULL,"
+    " digest TEXT NOT NULL, PRIMARY KEY (meter, month, bill))",
     NULL,
 };
 
@@ -68,7 +80,12 @@ static const char *const *const MIGRATIONS[] = {VERSION_1, VERSION_2};
 static const char *const PRELUDES[COUNT_OF(MIGRATIONS)] = {
     [1] = "WITH hours AS NOT MATERIALIZED (SELECT *, CAST('' AS VARCHAR) AS heir FROM main.hours),"
           " revisions AS NOT MATERIALIZED (SELECT *, 1 AS digest_version, CAST('' AS VARCHAR) AS missing"
-          " FROM main.revisions)",
+          " FROM main.revisions),"
+          " namespace_spans (meter, name, number, since, ended, uid, carried, project_label, project) AS "
+          "(" SPANS_OF_VERSION_1 "),"
+          " omissions (meter, model, cluster, item, method, since, currency, time_zone, message) AS"
+          " (SELECT '', '', '', '', '', 0, '', '', '' WHERE FALSE),"
+          " final_bills (meter, month, bill, revision, digest) AS (SELECT '', '', '', 0, '' WHERE FALSE)",
 };
 
 static void add_in_dialect(const Driver *driver, const char *statement, Buffer *sql)

@@ -1,5 +1,6 @@
 #include "report/incomplete.h"
 
+#include "base/text.h"
 #include "billing/meter/coverage.h"
 
 #include <string.h>
@@ -8,9 +9,14 @@ enum { HOURS_NAMED = 3 };
 
 static IncompleteHour *entry_of(Incomplete *incomplete, const Hour *hour)
 {
-    size_t at = incomplete->hours.count;
-    while (at && incomplete->hours.items[at - 1].start > hour->id.start)
-        at--;
+    size_t at = 0;
+    for (size_t end = incomplete->hours.count; at < end;) {
+        size_t middle = at + (end - at) / 2;
+        if (incomplete->hours.items[middle].start <= hour->id.start)
+            at = middle + 1;
+        else
+            end = middle;
+    }
     if (at && incomplete->hours.items[at - 1].start == hour->id.start)
         return &incomplete->hours.items[at - 1];
     ARRAY_PUSH(&incomplete->hours);
@@ -28,8 +34,8 @@ static int compare_dates(const void *left, const void *right)
 void incomplete_add(Incomplete *incomplete, const Hour *hour, Date date)
 {
     if (!incomplete->cause.length && *hour->message)
-        buffer_printf(&incomplete->cause, "%s %s/%s: %s", timestamp_format(hour->id.start).text, hour->item,
-                      hour->method, hour->message);
+        buffer_printf(&incomplete->cause, "%s %s%s%s: %s", timestamp_format(hour->id.start).text,
+                      text_or(hour->item, hour->model), *hour->item ? "/" : "", hour->method, hour->message);
     IncompleteHour *entry = entry_of(incomplete, hour);
     entry->phase = phase_combine(entry->phase, hour->phase);
     if (entry->day_count == COUNT_OF(entry->days) ||

@@ -45,7 +45,7 @@ typedef struct {
 /* What the asker may see. The zero value is everything. */
 typedef struct {
     const char *cluster;   /* only this one, which its operator meters, under its present and former names */
-    const Map *namespaces; /* only these */
+    const Map *namespaces; /* only these, each a Resident of that cluster, and not what their predecessors owed */
 } Scope;
 
 /* The zero value is everything, in one row. */

@@ -6,8 +6,10 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "billing/attribute/history.h"
 #include "billing/plan/identity.h"
 #include "ledger/models.h"
+#include "ledger/omissions.h"
 
 /* Hours are fetched a window at a time, because PostgreSQL hands over a whole result at once. */
 enum { WINDOW = 7 * DAY };
@@ -24,7 +26,8 @@ typedef struct {
     const char *only_name;
     Arena arena;
     Map documents;
-    Aliases aliases; /* of the scope's cluster */
+    Aliases aliases;              /* of the scope's cluster */
+    NamespaceHistories histories; /* of the scope's namespaces */
     Fact fact;
 } Walk;
 
@@ -32,7 +35,14 @@ static void walk_done(Walk *walk)
 {
     map_done(&walk->documents);
     array_done(&walk->aliases);
+    namespace_histories_done(&walk->histories);
     arena_done(&walk->arena);
+}
+
+/* An omission of a whole model names no item or method. */
+static bool stands_for_all(const Fact *fact, ColumnKind kind)
+{
+    return (kind == COLUMN_ITEM || kind == COLUMN_METHOD) && !*fact->hour->item;
 }
 
 /* Tests the conditions on the columns from `first` to `last`. */
@@ -40,6 +50,7 @@ static bool passes(Walk *walk, ColumnKind first, ColumnKind last)
 {
     ARRAY_FOREACH (condition, &walk->scan->query->where)
         if (condition->column.kind >= first && condition->column.kind <= last &&
+            !stands_for_all(&walk->fact, condition->column.kind) &&
             !strings_contain(&condition->values, fact_value(&walk->fact, &condition->column)))
             return false;
     return true;
@@ -60,6 +71,16 @@ static bool cluster_in_scope(const Walk *walk, const Hour *hour)
     const char *cluster = walk->scan->query->scope.cluster;
     return !cluster || text_equal(hour->id.cluster, cluster) ||
            (text_equal(hour->biller, cluster) && hour_is_of_cluster(hour, cluster, &walk->aliases));
+}
+
+static bool namespace_in_scope(Walk *walk, const Fact *fact)
+{
+    const Map *namespaces = walk->scan->query->scope.namespaces;
+    if (!namespaces)
+        return true;
+    const char *name = fact->subtotal->account.namespace;
+    const Resident *resident = map_get(namespaces, name);
+    return resident && history_shows(namespace_history(&walk->histories, name), fact->hour->id.start, resident);
 }
 
 static bool report(Walk *walk, int (*visit)(void *context, Fact *fact, Error *error))
@@ -84,8 +105,7 @@ static bool on_subtotal(void *context, const StoredSubtotal *stored)
     fact->subtotal = &stored->subtotal;
     fact->price_text.text[0] = '\0';
     const ReportQuery *query = walk->scan->query;
-    if ((!query->scope.namespaces || map_has(query->scope.namespaces, fact->subtotal->account.namespace)) &&
-        passes(walk, COLUMN_PROJECT, COLUMN_LABEL) &&
+    if (namespace_in_scope(walk, fact) && passes(walk, COLUMN_PROJECT, COLUMN_LABEL) &&
         (report_query_condition(query, COLUMN_NAME) || !skips(walk, fact->subtotal->resources))) {
         if (walk->lines)
             ledger_visit_lines(walk->ledger, fact->hour->result.id, stored->account_id, walk->only_name, on_line, walk);
@@ -121,6 +141,11 @@ static bool in_range(const ReportQuery *query, const Fact *fact)
            (!query->to.moment || (query->to.local ? day : start) < query->to.moment);
 }
 
+static bool is_selected(Walk *walk)
+{
+    return in_range(walk->scan->query, &walk->fact) && passes(walk, COLUMN_MONTH, COLUMN_METHOD);
+}
+
 static void on_hour(void *context, const Hour *hour)
 {
     Walk *walk = context;
@@ -131,7 +156,7 @@ static void on_hour(void *context, const Hour *hour)
         return;
     const Documents *documents = documents_of(walk, hour);
     walk->fact = fact_of_hour(hour, &documents->terms, documents->type);
-    if (!in_range(scan->query, &walk->fact) || !passes(walk, COLUMN_MONTH, COLUMN_METHOD))
+    if (!is_selected(walk))
         return;
     if (scan->incomplete && hour->phase != PHASE_BILLED && hour->id.start + HOUR <= scan->now)
         incomplete_add(scan->incomplete, hour, walk->fact.date);
@@ -152,6 +177,28 @@ static void add_unopened(void *context, const Hour *last)
     unopened.message = "its operator has not opened this hour: check that it is running";
     for (unopened.id.start += HOUR; unopened.id.start + HOUR <= walk->scan->now; unopened.id.start += HOUR)
         on_hour(walk, &unopened);
+}
+
+static void add_omitted(Walk *walk, const Omission *omission, int64_t from, int64_t to)
+{
+    const Scan *scan = walk->scan;
+    const Terms terms = {omission->currency, omission->time_zone, .unit = ""};
+    Hour hour = {.id = {omission->since > from ? omission->since : hour_of(from), omission->cluster, ""},
+                 .biller = omission->biller,
+                 .model = omission->model,
+                 .item = omission->item,
+                 .method = omission->method,
+                 .phase = PHASE_PENDING,
+                 .message = omission->message};
+    for (; hour.id.start < to && hour.id.start + HOUR <= scan->now; hour.id.start += HOUR) {
+        walk->fact = fact_of_hour(&hour, &terms, METER_GAUGE);
+        if (!cluster_in_scope(walk, &hour) || !is_selected(walk))
+            continue;
+        if (scan->incomplete)
+            incomplete_add(scan->incomplete, &hour, walk->fact.date);
+        report(walk, scan->on_omitted);
+    }
+    walk->fact = (Fact){0};
 }
 
 Sheet *scan_open_sheet(Scan *scan, const Headings *headings, Sink sink)
@@ -177,12 +224,19 @@ int report_scan(Ledger *ledger, const Scan *scan, Error *error)
     ledger_begin(ledger, LEDGER_READ);
     if (query->scope.cluster)
         walk.aliases = ledger_aliases(ledger, query->scope.cluster, &walk.arena);
-    for (; goes_on(&walk) && (from = ledger_next_hour(ledger, from)) && from < to; from += WINDOW) {
-        HourFilter window = {.from = from, .to = to - from < WINDOW ? to : from + WINDOW, .history = query->revisions};
+    if (query->scope.namespaces)
+        walk.histories = ledger_namespace_histories(ledger, query->scope.cluster, query->scope.namespaces);
+    for (int64_t at = from; goes_on(&walk) && (at = ledger_next_hour(ledger, at)) && at < to; at += WINDOW) {
+        HourFilter window = {.from = at, .to = to - at < WINDOW ? to : at + WINDOW, .history = query->revisions};
         ledger_visit_hours(ledger, window, on_hour, &walk);
     }
     if (scan->incomplete)
         ledger_visit_hours(ledger, (HourFilter){.to = query->to.moment ? to : 0, .unfinished = true}, add_unopened,
                            &walk);
+    if (scan->incomplete || scan->on_omitted) {
+        AUTO(array_done) Omissions omissions = ledger_omissions(ledger, &walk.arena);
+        ARRAY_FOREACH (omission, &omissions)
+            add_omitted(&walk, omission, from, to);
+    }
     return ledger_end(ledger, error);
 }

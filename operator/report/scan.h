@@ -12,6 +12,8 @@ typedef struct {
     bool row_per_line; /* the lines before the sheet's page are then passed over unread */
     /* Optional. For each selected hour, with or without a result; only the hour's part of `fact` is set. */
     int (*on_hour)(void *context, Fact *fact, Error *error);
+    /* Optional. After all else, for each selected hour that lacks a method which could not be billed. */
+    int (*on_omitted)(void *context, Fact *fact, Error *error);
     /* Optional; without it no subtotal is read. */
     int (*on_fact)(void *context, Fact *fact, Error *error);
     /* Optional. After the facts of each result, even one that has none; only the hour's part of `fact` is set. */

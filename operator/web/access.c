@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "billing/attribute/namespaces.h"
 
 /* Finding a user's namespaces takes a request for each one. The answer is kept for a multiple of the time that it took,
  * so a small cluster always answers afresh, and a large one is not asked again for each page. */
@@ -64,19 +65,20 @@ static int find_namespaces(const Gate *gate, const cJSON *user, Visitor *visitor
     int64_t began = clock_monotonic();
     if (began >= known->kept_until) {
         AUTO(kube_objects_done) KubeObjects namespaces = kube_informer_list(gate->environment->namespaces);
-        map_done(&known->namespaces);
+        map_done_values(&known->namespaces);
         ARRAY_FOREACH (namespace, &namespaces) {
             int allowed = may_list(gate, user, "bills", (*namespace)->name, error);
             if (allowed < 0)
                 return -1;
+            const Resident resident = resident_of(*namespace, gate->environment->settings);
             if (allowed)
-                map_entry(&known->namespaces, (*namespace)->name);
+                residents_add(&known->namespaces, (*namespace)->name, &resident);
         }
         int64_t kept = KEPT_TIMES_COST * (clock_monotonic() - began);
         known->kept_until = clock_monotonic() + (kept < LONGEST_KEPT_MS ? kept : LONGEST_KEPT_MS);
     }
     MAP_FOREACH (namespace, &known->namespaces)
-        map_entry(&visitor->namespaces, namespace->key);
+        residents_add(&visitor->namespaces, namespace->key, namespace->value);
     return 0;
 }
 
@@ -87,7 +89,7 @@ static void forget_users(Gate *gate, int64_t now)
         next = map_next(entry);
         if (user->requests || user->kept_until > now)
             continue;
-        map_done(&user->namespaces);
+        map_done_values(&user->namespaces);
         free(map_remove(&gate->users, entry->key));
     }
 }
@@ -141,7 +143,7 @@ int gate_admit(Gate *gate, const char *authorization, Visitor *visitor, Error *e
 
 void visitor_done(Visitor *visitor)
 {
-    map_done(&visitor->namespaces);
+    map_done_values(&visitor->namespaces);
     arena_done(&visitor->arena);
     if (!visitor->gate)
         return;

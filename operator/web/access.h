@@ -25,7 +25,7 @@ typedef struct {
     Arena arena;
     const char *name;
     Sight sight;
-    Map namespaces;
+    Map namespaces; /* of Resident, as each was when the right to it was asked for */
     Gate *gate;
     struct GateUser *user;
 } Visitor;

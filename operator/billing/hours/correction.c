@@ -36,6 +36,10 @@ const char *correction_obstacle(const ModelPlan *planned, const Correction *corr
         if (!priced->method && !priced->disabled && in_scope(correction, priced->item))
             return arena_printf(arena, "it waits for the price of %s/%s to resolve: mend that, or list other items",
                                 priced->item, priced->name);
+    ARRAY_FOREACH (twin, &planned->twins)
+        ARRAY_FOREACH (priced, &planned->priced)
+            if (priced->method && !model_plan_bills(planned, twin->name, priced) && in_scope(correction, priced->item))
+                return arena_printf(arena, "it waits for clusters %s and %s to be told apart", twin->name, twin->value);
     if (correction->from > now)
         return arena_printf(arena, "it waits for its first hour, %s", timestamp_format(correction->from).text);
     return NULL;
@@ -66,7 +70,7 @@ Streams correction_streams(const ModelPlan *planned, const Correction *correctio
 {
     Streams streams = {0};
     ARRAY_FOREACH (priced, &planned->priced)
-        if (priced->method && in_scope(correction, priced->item))
+        if (model_plan_bills(planned, cluster->name, priced) && in_scope(correction, priced->item))
             *ARRAY_PUSH(&streams) = (Stream){.model = planned->model, .cluster = cluster, .priced = priced};
     return streams;
 }

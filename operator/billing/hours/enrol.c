@@ -2,6 +2,7 @@
 
 #include "base/crypto.h"
 #include "base/log.h"
+#include "ledger/namespaces.h"
 
 Halt biller_enrol(Billing *billing, const KubeObjects *objects, const char *cluster_uid)
 {
@@ -17,6 +18,8 @@ Halt biller_enrol(Billing *billing, const KubeObjects *objects, const char *clus
 
     if (ruling.accepted)
         log_warning("the ledger is accepted as it is, through the annotation %s", ACCEPT_ANNOTATION);
+    if (ruling.rebuilt)
+        ledger_carry_namespaces(billing->ledger, ruling.own.name);
     if (ruling.changed)
         ledger_save_biller(billing->ledger, &ruling.own);
     ARRAY_FOREACH (former, &ruling.former_names)

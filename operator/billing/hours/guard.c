@@ -6,9 +6,9 @@
 
 enum { TOKEN_LENGTH = 16 };
 
-static bool is_ahead(const LedgerMark *mark, const Billers *billers, const Biller *own)
+bool guard_mark_is_ahead(const LedgerMark *mark, const Billers *billers, const Biller *own)
 {
-    if (!mark->sequence || text_equal(mark->id, own->forgiven))
+    if (!mark->sequence || (own && text_equal(mark->id, own->forgiven)))
         return false;
     const Biller *biller = billers_find(billers, mark->cluster);
     return !biller || !text_equal(mark->id, biller->id) || biller->sequence < mark->sequence;
@@ -18,7 +18,7 @@ static bool is_ahead(const LedgerMark *mark, const Billers *billers, const Bille
 static const CostModel *model_ahead(const GuardEvidence *evidence, const Biller *own)
 {
     ARRAY_FOREACH (model, evidence->models)
-        if (is_ahead(&(*model)->mark, evidence->billers, own))
+        if (guard_mark_is_ahead(&(*model)->mark, evidence->billers, own))
             return *model;
     return NULL;
 }
@@ -95,6 +95,7 @@ GuardRuling guard_rule(const GuardEvidence *evidence)
         }
         *own = (Biller){name, fresh.cluster_uid, fresh.id, own->sequence, .forgiven = ahead ? ahead->mark.id : own->id};
         ruling.changed = ruling.accepted = true;
+        ruling.rebuilt = mismatch;
     }
     ARRAY_FOREACH (biller, evidence->billers)
         if (is_former_name(biller, own, evidence->plan))

@@ -23,8 +23,12 @@ typedef struct {
     Biller own;
     bool changed;         /* `own` is to be saved, also if billing halts: its id is part of the token */
     bool accepted;        /* a model's annotation has overruled a halt */
+    bool rebuilt;         /* and that halt was for another kube-system namespace */
     Strings former_names; /* the operator's own, from before --cluster-name changed, whose work it is to take over */
 } GuardRuling;
+
+/* Does a status show results that the ledger lacks? `own` is NULL if the ledger does not know this operator. */
+bool guard_mark_is_ahead(const LedgerMark *mark, const Billers *billers, const Biller *own);
 
 /* It refers to the evidence. */
 GuardRuling guard_rule(const GuardEvidence *evidence);

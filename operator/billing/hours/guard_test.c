@@ -78,6 +78,7 @@ TEST(the_token_in_the_message_accepts_the_ledger_once)
         const GuardRuling acceptance = rule(&row, &world);
         assert_true(acceptance.accepted && acceptance.changed && !acceptance.halt.reason);
         assert_int_equal(acceptance.own.sequence, 4);
+        assert_int_equal(acceptance.rebuilt, text_equal(refusal.halt.reason, "LedgerMismatch"));
 
         /* The status still shows the old mark, and later one that the ledger has lost again. */
         row.billers[0] = acceptance.own;

@@ -5,3 +5,5 @@
 
 /* Opens every hour of the model that has begun and that the ledger lacks. Within a write transaction. */
 void hours_open(Billing *billing, const ModelPlan *planned);
+/* After that, for all models: stores what could not be opened. */
+void hours_note_omissions(const Billing *billing);

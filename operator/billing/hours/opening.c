@@ -12,6 +12,9 @@ static Digest fingerprint(const ModelPlan *planned, const ModelState *state)
     buffer_printf(&text, "%" PRId64 "\n", starts_first_hour(state, planned->model));
     ARRAY_FOREACH (cluster, &planned->metered)
         buffer_printf(&text, "%s\n", cluster->name);
+    ARRAY_FOREACH (twin, &planned->twins)
+        ARRAY_FOREACH (priced, &planned->priced)
+            buffer_printf(&text, "%s %d\n", twin->name, model_plan_bills(planned, twin->name, priced));
     ARRAY_FOREACH (start, &state->starts)
         buffer_printf(&text, "%s %s %" PRId64 "\n", start->cluster, *start->cluster ? start->identity : "",
                       start->since);
@@ -41,7 +44,7 @@ Opening opening_begin(const ModelState *stored, const ModelPlan *planned, int64_
 
     ARRAY_FOREACH (cluster, &planned->metered)
         ARRAY_FOREACH (priced, &planned->priced)
-            if (priced->method)
+            if (model_plan_bills(planned, cluster->name, priced))
                 *ARRAY_PUSH(&opening.streams) = (Stream){.model = planned->model, .cluster = cluster, .priced = priced};
     opening.exists = arena_alloc(&opening.arena, (size_t)((opening.to - opening.from) / HOUR), opening.streams.count);
     return opening;

@@ -64,6 +64,12 @@ TEST(a_new_model_opens_every_priced_hour_that_has_begun)
         {"billFrom lies ahead", FROM(12) "prices: [" PRICE(A) "]", ""},
         {"dated prices", FROM(08) "prices: [" DATED(A, 2, 09) ", " DATED(A, 3, 11) "]", "a9@2 a10@2 a11@3"},
         {"a price that does not resolve", "prices: [" PRICE(Typo) ", " PRICE(B) "]", "b10@1 b11@1"},
+        {"two clusters with one source",
+         "clusters: [{name: east}, {name: west, prometheus: {url: 'http://own/'}}], prices: [" PRICE(A) "]", ""},
+        {"told apart by a selector",
+         FROM(11) "clusters: [{name: east}, {name: west, prometheus: {url: 'http://own', selector: 'c=`w`'}}], prices: "
+                  "[" PRICE(A) "]",
+         "a11@1 a11@1"},
         {"another operator's cluster", "clusters: [{name: west}], prices: [" PRICE(A) "]", ""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

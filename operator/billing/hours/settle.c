@@ -1,6 +1,6 @@
 #include "billing/hours/settle.h"
 
-#include "billing/attribute/project.h"
+#include "billing/attribute/namespaces.h"
 #include "billing/hours/settlement.h"
 #include "ledger/corrections.h"
 #include "ledger/lines.h"
@@ -14,22 +14,19 @@ static const char *describe_correction(Ledger *ledger, int64_t id, Arena *arena)
     return "";
 }
 
-static void gather_usage(const Billing *billing, Job *job, const Hour *hour, const Projects *projects)
+static void gather_usage(const Billing *billing, Job *job, const Hour *hour)
 {
     if (job->reprice) {
         ledger_usage(billing->ledger, &hour->result, &job->usage);
         return;
     }
     if (!*job->recipe.usage.mappers.project &&
-        hour_is_of_cluster(hour, billing->settings->cluster_name, &billing->aliases)) {
-        AUTO(project_sources_done)
-        ProjectSources sources = projects_gather(projects, billing->ledger, hour, &job->usage);
-        project_attribute(&job->usage, &sources, hour->correction);
-    }
+        hour_is_of_cluster(hour, billing->settings->cluster_name, &billing->aliases))
+        namespaces_attribute(billing->ledger, billing->settings, hour, &job->usage);
     usage_sort(&job->usage);
 }
 
-static Attempt gather(const Billing *billing, Job *job, const Hour *hour, const Projects *projects)
+static Attempt gather(const Billing *billing, Job *job, const Hour *hour)
 {
     Ledger *ledger = billing->ledger;
     Arena *arena = &job->arena;
@@ -48,7 +45,7 @@ static Attempt gather(const Billing *billing, Job *job, const Hour *hour, const 
         attempt.stored =
             (Basis){ledger_terms(ledger, hour->result.terms, arena), ledger_recipe(ledger, hour->result.recipe, arena)};
     if (!attempt.failure)
-        gather_usage(billing, job, hour, projects);
+        gather_usage(billing, job, hour);
     return attempt;
 }
 
@@ -67,12 +64,12 @@ static void store(Ledger *ledger, const Job *job, const Hour *before, Settlement
         ledger_distrust_records(ledger, hour->id.cluster, hour->id.key);
 }
 
-Hour job_settle(const Billing *billing, Job *job, const Projects *projects)
+Hour job_settle(const Billing *billing, Job *job)
 {
     Hour hour = {0};
     if (!ledger_hour(billing->ledger, job->hour.id, &job->arena, &hour) || hour.version != job->hour.version)
         return hour;
-    Attempt attempt = gather(billing, job, &hour, projects);
+    Attempt attempt = gather(billing, job, &hour);
     if (ledger_failed(billing->ledger))
         return hour;
 

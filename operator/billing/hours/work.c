@@ -47,7 +47,7 @@ static void log_outcome(const Hour *before, const Hour *after, int64_t now)
               after->id.cluster, phase_name(after->phase), buffer_text(&detail));
 }
 
-int work_collect(Work *work, const Billing *billing, const Projects *projects, size_t *settled, Error *error)
+int work_collect(Work *work, const Billing *billing, size_t *settled, Error *error)
 {
     MAP_FOREACH (entry, &work->schedule.lanes) {
         Lane *lane = entry->value;
@@ -59,7 +59,7 @@ int work_collect(Work *work, const Billing *billing, const Projects *projects, s
             continue;
         }
         ledger_begin(billing->ledger, LEDGER_WRITE);
-        Hour hour = job_settle(billing, job, projects);
+        Hour hour = job_settle(billing, job);
         if (ledger_end(billing->ledger, error) < 0)
             return -1;
         if (hour.id.start) {

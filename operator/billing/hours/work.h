@@ -1,7 +1,6 @@
 /* Works off the hours that are due: reads them from the ledger, runs their jobs and settles them. */
 #pragma once
 
-#include "billing/attribute/projects.h"
 #include "billing/hours/job.h"
 #include "billing/hours/schedule.h"
 
@@ -20,7 +19,7 @@ void work_refresh(Work *work);
 /* Tells the running jobs that a spec was edited, or that the ledger was opened anew and may be another. */
 void work_disturb(Work *work, bool edited, bool reopened);
 /* Settles the finished jobs, and adds their number to `settled`. */
-int work_collect(Work *work, const Billing *billing, const Projects *projects, size_t *settled, Error *error);
+int work_collect(Work *work, const Billing *billing, size_t *settled, Error *error);
 /* Starts as many jobs as may run. */
 int work_dispatch(Work *work, const Billing *billing, Error *error);
 /* Waits for the running jobs, which end once a stop is requested. */

@@ -111,6 +111,61 @@ static void assign_clusters(Plan *plan, ModelPlan *planned)
     }
 }
 
+/* Equal for endpoints that give the same series. Credentials count, since they may choose a tenant. */
+static const char *source_of(const Cluster *cluster, const PrometheusSettings *own, Arena *arena)
+{
+    Endpoint endpoint = cluster->prometheus;
+    if (!*endpoint.url) {
+        bool signs_in =
+            !text_empty(own->token_file) || !text_empty(own->username) || !text_empty(own->certificate_file);
+        endpoint = (Endpoint){text_or(own->url, ""), signs_in ? "(flags)" : "", pairs_copy(&own->headers, arena),
+                              pairs_copy(&own->query_params, arena), own->selector};
+        pairs_sort(&endpoint.headers);
+        pairs_sort(&endpoint.query_params);
+    }
+    endpoint.url = arena_strndup(arena, endpoint.url, strlen(endpoint.url) - text_ends_with(endpoint.url, "/"));
+    AUTO(json_freep) cJSON *json = endpoint_encode(&endpoint);
+    return json_print_to(json, arena);
+}
+
+bool model_plan_bills(const ModelPlan *model, const char *cluster, const PricedMethod *priced)
+{
+    return priced->method && (*priced->method->usage.mappers.cluster || !pairs_get(&model->twins, cluster));
+}
+
+static void refuse_twins(Plan *plan, ModelPlan *planned, const char *first, const char *second)
+{
+    *ARRAY_PUSH(&planned->twins) = (Pair){first, second};
+    *ARRAY_PUSH(&planned->twins) = (Pair){second, first};
+    AUTO(buffer_done) Buffer methods = {0};
+    ARRAY_FOREACH (priced, &planned->priced) {
+        if (priced->method && !model_plan_bills(planned, first, priced)) {
+            buffer_separate(&methods, ", ");
+            buffer_printf(&methods, "%s/%s", priced->item, priced->name);
+        }
+    }
+    if (!methods.length)
+        return;
+    const char *message = arena_printf(
+        &plan->arena,
+        "spec.clusters: %s and %s have the same Prometheus and selector, so %.300s would be billed twice and "
+        "is billed on neither; give each a prometheus.selector, such as cluster=\"%s\"",
+        first, second, methods.data, second);
+    add_problem(planned, REASON_SAME_SOURCE, true, (Problem){"spec.clusters", message});
+}
+
+static void find_twins(Plan *plan, ModelPlan *planned, const PrometheusSettings *own)
+{
+    AUTO(map_done) Map sources = {0};
+    ARRAY_FOREACH (cluster, &planned->metered) {
+        MapEntry *entry = map_entry(&sources, source_of(cluster, own, &plan->arena));
+        if (entry->value)
+            refuse_twins(plan, planned, ((const Cluster *)entry->value)->name, cluster->name);
+        else
+            entry->value = cluster;
+    }
+}
+
 static void gather_records(Plan *plan)
 {
     AUTO(map_done) Map seen = {0};
@@ -124,16 +179,18 @@ static void gather_records(Plan *plan)
     }
 }
 
-Plan plan_make(const BillingItems *items, const CostModels *models, const char *cluster_name)
+Plan plan_make(const BillingItems *items, const CostModels *models, const Settings *settings)
 {
-    Plan plan = {.cluster_name = cluster_name, .verdicts = claims_resolve(items)};
+    Plan plan = {.cluster_name = settings->cluster_name, .verdicts = claims_resolve(items)};
     gather_records(&plan);
     ARRAY_FOREACH (model, models) {
         ModelPlan planned = plan_one(&plan, *model);
         *ARRAY_PUSH(&plan.models) = planned;
     }
-    ARRAY_FOREACH (planned, &plan.models)
+    ARRAY_FOREACH (planned, &plan.models) {
         assign_clusters(&plan, planned);
+        find_twins(&plan, planned, &settings->prometheus);
+    }
     return plan;
 }
 
@@ -143,6 +200,7 @@ void plan_done(Plan *plan)
         array_done(&planned->wanted_clusters);
         array_done(&planned->held_clusters);
         array_done(&planned->metered);
+        array_done(&planned->twins);
         array_done(&planned->priced);
         array_done(&planned->problems);
     }

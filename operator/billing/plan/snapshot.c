@@ -8,7 +8,7 @@ void snapshot_take(Snapshot *snapshot, const Environment *environment)
     snapshot->items = kube_informer_list(environment->items);
     AUTO(array_done) BillingItems items = billing_items_of(&snapshot->items);
     AUTO(array_done) CostModels models = cost_models_of(&snapshot->models);
-    snapshot->plan = plan_make(&items, &models, environment->settings->cluster_name);
+    snapshot->plan = plan_make(&items, &models, environment->settings);
 }
 
 void snapshot_done(Snapshot *snapshot)

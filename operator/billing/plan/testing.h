@@ -16,13 +16,14 @@ typedef struct {
 /* It takes over the models. The second may be NULL. */
 static inline World world_of(CostModel *first, CostModel *second)
 {
+    static const Settings settings = {.cluster_name = "east", .prometheus.url = "http://own"};
     World world = {.models = {first, second}};
     world.item = testing_item("gpu", "methods: [{name: A, item: a, " USAGE "}, {name: B, item: b, " USAGE "}, "
                                      "{name: 'Off', item: c, enabled: false, " USAGE "}]");
     assert_problem(world.item->problem, NULL);
     const BillingItem *items[] = {world.item};
     const CostModel *models[] = {first, second};
-    world.plan = plan_make(&(BillingItems){items, 1, 0}, &(CostModels){models, second ? 2 : 1, 0}, "east");
+    world.plan = plan_make(&(BillingItems){items, 1, 0}, &(CostModels){models, second ? 2 : 1, 0}, &settings);
     return world;
 }
 

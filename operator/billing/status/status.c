@@ -6,6 +6,7 @@
 #include "billing/price/terms.h"
 #include "billing/status/private.h"
 #include "kube/status.h"
+#include "ledger/omissions.h"
 
 enum { PROBLEMS_LISTED = 10 };
 
@@ -106,6 +107,11 @@ static void summarise(View *view)
     view->first_hour = starts_first_hour(&view->state, model);
     view->summary = summary_new(model->currency, model->time_zone, billing->now);
     find_other_billers(view);
+    AUTO(array_done) Omissions omissions = ledger_omissions(billing->ledger, &view->arena);
+    ARRAY_FOREACH (omission, &omissions)
+        if (text_equal(omission->model, model->name) &&
+            strings_contain(&view->planned->held_clusters, omission->cluster))
+            summary_omit(view->summary, omission->since);
 
     int64_t oldest_month = view->summary->months[LISTED_MONTHS - 1].start;
     ledger_visit_hours(billing->ledger, (HourFilter){.to = oldest_month, .unfinished = true}, add_hour, view);

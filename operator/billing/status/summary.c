@@ -8,6 +8,7 @@ Summary *summary_new(const char *currency, const char *time_zone, int64_t now)
     Summary *summary = xcalloc(1, sizeof *summary);
     summary->currency = currency;
     summary->now = now;
+    summary->omitted_from = hour_of(now);
     Date today = zone_date(time_zone, hour_of(now));
     for (int i = 0; currency && i < LISTED_MONTHS; i++) {
         MonthSummary *month = &summary->months[i];
@@ -71,7 +72,7 @@ static void add_to_hour(Summary *summary, HourSummary *listed, const Hour *hour,
 static void add_to_month(Summary *summary, MonthSummary *month, const Hour *hour)
 {
     month->exists = true;
-    if (hour->phase != PHASE_BILLED && hour->id.start < hour_of(summary->now) &&
+    if (hour->phase != PHASE_BILLED && hour->id.start < summary->omitted_from &&
         hour->id.start != summary->last_incomplete) {
         month->incomplete_hours++;
         summary->last_incomplete = hour->id.start;
@@ -80,6 +81,20 @@ static void add_to_month(Summary *summary, MonthSummary *month, const Hour *hour
         return;
     month->has_result = true;
     add_to(summary, &month->amount, hour->result.totals.amount);
+}
+
+void summary_omit(Summary *summary, int64_t since)
+{
+    int64_t end = summary->omitted_from;
+    for (MonthSummary *month = summary->months; month < summary->months + LISTED_MONTHS; month++) {
+        int64_t start = hour_from(month->start > since ? month->start : since);
+        if (start >= end)
+            continue;
+        month->exists = true;
+        month->incomplete_hours += (end - start) / HOUR;
+        end = start;
+    }
+    summary->omitted_from = end;
 }
 
 void summary_add(Summary *summary, const Hour *hour, const char *source)

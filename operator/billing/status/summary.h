@@ -30,6 +30,7 @@ typedef struct {
     int64_t now;
     int64_t first_unmeasured, end; /* the oldest Pending or Failed hour, and the end of the newest hour; or 0 */
     int64_t last_incomplete;
+    int64_t omitted_from;   /* every ended hour from this one on has been counted as incomplete */
     int64_t older_failures; /* Failed, and too old to be listed */
     Buffer older_failure;   /* the message of the oldest of those */
     bool overflowed;        /* a sum has left the range of a Decimal */
@@ -37,6 +38,8 @@ typedef struct {
 
 Summary *summary_new(const char *currency, const char *time_zone, int64_t now);
 void summary_free(Summary *summary);
+/* Before any hour is added: every hour from `since` on lacks a method that cannot be billed. */
+void summary_omit(Summary *summary, int64_t since);
 /* Hours must come in order of time. `source` names the hour in messages, and may be "". */
 void summary_add(Summary *summary, const Hour *hour, const char *source);
 /* Every hour before this has been measured; 0 if there are no hours. */

@@ -1,5 +1,8 @@
 #include "finance/bill/bill.h"
 
+#include "base/text.h"
+
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -42,19 +45,51 @@ void bill_note_correction(Bill *bill, int64_t correction)
     *ARRAY_PUSH(&bill->corrections) = correction;
 }
 
-cJSON *bill_status(Bill *bill)
+/* Ledgers hold these, so to take in more would give every Final Bill a new revision. */
+static Digest digest_figures(const Bill *bill)
+{
+    AUTO(buffer_done) Buffer text = {0};
+    buffer_printf(&text, "%s %" PRId64 "\n", bill->heading->currency, bill->heading->incomplete_hours);
+    ARRAY_FOREACH (line, &bill->lines)
+        buffer_printf(&text, "%s\n%s\n%s\n%s %s %s\n", line->item, line->method, line->unit,
+                      decimal_format(line->price).text, decimal_format(line->totals.quantity).text,
+                      decimal_format(line->totals.amount).text);
+    for (size_t i = 0; i < COUNT_OF(bill->days); i++)
+        buffer_printf(&text, "%s ", bill->charged_days >> i & 1 ? decimal_format(bill->days[i]).text : "-");
+    return digest_of(text.data, text.length);
+}
+
+BillOutcome bill_conclude(Bill *bill, FinalBill *record)
+{
+    ARRAY_SORT(&bill->lines, compare_lines);
+    bill->final = bill->heading->final || record->revision;
+    bill->revision = 1 + (int64_t)bill->corrections.count;
+    if (!bill->final)
+        return BILL_SHOW;
+    if (record->revision && bill->heading->changing)
+        return BILL_HOLD;
+
+    const Digest digest = digest_figures(bill);
+    int64_t least = record->revision + !text_equal(digest.text, record->digest.text);
+    bill->revision = bill->revision > least ? bill->revision : least;
+    if (bill->revision == record->revision)
+        return BILL_SHOW;
+    *record = (FinalBill){bill->revision, digest};
+    return BILL_RECORD_AND_SHOW;
+}
+
+cJSON *bill_status(const Bill *bill)
 {
     const BillHeading *heading = bill->heading;
     cJSON *status = cJSON_CreateObject();
     json_set_string(status, "month", heading->month.text);
     json_set_string(status, "currency", heading->currency);
     json_set_string(status, "amount", decimal_format(bill->amount).text);
-    json_set_string(status, "phase", heading->final ? "Final" : "Open");
+    json_set_string(status, "phase", bill->final ? "Final" : "Open");
     json_set_integer(status, "incompleteHours", heading->incomplete_hours);
-    json_set_integer(status, "revision", 1 + (int64_t)bill->corrections.count);
+    json_set_integer(status, "revision", bill->revision);
 
     cJSON *lines = json_set(status, "lines", cJSON_CreateArray());
-    ARRAY_SORT(&bill->lines, compare_lines);
     ARRAY_FOREACH (line, &bill->lines) {
         cJSON *entry = json_push_object(lines);
         json_set_string(entry, "item", line->item);

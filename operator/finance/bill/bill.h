@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/timestamp.h"
+#include "ledger/final_bills.h"
 #include "ledger/format/charges.h"
 
 typedef struct {
@@ -16,7 +17,8 @@ typedef struct {
     const char *model, *currency;
     TimeText month;
     int64_t incomplete_hours;
-    bool final;
+    bool final;    /* the month is over, and none of its hours will be tried again */
+    bool changing; /* some of its hours have been opened or corrected, and are about to be tried */
 } BillHeading;
 
 /* Start with {.heading = heading, .namespace = namespace}. */
@@ -27,11 +29,24 @@ typedef struct {
     const char *namespace;
     ARRAY(BillLine) lines;
     ARRAY(int64_t) corrections; /* that have changed it */
+
+    /* From bill_conclude(). */
+    bool final;
+    int64_t revision;
 } Bill;
 
 /* Keeps copies of the line's text in `arena`. Days count from 1. */
 int bill_add(Bill *bill, const BillLine *line, int day, Arena *arena, Error *error);
 void bill_note_correction(Bill *bill, int64_t correction);
-/* Sorts the lines. */
-cJSON *bill_status(Bill *bill);
+
+typedef enum {
+    BILL_SHOW,
+    BILL_RECORD_AND_SHOW, /* it is Final, and `record` has changed */
+    BILL_HOLD,            /* it is Final and under change, and stays as it was shown until it can change once */
+} BillOutcome;
+
+/* Once it is summed up: sorts the lines, and decides its phase and revision. `record` is zero if it has never been
+ * Final. */
+BillOutcome bill_conclude(Bill *bill, FinalBill *record);
+cJSON *bill_status(const Bill *bill);
 void bill_done(Bill *bill);

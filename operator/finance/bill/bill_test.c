@@ -31,6 +31,7 @@ TEST(lines_and_days_are_sorted_and_each_add_up_to_the_amount)
     charge(&bill, "npu", "0.10", 1, &arena);
     charge(&bill, "tpu", "0", 9, &arena);
 
+    bill_conclude(&bill, &(FinalBill){0});
     AUTO(json_freep) cJSON *status = bill_status(&bill);
     assert_string_equal(json_string(status, "amount"), "19.2");
     AUTO(buffer_done) Buffer text = {0};
@@ -50,10 +51,48 @@ TEST(a_correction_raises_the_revision_once_however_many_hours_it_changed)
     bill_note_correction(&bill, 7);
     bill_note_correction(&bill, 9);
     bill_note_correction(&bill, 7);
+    bill_conclude(&bill, &(FinalBill){0});
     AUTO(json_freep) cJSON *status = bill_status(&bill);
     assert_string_equal(json_print_to(status, &arena),
                         "{\"month\":\"2026-12\",\"currency\":\"USD\",\"amount\":\"0\",\"phase\":\"Open\","
                         "\"incompleteHours\":2,\"revision\":3,\"lines\":[],\"days\":[]}");
+}
+
+/* Each row is the same Bill at a later time. */
+TEST(any_change_to_a_final_bill_is_a_new_revision_and_it_stays_final)
+{
+    static const struct {
+        const char *name, *price;
+        int day, corrections, incomplete_hours;
+        bool final, changing;
+        const char *outcome;
+    } steps[] = {
+        {"the month runs", "1", 1, 0, 0, false, true, "shows Open 1"},
+        {"it is over", "2", 1, 0, 0, true, false, "records Final 1"},
+        {"at rest", "2", 1, 0, 0, true, false, "shows Final 1"},
+        {"a back-dated price opens hours", "3", 1, 0, 9, false, true, "holds"},
+        {"they are billed", "4", 1, 0, 0, true, false, "records Final 2"},
+        {"a correction", "5", 1, 1, 0, true, false, "records Final 3"},
+        {"an hour waits for late data", "5", 1, 1, 1, false, false, "records Final 4"},
+        {"which does not come", "5", 1, 1, 1, true, false, "shows Final 4"},
+        {"a charge moves to another day", "5", 2, 1, 1, true, false, "records Final 5"},
+    };
+    FinalBill record = {0};
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        AUTO(arena_done) Arena arena = {0};
+        const BillHeading heading = {
+            "b", "m", "USD", {"2026-12"}, steps[i].incomplete_hours, steps[i].final, steps[i].changing};
+        AUTO(bill_done) Bill bill = {.heading = &heading};
+        charge(&bill, "gpu", steps[i].price, steps[i].day, &arena);
+        if (steps[i].corrections)
+            bill_note_correction(&bill, 7);
+        BillOutcome outcome = bill_conclude(&bill, &record);
+        assert_case(steps[i].name,
+                    outcome == BILL_HOLD ? "holds"
+                                         : arena_printf(&arena, "%s %s %d", outcome == BILL_SHOW ? "shows" : "records",
+                                                        bill.final ? "Final" : "Open", (int)bill.revision),
+                    steps[i].outcome);
+    }
 }
 
 int main(void)
@@ -61,6 +100,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lines_and_days_are_sorted_and_each_add_up_to_the_amount),
         cmocka_unit_test(a_correction_raises_the_revision_once_however_many_hours_it_changed),
+        cmocka_unit_test(any_change_to_a_final_bill_is_a_new_revision_and_it_stays_final),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

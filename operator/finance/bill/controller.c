@@ -7,8 +7,11 @@
 #include "base/text.h"
 #include "base/thread.h"
 #include "base/zone.h"
+#include "billing/attribute/namespaces.h"
+#include "billing/hours/guard.h"
 #include "billing/plan/snapshot.h"
 #include "billing/status/summary.h"
+#include "finance/bill/conclude.h"
 #include "finance/bill/objects.h"
 #include "finance/bill/read.h"
 #include "kube/queue.h"
@@ -24,15 +27,14 @@ enum { MONTHS_READ = LISTED_MONTHS + 2 };
 /* What a month's Bills were last summed up to. While that holds and the objects agree, they are not summed again. */
 typedef struct {
     Digest fingerprint;
-    Map digests;        /* "NAMESPACE/NAME" to Digest */
-    Map homes, orphans; /* as in Month, so that a namespace without charges comes and goes at no cost */
+    Map digests; /* "NAMESPACE/NAME" to Digest, or to NULL for a Bill that is held */
+    Map charged; /* as in Month, so that a namespace without charges comes and goes at no cost */
 } Memo;
 
 static void memo_done(Memo *memo)
 {
     map_done_values(&memo->digests);
-    map_done(&memo->homes);
-    map_done(&memo->orphans);
+    map_done_values(&memo->charged);
 }
 
 struct BillsController {
@@ -50,7 +52,7 @@ typedef struct {
     Snapshot snapshot;
     Ledger *ledger;
     int64_t now;
-    Map namespaces;
+    Map residents;
     bool wrote;
     Error failure; /* one Bill's, which holds up no other */
     bool raced;    /* a write met a deletion, which the next pass mends */
@@ -59,16 +61,18 @@ typedef struct {
 static void pass_done(Pass *pass)
 {
     ledger_closep(&pass->ledger);
-    map_done(&pass->namespaces);
+    map_done_values(&pass->residents);
     snapshot_done(&pass->snapshot);
 }
 
 static void list_namespaces(Pass *pass)
 {
     AUTO(kube_objects_done) KubeObjects namespaces = kube_informer_list(pass->controller->environment->namespaces);
-    ARRAY_FOREACH (namespace, &namespaces)
+    ARRAY_FOREACH (namespace, &namespaces) {
+        const Resident resident = resident_of(*namespace, pass->controller->environment->settings);
         if (!(*namespace)->deleting)
-            map_entry(&pass->namespaces, (*namespace)->name);
+            residents_add(&pass->residents, (*namespace)->name, &resident);
+    }
 }
 
 static const KubeObject *find_cached(const BillsController *controller, const char *key)
@@ -86,15 +90,14 @@ static bool is_shown(const KubeObject *cached, const Digest *digest)
 
 static bool memo_holds(const Pass *pass, const Memo *memo, const Digest *fingerprint)
 {
-    MAP_FOREACH (home, &memo->homes)
-        if (!map_has(&pass->namespaces, home->key))
+    MAP_FOREACH (charged, &memo->charged) {
+        const Resident *resident = map_get(&pass->residents, charged->key);
+        if (!residents_equal(charged->value, resident ? resident : &NOBODY))
             return false;
-    MAP_FOREACH (orphan, &memo->orphans)
-        if (map_has(&pass->namespaces, orphan->key))
-            return false;
+    }
     MAP_FOREACH (entry, &memo->digests) {
         AUTO(kube_object_releasep) const KubeObject *cached = find_cached(pass->controller, entry->key);
-        if (!is_shown(cached, entry->value))
+        if (entry->value && !is_shown(cached, entry->value))
             return false;
     }
     return text_equal(memo->fingerprint.text, fingerprint->text);
@@ -121,6 +124,8 @@ static void write_month(Pass *pass, const Month *month, Memo *memo)
 {
     BillsController *controller = pass->controller;
     MAP_FOREACH (entry, &month->bills) {
+        if (map_has(&memo->digests, entry->key))
+            continue;
         AUTO(json_freep) cJSON *object = bill_object(entry->value);
         AUTO(kube_object_releasep) const KubeObject *cached = find_cached(controller, entry->key);
         Digest *digest = map_entry(&memo->digests, entry->key)->value = xcalloc(1, sizeof *digest);
@@ -132,18 +137,20 @@ static void write_month(Pass *pass, const Month *month, Memo *memo)
 
 static int reconcile_month(Pass *pass, Date first_day, Memo *memo, Error *error)
 {
+    const Settings *settings = pass->controller->environment->settings;
     AUTO(month_done)
-    Month month = {first_day, &pass->snapshot.plan, &pass->namespaces,
-                   pass->controller->environment->settings->namespace, .now = pass->now};
+    Month month = {first_day, &pass->snapshot.plan, &pass->residents, settings->namespace, .now = pass->now};
     if (month_read_hours(&month, pass->ledger, error) < 0)
         return -1;
     if (memo_holds(pass, memo, &month.fingerprint))
         return 0;
-    if (month_read_charges(&month, pass->ledger, error) < 0)
+    AUTO(map_done) Map held = {0};
+    if (month_read_charges(&month, pass->ledger, error) < 0 ||
+        month_conclude(&month, pass->ledger, settings->ledger, &held, error) < 0)
         return -1;
     memo_done(memo);
-    *memo = (Memo){.fingerprint = month.fingerprint, .homes = month.homes, .orphans = month.orphans};
-    month.homes = month.orphans = (Map){0};
+    *memo = (Memo){.fingerprint = month.fingerprint, .digests = held, .charged = month.charged};
+    held = month.charged = (Map){0};
     write_month(pass, &month, memo);
     return 0;
 }
@@ -164,6 +171,22 @@ static void delete_strays(Pass *pass)
     }
 }
 
+/* Returns 1 if it is, 0 if not, or -1. Billing will soon find the same and say so; until then, Bills must not follow
+ * it. */
+static int ledger_is_behind(const Pass *pass, Error *error)
+{
+    AUTO(arena_done) Arena arena = {0};
+    ledger_begin(pass->ledger, LEDGER_READ);
+    AUTO(array_done) Billers billers = ledger_billers(pass->ledger, &arena);
+    if (ledger_end(pass->ledger, error) < 0)
+        return -1;
+    const Biller *own = billers_find(&billers, pass->snapshot.plan.cluster_name);
+    ARRAY_FOREACH (planned, &pass->snapshot.plan.models)
+        if (guard_mark_is_ahead(&planned->model->mark, &billers, own))
+            return 1;
+    return 0;
+}
+
 /* Newest first. Deleting comes last, so that a charge that moves is never on no Bill. */
 static int reconcile_bills(Pass *pass, Error *error)
 {
@@ -173,6 +196,9 @@ static int reconcile_bills(Pass *pass, Error *error)
     list_namespaces(pass);
     if (!(pass->ledger = ledger_open(controller->environment->settings->ledger, LEDGER_READ, error)))
         return -1;
+    int behind = ledger_is_behind(pass, error);
+    if (behind)
+        return behind < 0 ? -1 : 0;
     Date today = zone_date(NULL, pass->now);
     for (int i = 0; i < MONTHS_READ; i++) {
         Date first_day = zone_date(NULL, date_in_utc((Date){today.year, today.month + 1 - i, 1}));
@@ -219,9 +245,12 @@ static void on_bill(void *controller, const KubeObject *before, const KubeObject
     wake(controller);
 }
 
-static void on_namespace(void *controller, const KubeObject *before, const KubeObject *after)
+static void on_namespace(void *context, const KubeObject *before, const KubeObject *after)
 {
-    if (!before || !after || before->deleting != after->deleting)
+    BillsController *controller = context;
+    const Settings *settings = controller->environment->settings;
+    const Resident was = resident_of(before, settings), is = resident_of(after, settings);
+    if (!before || !after || before->deleting != after->deleting || !residents_equal(&was, &is))
         wake(controller);
 }
 

@@ -7,9 +7,12 @@
 #include "base/zone.h"
 #include "billing/status/summary.h"
 
+/* From a day before the month begins in UTC to a day after it ends. */
+enum { HOURS_IN_ANY_ZONE = 33 * 24 };
+
 typedef struct {
     BillHeading shown;
-    int64_t last_incomplete;
+    bool incomplete[HOURS_IN_ANY_ZONE];
     bool expired; /* older than the months that a status lists */
 } MonthHeading;
 
@@ -62,9 +65,11 @@ static Bill *bill_of(Month *month, const Fact *fact)
     if (heading->expired)
         return NULL;
     const char *charged = fact->subtotal->account.namespace;
-    bool exists = map_has(month->namespaces, charged);
-    map_entry(exists ? &month->homes : &month->orphans, charged);
-    const char *home = exists ? charged : month->own_namespace;
+    const Resident *resident = map_get(month->residents, charged);
+    residents_add(&month->charged, charged, resident ? resident : &NOBODY);
+    bool at_home =
+        resident && history_shows(namespace_history(&month->histories, charged), fact->hour->id.start, resident);
+    const char *home = at_home ? charged : month->own_namespace;
     buffer_truncate(&month->text, 0);
     buffer_add(&month->text, home);
     buffer_add_char(&month->text, '/');
@@ -78,29 +83,49 @@ static Bill *bill_of(Month *month, const Fact *fact)
     return entry->value;
 }
 
+static void note_incomplete(const Month *month, MonthHeading *heading, int64_t start)
+{
+    bool *incomplete = &heading->incomplete[(start - date_in_utc(month->first_day) + DAY) / HOUR];
+    heading->shown.incomplete_hours += !*incomplete;
+    *incomplete = true;
+}
+
+static void add_to_fingerprint(Month *month, const BillHeading *heading, const Hour *hour)
+{
+    buffer_truncate(&month->text, 0);
+    buffer_printf(&month->text, "%s %s %s %s %" PRId64 " %s %d %d %" PRId64, month->fingerprint.text, heading->name,
+                  hour->item, hour->method, hour->result.id, text_or(hour->result.digest, ""), heading->final,
+                  heading->changing, heading->incomplete_hours);
+    month->fingerprint = digest_of(month->text.data, month->text.length);
+}
+
 void month_survey_hour(Month *month, const Fact *fact)
 {
     const Hour *hour = fact->hour;
     MonthHeading *heading = heading_of(month, fact);
     if (heading->expired)
         return;
-    bool ended = hour->id.start + HOUR <= month->now;
-    if (ended && hour->phase != PHASE_BILLED && heading->last_incomplete != hour->id.start) {
-        heading->shown.incomplete_hours++;
-        heading->last_incomplete = hour->id.start;
-    }
-    /* A correction raises the revision of a Final Bill, and does not open it again. */
-    heading->shown.final &= hour->next_try == NEVER || (hour->correction && hour->phase == PHASE_BILLED);
+    if (hour->phase != PHASE_BILLED && hour->id.start + HOUR <= month->now)
+        note_incomplete(month, heading, hour->id.start);
+    bool unfinished = hour->next_try != NEVER;
+    heading->shown.final &= !unfinished || (hour->correction && hour->phase == PHASE_BILLED);
+    /* Another operator's hours might wait for ever. */
+    heading->shown.changing |= unfinished && !hour->tries && text_equal(hour->biller, month->plan->cluster_name);
     if (hour->result.number > 1 || hour->result.correction) {
         month->first_corrected = month->first_corrected ? month->first_corrected : hour->id.start;
         month->last_corrected = hour->id.start;
     }
+    add_to_fingerprint(month, &heading->shown, hour);
+}
 
-    buffer_truncate(&month->text, 0);
-    buffer_printf(&month->text, "%s %s %s %s %s %d %" PRId64, month->fingerprint.text, heading->shown.name, hour->item,
-                  hour->method, hour->result.digest, heading->shown.final, heading->shown.incomplete_hours);
-    buffer_printf(&month->text, " %" PRId64, hour->result.id);
-    month->fingerprint = digest_of(month->text.data, month->text.length);
+void month_survey_omitted(Month *month, const Fact *fact)
+{
+    MonthHeading *heading = heading_of(month, fact);
+    if (heading->expired)
+        return;
+    note_incomplete(month, heading, fact->hour->id.start);
+    heading->shown.final = false;
+    add_to_fingerprint(month, &heading->shown, fact->hour);
 }
 
 int month_add_subtotal(Month *month, const Fact *fact, Error *error)
@@ -150,8 +175,8 @@ void month_done(Month *month)
     MAP_FOREACH (entry, &month->bills)
         bill_done(entry->value);
     map_done(&month->bills);
-    map_done(&month->homes);
-    map_done(&month->orphans);
+    map_done_values(&month->charged);
+    namespace_histories_done(&month->histories);
     map_done(&month->headings);
     map_done_values(&month->before);
     map_done_values(&month->after);

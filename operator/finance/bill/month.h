@@ -3,6 +3,7 @@
 
 #include "base/crypto.h"
 #include "base/map.h"
+#include "billing/attribute/history.h"
 #include "billing/plan/plan.h"
 #include "finance/bill/bill.h"
 #include "report/fact.h"
@@ -11,7 +12,7 @@
 typedef struct {
     Date first_day;
     const Plan *plan;
-    const Map *namespaces;     /* those that can take a Bill */
+    const Map *residents;      /* the namespaces that can take a Bill */
     const char *own_namespace; /* the operator's, which takes the charges of all others */
     int64_t now;
 
@@ -19,8 +20,10 @@ typedef struct {
     Digest fingerprint; /* of all that the Bills follow from, but for the namespaces; "" if there are none */
     int64_t first_corrected, last_corrected; /* the hours that corrections may have changed lie between these; or 0 */
 
-    Map bills;          /* "NAMESPACE/NAME" to Bill */
-    Map homes, orphans; /* the charges' namespaces: those that can take a Bill, and those that cannot */
+    NamespaceHistories histories; /* of the residents; to be set before any subtotal is added */
+
+    Map bills;   /* "NAMESPACE/NAME" to Bill */
+    Map charged; /* the Resident of each namespace that has charges, which may be NOBODY */
 
     /* Private. */
     Arena arena;
@@ -29,8 +32,9 @@ typedef struct {
     Map before, after; /* what two successive revisions of an hour put on each Bill */
 } Month;
 
-/* First, each hour of the month in order of time. */
+/* First, each hour of the month in order of time, and then each that lacks a method. */
 void month_survey_hour(Month *month, const Fact *fact);
+void month_survey_omitted(Month *month, const Fact *fact);
 /* Then each subtotal of their present results. */
 int month_add_subtotal(Month *month, const Fact *fact, Error *error);
 /* Last, each revision of the corrected hours, oldest first: its subtotals, and then its end. */

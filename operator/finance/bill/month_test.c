@@ -46,14 +46,18 @@ static void feed(Month *month, const Row *row, int number, Stage stage)
         month_end_revision(month, &fact);
 }
 
-/* The model "m" bills in USD. The namespaces a and b exist, and the operator's own is "own". */
+/* The model "m" bills in USD. The namespaces a, b and again exist, and the operator's own is "own". */
 static void check(const Case *test)
 {
     AUTO(world_done) World world = world_of(testing_model("m", "prices: [" PRICE(A) "]"), NULL);
-    AUTO(map_done) Map namespaces = {0};
-    map_entry(&namespaces, "a");
-    map_entry(&namespaces, "b");
+    AUTO(map_done_values) Map namespaces = {0};
+    residents_add(&namespaces, "a", &(Resident){.uid = "a"});
+    residents_add(&namespaces, "b", &(Resident){.uid = "b"});
+    residents_add(&namespaces, "again", &(Resident){.uid = "second"});
     AUTO(month_done) Month month = {{2026, 12, 1}, &world.plan, &namespaces, "own", .now = AT(test->now)};
+    NamespaceHistory *again = namespace_history(&month.histories, "again");
+    *ARRAY_PUSH(again) = (NamespaceSpan){AT(0), AT(1), "first", .project = ""};
+    *ARRAY_PUSH(again) = (NamespaceSpan){AT(1), 0, "second", .project = ""};
     const Row *rows = test->rows, *end = rows;
     while (end < rows + COUNT_OF(test->rows) && end->namespace)
         end++;
@@ -68,6 +72,7 @@ static void check(const Case *test)
 
     AUTO(buffer_done) Buffer bills = {0};
     MAP_FOREACH (entry, &month.bills) {
+        bill_conclude(entry->value, &(FinalBill){0});
         AUTO(json_freep) cJSON *status = bill_status(entry->value);
         buffer_separate(&bills, "; ");
         buffer_printf(&bills, "%s %s %s, revision %d, %d incomplete", entry->key, json_string(status, "amount"),
@@ -90,6 +95,10 @@ TEST(every_charge_is_on_one_bill)
          9,
          {{0, "", 1, BILLED}, {1, "deleted", 2, BILLED}, {2, UNATTRIBUTED, 4, BILLED}},
          "own/m-2026-12 7 Open, revision 1, 0 incomplete"},
+        {"also a predecessor's",
+         9,
+         {{0, "again", 1, BILLED}, {1, "again", 2, BILLED}},
+         "own/m-2026-12 1 Open, revision 1, 0 incomplete; again/m-2026-12 2 Open, revision 1, 0 incomplete"},
         {"a deleted model's stays",
          9,
          {{0, "a", 1, BILLED, .model = "gone"}},

@@ -38,7 +38,7 @@ KubeInformer *bills_informer_new(KubeClient *client)
                                                             .on_error = log_watch_error});
 }
 
-cJSON *bill_object(Bill *bill)
+cJSON *bill_object(const Bill *bill)
 {
     cJSON *object = kube_body_new((KubeRef){&BILLS, bill->namespace, bill->heading->name});
     cJSON *labels = json_set(object, "metadata.labels", cJSON_CreateObject());

@@ -16,7 +16,7 @@ typedef struct {
 KubeInformer *bills_informer_new(KubeClient *client);
 
 /* The object as it should be, and the digest that the cache would have of it. */
-cJSON *bill_object(Bill *bill);
+cJSON *bill_object(const Bill *bill);
 Digest bill_digest(const cJSON *object);
 
 /* Each waits its turn. `cached` is what the cache has of the object, or NULL. */

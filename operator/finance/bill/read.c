@@ -10,6 +10,13 @@ static int on_hour(void *month, Fact *fact, Error *error)
     return 0;
 }
 
+static int on_omitted(void *month, Fact *fact, Error *error)
+{
+    (void)error;
+    month_survey_omitted(month, fact);
+    return 0;
+}
+
 static int on_subtotal(void *month, Fact *fact, Error *error)
 {
     return month_add_subtotal(month, fact, error);
@@ -42,14 +49,17 @@ static int scan_month(Month *month, Ledger *ledger, ReportQuery query, Scan scan
 
 int month_read_hours(Month *month, Ledger *ledger, Error *error)
 {
-    return scan_month(month, ledger, (ReportQuery){0}, (Scan){.on_hour = on_hour}, error);
+    return scan_month(month, ledger, (ReportQuery){0}, (Scan){.on_hour = on_hour, .on_omitted = on_omitted}, error);
 }
 
 int month_read_charges(Month *month, Ledger *ledger, Error *error)
 {
     if (!*month->fingerprint.text)
         return 0;
-    if (scan_month(month, ledger, (ReportQuery){0}, (Scan){.on_fact = on_subtotal}, error) < 0)
+    ledger_begin(ledger, LEDGER_READ);
+    month->histories = ledger_namespace_histories(ledger, month->plan->cluster_name, month->residents);
+    if (ledger_end(ledger, error) < 0 ||
+        scan_month(month, ledger, (ReportQuery){0}, (Scan){.on_fact = on_subtotal}, error) < 0)
         return -1;
     if (!month->first_corrected)
         return 0;

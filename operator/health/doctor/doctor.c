@@ -22,7 +22,7 @@ int doctor_run(const Settings *settings, KubeClient *client, const char *only, F
                        .probes = {.settings = settings, .client = client, .timeout = settings->prometheus.timeout}};
     if (inventory_take(&checkup.inventory, error) < 0 || check_request(&checkup, error) < 0)
         return -1;
-    checkup.plan = plan_make(&checkup.inventory.items, &checkup.inventory.models, settings->cluster_name);
+    checkup.plan = plan_make(&checkup.inventory.items, &checkup.inventory.models, settings);
 
     ARRAY_FOREACH (verdict, &checkup.plan.verdicts.verdicts)
         if (verdict->accepted)

@@ -1,0 +1,35 @@
+/* A namespace over time. An hour takes the values that held at its end, and one from before the first sighting takes
+ * the first. Pure. */
+#pragma once
+
+#include "ledger/namespaces.h"
+
+/* A namespace as it is now. Both members hold what the API server allows. */
+typedef struct {
+    char uid[128], project[64];
+} Resident;
+
+#define NOBODY ((Resident){0})
+
+bool residents_equal(const Resident *left, const Resident *right);
+/* Puts a copy into a map that owns its values, unless that has the name. */
+void residents_add(Map *residents, const char *name, const Resident *resident);
+
+typedef struct {
+    Resident resident; /* NOBODY if the name is not in use */
+    const char *project_label;
+    int64_t created; /* by the API server's clock */
+    int64_t seen;
+} Sighting;
+
+/* Returns whether the history has changed. It then refers to the sighting. */
+bool history_note(NamespaceHistory *history, const Sighting *sighting);
+
+/* The project that pays for the namespace's usage in an hour. `billed` is the one in the hour's present result, or
+ * NULL. Late data stays with that; a correction asks the history again. */
+const char *history_project(const NamespaceHistory *history, int64_t hour, const char *project_label,
+                            const char *billed, bool corrected);
+
+/* Are the hour's charges under this name the resident's to see? A predecessor's are only if both have the same project.
+ */
+bool history_shows(const NamespaceHistory *history, int64_t hour, const Resident *resident);

@@ -1,0 +1,16 @@
+/* What each Bill said when it was last shown as Final, so that no change to it can go without a new revision. */
+#pragma once
+
+#include "base/crypto.h"
+#include "base/map.h"
+#include "ledger/ledger.h"
+
+typedef struct {
+    int64_t revision;
+    Digest digest;
+} FinalBill;
+
+/* Maps "NAMESPACE/NAME" to FinalBill. The caller calls map_done_values(). */
+Map ledger_final_bills(Ledger *ledger, const char *biller, const char *month);
+void ledger_save_final_bill(Ledger *ledger, const char *biller, const char *month, const char *key,
+                            const FinalBill *bill);
