@@ -375,6 +375,26 @@ spec:
                           minLength: 1
                           maxLength: 63
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      methods:
+                        description: The methods of those items to correct. Absent or empty means all.
+                        type: array
+                        maxItems: 256
+                        x-kubernetes-list-type: atomic
+                        items:
+                          description: The name of a method, as prices give it.
+                          type: string
+                          minLength: 1
+                          maxLength: 128
+                      clusters:
+                        description: The clusters to correct. Absent or empty means all.
+                        type: array
+                        maxItems: 64
+                        x-kubernetes-list-type: atomic
+                        items:
+                          description: The name of one of this model's clusters.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
                       remeasure:
                         description: True asks Prometheus again. Absent or false, the stored usage is priced again.
                         type: boolean

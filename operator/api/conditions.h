@@ -75,3 +75,4 @@
 
 /* Only of Events. */
 #define REASON_CONFIG_CHANGED "ConfigChanged"
+#define REASON_PRICE_JUMP "PriceJump"

@@ -89,10 +89,20 @@ static void decode_cluster(Field list, Field field, Cluster *cluster)
     cluster->prometheus = field_endpoint(field_optional(field, "prometheus"));
 }
 
+static Strings decode_names(Field list, size_t most, size_t longest)
+{
+    Strings names = {0};
+    list = field_list(list, 0, most);
+    FIELD_ALLOCATE(&names, list);
+    for (Field name = field_first(list); name.json; name = field_next(list, name))
+        names.items[name.index] = field_name(name, longest, "");
+    return names;
+}
+
 static void decode_correction(Field list, Field field, const char *zone, Correction *correction)
 {
     field.problem = &correction->problem;
-    field = field_object(field, NAMES("name", "from", "to", "reason", "items", "remeasure"));
+    field = field_object(field, NAMES("name", "from", "to", "reason", "items", "methods", "clusters", "remeasure"));
     correction->name = field_name(field_required(field, "name"), NAME_LENGTH, "");
     field_unique(list, field, "name");
     correction->from = decode_hour(field_required(field, "from"), zone);
@@ -107,6 +117,8 @@ static void decode_correction(Field list, Field field, const char *zone, Correct
     FIELD_ALLOCATE(&correction->items, items);
     for (Field item = field_first(items); item.json; item = field_next(items, item))
         correction->items.items[item.index] = field_object_name(item, RESOURCE_NAME_LIMIT);
+    correction->methods = decode_names(field_optional(field, "methods"), CORRECTED_ITEM_LIMIT, NAME_LENGTH);
+    correction->clusters = decode_names(field_optional(field, "clusters"), CLUSTER_LIMIT, OBJECT_NAME_LENGTH);
 }
 
 static const char *decode_currency(Field field)

@@ -49,7 +49,7 @@ typedef struct {
 typedef struct {
     const char *name, *reason;
     int64_t from, to;
-    Strings items; /* empty means all */
+    Strings items, methods, clusters; /* empty means all */
     bool remeasure;
     Problem problem; /* stops this correction only */
 } Correction;

@@ -13,6 +13,7 @@
 #include "billing/hours/inherit.h"
 #include "billing/hours/open.h"
 #include "billing/hours/work.h"
+#include "billing/price/jump.h"
 #include "billing/status/writers.h"
 
 /* Milliseconds. */
@@ -53,6 +54,20 @@ static void on_spec(void *context, const KubeObject *before, const KubeObject *a
         return;
     controller->edited = true;
     waker_wake(&controller->waker);
+}
+
+static void on_model(void *context, const KubeObject *before, const KubeObject *after)
+{
+    BillingController *controller = context;
+    on_spec(controller, before, after);
+    if (!before || !after || before->generation == after->generation)
+        return;
+    AUTO(arena_done) Arena arena = {0};
+    AUTO(array_done) Strings jumps = price_jumps(before->value, after->value, hour_of(clock_now()) + HOUR, &arena);
+    ARRAY_FOREACH (message, &jumps)
+        kube_recorder_send(
+            controller->environment->recorder, &COST_MODELS, after,
+            (KubeEvent){.warning = true, .action = "Price", .reason = REASON_PRICE_JUMP, .note = *message});
 }
 
 static void on_namespace(void *context, const KubeObject *before, const KubeObject *after)
@@ -320,7 +335,7 @@ BillingController *billing_controller_start(Environment *environment, BillingObs
         .writers = status_writers_new(environment),
     };
     kube_informer_listen(environment->items, on_spec, controller);
-    kube_informer_listen(environment->models, on_spec, controller);
+    kube_informer_listen(environment->models, on_model, controller);
     kube_informer_listen(environment->namespaces, on_namespace, controller);
     controller->thread = thread_start("billing", run, controller);
     return controller;

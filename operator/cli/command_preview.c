@@ -1,5 +1,6 @@
 /* What the CostModels in some files would have cost, beside what was billed. */
 #include <stdio.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/text.h"
@@ -109,7 +110,7 @@ static int read_input(const Strings *paths, Input *input, Error *error)
 }
 
 static int print_preview(const char *location, const Proposal *proposal, const ReportQuery *query, PreviewFormat format,
-                         Error *error)
+                         const Decimal *most_percent, Error *error)
 {
     AUTO(ledger_closep) Ledger *ledger = ledger_open(location, LEDGER_READ, error);
     AUTO(comparison_done) Comparison comparison = {0};
@@ -118,13 +119,24 @@ static int print_preview(const char *location, const Proposal *proposal, const R
         return -1;
     MAP_FOREACH (warning, &comparison.warnings)
         (void)fprintf(stderr, "warning: %s\n", warning->key);
+    return most_percent ? comparison_check(&comparison, *most_percent, error) : 0;
+}
+
+static int parse_percent(const char *text, Decimal *percent, Error *error)
+{
+    AUTO(buffer_done) Buffer number = {0};
+    buffer_append(&number, text, strlen(text) - text_ends_with(text, "%"));
+    buffer_trim(&number);
+    if (decimal_parse(buffer_text(&number), AMOUNT_PLACES, percent, error) < 0 || percent->units < 0)
+        return error_set(error, ERROR_INVALID,
+                         "--fail-above: \"%s\" is not a percentage of 0 or more, such as 20 or 2.5", text);
     return 0;
 }
 
 int preview_main(int argc, char **argv)
 {
     AUTO(input_done) Input input = {0};
-    const char *location = NULL, *output = NULL;
+    const char *location = NULL, *output = NULL, *fail_above = NULL;
     Strings paths = {0};
     ReportWords words = {.flags = true};
     const Command command = {
@@ -140,6 +152,8 @@ int preview_main(int argc, char **argv)
                         {"where", "COLUMN=VALUE", "Only these charges, as report selects them", .list = &words.where},
                         {"latest", NULL, "Use each method's last price for every hour, whatever its date",
                          .toggle = &input.proposal.latest},
+                        {"fail-above", "PERCENT", "Exit with 1 if the total of a currency moves by more than this",
+                         .text = &fail_above},
                         {"output", "FORMAT", "table, csv, json or markdown", "table", 'o', .text = &output})},
     };
     AUTO(arena_done) Arena arena = {0};
@@ -149,10 +163,13 @@ int preview_main(int argc, char **argv)
 
     Error error;
     PreviewFormat format = PREVIEW_TABLE;
+    Decimal percent;
     AUTO(report_query_done) ReportQuery query = {0};
-    if (preview_format_parse(output, &format, &error) < 0 || report_query_parse(&words, &query, &error) < 0)
+    if (preview_format_parse(output, &format, &error) < 0 || report_query_parse(&words, &query, &error) < 0 ||
+        (*fail_above && parse_percent(fail_above, &percent, &error) < 0))
         return usage_failure(&command, &error);
-    if (read_input(&paths, &input, &error) < 0 || print_preview(location, &input.proposal, &query, format, &error) < 0)
+    if (read_input(&paths, &input, &error) < 0 ||
+        print_preview(location, &input.proposal, &query, format, *fail_above ? &percent : NULL, &error) < 0)
         return command_failure(&error);
     return EXIT_SUCCESS;
 }

@@ -73,6 +73,8 @@ static void read_selector(Reader *reader, const char *name)
         if (token_is_symbol(token_scan(reader->read), "}"))
             reader->read = token_scan(reader->read).end;
     }
+    Token next = token_scan(reader->read);
+    selector.timed = token_is_symbol(next, "[@") || token_is_word(next, "offset");
     selector.offset = scan_offset(reader->read, arena);
     selector.matchers.items = arena_alloc(arena, written.count, sizeof(Matcher));
     ARRAY_FOREACH (matcher, &written) {

@@ -10,6 +10,7 @@ typedef struct {
     Strings names;      /* those that `metric` spells out */
     bool open;          /* `metric` is a pattern that may match other names too */
     Matchers matchers;
+    bool timed;     /* a range, an offset or @ follows */
     int64_t offset; /* seconds; 0 unless a plain duration follows the selector or its range */
 } Selector;
 

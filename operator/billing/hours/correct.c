@@ -72,7 +72,8 @@ void corrections_start(const Billing *billing, const ModelPlan *planned)
     AUTO(array_done) StartedCorrections started = ledger_corrections(billing->ledger, &arena);
     ARRAY_FOREACH (cluster, &planned->metered)
         ARRAY_FOREACH (correction, &planned->model->corrections)
-            if (!correction_obstacle(planned, correction, billing->now, &arena) &&
+            if (correction_covers(correction, cluster->name) &&
+                !correction_obstacle(planned, correction, billing->now, &arena) &&
                 !correction_find(&started, cluster->name, planned->model->name, correction))
                 start_on_cluster(billing, planned, correction, cluster);
 }

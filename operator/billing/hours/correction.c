@@ -4,15 +4,27 @@
 #include "base/timestamp.h"
 #include "billing/price/terms.h"
 
-static bool in_scope(const Correction *correction, const char *item)
+static bool admits(const Strings *names, const char *name)
 {
-    return !correction->items.count || strings_contain(&correction->items, item);
+    return !names->count || strings_contain(names, name);
 }
 
-static bool prices_item(const ModelPlan *planned, const char *item)
+static bool in_scope(const Correction *correction, const char *item, const char *method)
+{
+    return admits(&correction->items, item) && admits(&correction->methods, method);
+}
+
+bool correction_covers(const Correction *correction, const char *cluster)
+{
+    return admits(&correction->clusters, cluster);
+}
+
+/* For the item or, if that is NULL, for the method in one of the correction's items. */
+static bool has_price(const ModelPlan *planned, const Correction *correction, const char *item, const char *method)
 {
     ARRAY_FOREACH (priced, &planned->priced)
-        if (text_equal(priced->item, item))
+        if (item ? text_equal(priced->item, item)
+                 : admits(&correction->items, priced->item) && text_equal(priced->name, method))
             return true;
     return false;
 }
@@ -22,8 +34,15 @@ const char *correction_mistake(const ModelPlan *planned, const Correction *corre
     if (correction->problem.message)
         return correction->problem.message;
     ARRAY_FOREACH (item, &correction->items)
-        if (!prices_item(planned, *item))
+        if (!has_price(planned, correction, *item, NULL))
             return arena_printf(arena, "its items name %s, which this model has no price for", *item);
+    ARRAY_FOREACH (method, &correction->methods)
+        if (!has_price(planned, correction, NULL, *method))
+            return arena_printf(arena, "its methods name %s, which this model has no price for%s", *method,
+                                correction->items.count ? " in those items" : "");
+    ARRAY_FOREACH (cluster, &correction->clusters)
+        if (!strings_contain(&planned->wanted_clusters, *cluster))
+            return arena_printf(arena, "its clusters name %s, which is not one of this model's", *cluster);
     return NULL;
 }
 
@@ -33,12 +52,13 @@ const char *correction_obstacle(const ModelPlan *planned, const Correction *corr
     if (mistake)
         return mistake;
     ARRAY_FOREACH (priced, &planned->priced)
-        if (!priced->method && !priced->disabled && in_scope(correction, priced->item))
+        if (!priced->method && !priced->disabled && in_scope(correction, priced->item, priced->name))
             return arena_printf(arena, "it waits for the price of %s/%s to resolve: mend that, or list other items",
                                 priced->item, priced->name);
     ARRAY_FOREACH (twin, &planned->twins)
         ARRAY_FOREACH (priced, &planned->priced)
-            if (priced->method && !model_plan_bills(planned, twin->name, priced) && in_scope(correction, priced->item))
+            if (priced->method && !model_plan_bills(planned, twin->name, priced) &&
+                correction_covers(correction, twin->name) && in_scope(correction, priced->item, priced->name))
                 return arena_printf(arena, "it waits for clusters %s and %s to be told apart", twin->name, twin->value);
     if (correction->from > now)
         return arena_printf(arena, "it waits for its first hour, %s", timestamp_format(correction->from).text);
@@ -56,12 +76,19 @@ const StartedCorrection *correction_find(const StartedCorrections *started, cons
     return latest;
 }
 
+static void add_names(const char *lead, const Strings *names, Buffer *scope)
+{
+    ARRAY_FOREACH (name, names)
+        buffer_printf(scope, "%s%s", name == names->items ? lead : ", ", *name);
+}
+
 const char *correction_scope(const Correction *correction, Arena *arena)
 {
     AUTO(buffer_done) Buffer scope = {0};
     buffer_printf(&scope, "%s to %s", timestamp_format(correction->from).text, timestamp_format(correction->to).text);
-    ARRAY_FOREACH (item, &correction->items)
-        buffer_printf(&scope, "%s%s", item == correction->items.items ? " for " : ", ", *item);
+    add_names(" for ", &correction->items, &scope);
+    add_names(" in ", &correction->methods, &scope);
+    add_names(" on ", &correction->clusters, &scope);
     buffer_add(&scope, correction->remeasure ? ", measuring again" : "");
     return arena_strdup(arena, scope.data);
 }
@@ -70,7 +97,7 @@ Streams correction_streams(const ModelPlan *planned, const Correction *correctio
 {
     Streams streams = {0};
     ARRAY_FOREACH (priced, &planned->priced)
-        if (model_plan_bills(planned, cluster->name, priced) && in_scope(correction, priced->item))
+        if (model_plan_bills(planned, cluster->name, priced) && in_scope(correction, priced->item, priced->name))
             *ARRAY_PUSH(&streams) = (Stream){.model = planned->model, .cluster = cluster, .priced = priced};
     return streams;
 }
@@ -135,7 +162,7 @@ CorrectionStep correction_step(const CorrectionRun *run, int64_t start, const Ho
             make_due(run, &changed.hour, &step);
             *ARRAY_PUSH(&step.changed) = changed;
         } else if (hour_is_of_cluster(hour, run->cluster->name, run->aliases) &&
-                   in_scope(run->correction, hour->item)) {
+                   in_scope(run->correction, hour->item, hour->method)) {
             step.unpriced++;
         }
     }

@@ -9,6 +9,8 @@ const char *correction_mistake(const ModelPlan *planned, const Correction *corre
 /* That, or what it waits for; NULL if it can start. */
 const char *correction_obstacle(const ModelPlan *planned, const Correction *correction, int64_t now, Arena *arena);
 
+bool correction_covers(const Correction *correction, const char *cluster);
+
 /* Its record, or NULL if it has not been started on the cluster. It is known by its name, together with its model's
  * name or its range, so that neither editing it nor renaming the model runs it again. */
 const StartedCorrection *correction_find(const StartedCorrections *started, const char *cluster, const char *model,

@@ -58,6 +58,7 @@ TEST(a_correction_gives_each_hour_in_its_range_the_present_terms)
          {STORED("orient", "a", "A"), .result.id = 1},
          "changes a corrected now"},
         {"a method with no price stays", "", 4, {STORED("east", "b", "B"), .result.id = 1}, "leaves 1"},
+        {"so does one that it does not name", ", methods: [B]", 8, {STORED("east", "a", "A"), .result.id = 1}, ""},
         {"another cluster's hour stays", "", 4, {STORED("west", "a", "A"), .result.id = 1}, ""},
         {"a missing hour is opened", "", 8, {STORED("west", "a", "A")}, "opens a corrected"},
         {"also the present one", "", 12, {STORED("west", "a", "A")}, "opens a"},
@@ -101,6 +102,9 @@ TEST(a_correction_waits_until_it_can_do_all_that_it_asks)
         {"prices: [" PRICE(A) "], " CORRECTION(""), -1, "waits for its first hour"},
         {"prices: [" PRICE(A) "], " CORRECTION(", items: [npu]"), 0, "npu, which this model has no price for"},
         {"prices: [" PRICE(A) ", " PRICE(Typo) "], " CORRECTION(""), 0, "waits for the price of gpu/Typo"},
+        {"prices: [" PRICE(A) ", " PRICE(Typo) "], " CORRECTION(", methods: [A], clusters: [east]"), 0, "none"},
+        {"prices: [" PRICE(A) "], " CORRECTION(", methods: [B]"), 0, "methods name B"},
+        {"prices: [" PRICE(A) "], " CORRECTION(", clusters: [west]"), 0, "clusters name west"},
         {"prices: [" PRICE(A) ", " PRICE('Off') "], " CORRECTION(""), 0, "none"},
         {"prices: [" PRICE(A) ", {item: npu, method: A, price: 1}], " CORRECTION(", items: [gpu]"), 0, "none"},
     };

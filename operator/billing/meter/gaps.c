@@ -87,5 +87,6 @@ void gaps_describe_unrecorded(const char *record, const Answered *expression, co
     buffer_separate(missing, "; ");
     buffer_printf(missing, "%s was not recorded for ", record);
     steps_describe(steps.data, ANSWERS, recorded->hour, missing);
-    buffer_add(missing, ", and cannot be written out where it has a range, an offset or @, or is used in its own expr");
+    buffer_add(missing, ", and cannot be written out where it is used with a range, an offset or @: use it bare, or "
+                        "with plain matchers");
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "base/timestamp.h"
 #include "billing/meter/gaps.h"
 #include "billing/meter/rewrite.h"
@@ -104,6 +105,16 @@ static int describe_record(Search *search, const char *record, int64_t offset, B
     return 0;
 }
 
+/* A record that is left only because it is inside its own expression adds nothing to that: there is no earlier value.
+ */
+static bool closes_a_cycle(Search *search, const Selector *selector)
+{
+    const char *text = selector_text(selector, selector->matchers.count, &search->arena);
+    AUTO(buffer_done) Buffer alone = {0};
+    return !selector->timed && promql_expand(text, &search->recipe->records, &alone, &(Error){0}) == 0 &&
+           !text_equal(alone.data, text);
+}
+
 int records_describe_missing(const Prom *prom, const Recipe *recipe, const Recipe *expanded, int64_t hour,
                              Buffer *missing, Error *error)
 {
@@ -115,7 +126,8 @@ int records_describe_missing(const Prom *prom, const Recipe *recipe, const Recip
         Selectors selectors = selectors_of(search.queries.items[i], &search.arena);
         ARRAY_FOREACH (selector, &selectors)
             ARRAY_FOREACH (name, &selector->names)
-                if (describe_record(&search, *name, selector->offset, missing, error) < 0)
+                if (!closes_a_cycle(&search, selector) &&
+                    describe_record(&search, *name, selector->offset, missing, error) < 0)
                     return -1;
     }
     return 0;

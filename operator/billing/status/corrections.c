@@ -50,13 +50,17 @@ cJSON *status_corrections(const Billing *billing, const ModelPlan *planned)
     AUTO(array_done) StartedCorrections started = ledger_corrections(billing->ledger, &arena);
     cJSON *list = cJSON_CreateArray();
     ARRAY_FOREACH (correction, &planned->model->corrections) {
-        Outcome outcome = {.pending = !planned->held_clusters.count};
+        Outcome outcome = {0};
         ARRAY_FOREACH (cluster, &planned->held_clusters)
-            add_cluster(billing, planned, correction, *cluster,
-                        correction_find(&started, *cluster, planned->model->name, correction), &outcome);
+            if (correction_covers(correction, *cluster) || correction_mistake(planned, correction, &arena))
+                add_cluster(billing, planned, correction, *cluster,
+                            correction_find(&started, *cluster, planned->model->name, correction), &outcome);
         cJSON *entry = json_push_object(list);
         json_set_string(entry, "name", correction->name);
-        json_set_string(entry, "phase", outcome.failed ? "Failed" : outcome.pending ? "Pending" : "Done");
+        json_set_string(entry, "phase",
+                        outcome.failed                        ? "Failed"
+                        : outcome.pending || !outcome.started ? "Pending"
+                                                              : "Done");
         if (outcome.started)
             json_set_string(entry, "delta", decimal_format(outcome.delta).text);
         status_set_message(entry, outcome.message.data);

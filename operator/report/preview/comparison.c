@@ -64,6 +64,23 @@ Differences differences_sorted(const Map *rows)
     return sorted;
 }
 
+int comparison_check(const Comparison *comparison, Decimal percent, Error *error)
+{
+    AUTO(array_done) Differences totals = differences_sorted(&comparison->totals);
+    ARRAY_FOREACH (total, &totals) {
+        Decimal billed = total->amounts[SIDE_BILLED], preview = total->amounts[SIDE_PREVIEW], allowed;
+        Decimal move = {billed.units > preview.units ? billed.units - preview.units : preview.units - billed.units};
+        /* A share that is out of range is more than any move. */
+        if (decimal_scale(billed, percent.units, decimal_from_integer(100).units, DECIMAL_PLACES, &allowed, error) ==
+                0 &&
+            decimal_compare(move, allowed) > 0)
+            return error_set(error, ERROR_INVALID, "the total in %s goes from %s to %s, which is more than %s%%",
+                             total->currency, decimal_format(billed).text, decimal_format(preview).text,
+                             decimal_format(percent).text);
+    }
+    return 0;
+}
+
 void comparison_done(Comparison *comparison)
 {
     array_done(&comparison->models);

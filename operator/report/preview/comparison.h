@@ -31,4 +31,6 @@ int comparison_add(Comparison *comparison, Side side, const Account *account, co
 void comparison_warn(Comparison *comparison, const char *format, ...) PRINTF(2, 3);
 /* The values of `accounts` or of `totals`, in order. The caller calls array_done(). */
 Differences differences_sorted(const Map *rows);
+/* Fails if the total of any currency moves by more than `percent`, up or down. From nothing, any amount is more. */
+int comparison_check(const Comparison *comparison, Decimal percent, Error *error);
 void comparison_done(Comparison *comparison);
