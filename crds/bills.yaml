@@ -60,12 +60,14 @@ spec:
                   enum: [Open, Final]
                 incompleteHours:
                   description: >-
-                    The month's hours on this cluster that have ended and are not Billed. Above 0, the amount may be
-                    too low.
+                    The month's hours on this cluster that have ended and are not Billed, or lack a method that cannot be
+                    billed. Above 0, the amount may be too low.
                   type: integer
                   minimum: 0
                 revision:
-                  description: 1, and one more for each correction that has changed this namespace's charges.
+                  description: >-
+                    1, and one more for each correction that has changed this namespace's charges. Once the Bill is Final,
+                    any change raises it.
                   type: integer
                   minimum: 1
                 lines:

@@ -99,3 +99,34 @@ def test_recorded_series_are_billed_where_the_raw_ones_are_gone(lab, hour):
     assert Decimal(lab.wait_hour(hour)["amount"]) == 120
     lab.wait_hour(hour + HOUR, "Partial")
     assert lab.amounts("method", hour + HOUR) == {"Covered": 30, "Without": 30}
+
+
+def test_a_record_with_matchers_selects_from_its_expr(lab, hour):
+    held = {card("a", "team", zone="x"): 1, card("b", "team-2"): 2, card("c", "kube-system", zone="y"): 4}
+    lab.prometheus.load(*(series.during(hour, cards) for series, cards in held.items()))
+    queries = {
+        'held{namespace="team"}': 1,
+        'held{namespace!="kube-system"}': 3,
+        'held{namespace=~"team|kube.*"}': 5,
+        "held{namespace!~`team-\\d`, zone!='x'}": 4,
+        'held{zone=""}': 2,
+        'outer{zone=~".+"}': 10,
+    }
+    records = {"held": "cards", "outer": 'held{resource!="b"} * 2'}
+    methods = (querying(f"M{n}", query) for n, query in enumerate(queries))
+
+    assert bill(lab, hour, records, *methods) == {f"M{n}": 60 * cards for n, cards in enumerate(queries.values())}
+
+
+def test_history_of_a_record_that_cannot_be_written_out_is_not_billed_as_nothing(lab, hour):
+    """It is recorded only from the second hour on."""
+    lab.prometheus.load(card("a").between(hour - HOUR, hour + 2 * HOUR), recorded().during(hour + HOUR))
+    start_at(lab, hour + 2 * HOUR + MINUTE)
+    queries = {"Range": "max_over_time(held[1m])", "Name": '{__name__="held"}', "Offset": "held offset 1h"}
+    methods = [querying(name, query, coverage="count(cards)") for name, query in queries.items()]
+    prices = (price("cards", 1, name) for name in queries)
+    lab.api.apply(billing_item("cards", *methods, records=HELD), cost_model(hour, *prices))
+
+    for name in queries:
+        assert "held was not recorded" in lab.wait_method_hour("cards", name, hour, "Partial")["message"]
+        lab.wait_method_hour("cards", name, hour + HOUR, "Partial" if name == "Offset" else "Billed")

@@ -106,7 +106,9 @@ def test_the_memory_limit_holds_every_hour_that_one_cluster_may_have_under_way()
     def constant(header, name):
         return int(re.search(rf"{name} = (\d+)", (ROOT / "operator" / header).read_text())[1])
 
-    mebibytes = constant("billing/hours/schedule.h", "SCHEDULE_MOST") * constant("billing/meter/tally.h", "TALLY_MEMORY_LIMIT")
+    mebibytes = constant("billing/hours/schedule.h", "SCHEDULE_MOST") * constant(
+        "billing/meter/tally.h", "TALLY_MEMORY_LIMIT"
+    )
     limit = pod_of(chart())["containers"][0]["resources"]["limits"]["memory"]
 
     assert int(limit.removesuffix("Gi")) * 1024 > mebibytes

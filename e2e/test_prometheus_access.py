@@ -259,6 +259,7 @@ def shift(reply):
 
 SPOILED = {
     "warning": (rewrite(lambda reply: reply.update(warnings=["store 3 is down"])), "store 3 is down"),
+    "omitted": (rewrite(lambda reply: reply.update(warnings=["2 more annotations omitted"])), "annotations omitted"),
     "isPartial": (rewrite(lambda reply: reply.update(isPartial=True)), "partial"),
     "shifted": (rewrite(shift), "not asked for"),
     "cut": (cut, "query"),
@@ -285,7 +286,10 @@ def test_an_answer_that_is_not_whole_does_not_close_the_hour(lab, hour, kind):
 
 def test_advice_on_style_does_not_fail_the_hour(lab, hour):
     gateway = front(lab)
-    advice = ["PromQL info: metric might not be a counter"]
+    advice = [
+        "PromQL info: metric might not be a counter",
+        "PromQL warning: sort is ineffective for range queries since results are always ordered by labels (1:1)",
+    ]
     gateway.inject(rewrite(lambda reply: reply.update(warnings=advice, infos=advice, isPartial=False)))
 
     start(lab, hour, gateway.url)

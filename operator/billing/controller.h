@@ -1,4 +1,4 @@
-/* The billing thread. It alone writes the ledger: it opens hours as they begin, has them measured once they have ended,
+/* The billing thread. It alone writes hours: it opens them as they begin, has them measured once they have ended,
  * and shows the outcome in statuses. All of its state can be rebuilt from the ledger and the API server. */
 #pragma once
 

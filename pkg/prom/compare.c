@@ -10,13 +10,26 @@
 #include "base/timestamp.h"
 #include "prom/token.h"
 
-/* Only letters, digits and the signs of a regular expression count, which no choice of quotes changes. */
+/* Moves past the escape at `*at`, and returns the character that it spells by number, or 0 for one such as \n. */
+static unsigned long take_escape(const char **at, const char *end)
+{
+    char kind = (*at)[1], digits[9] = "";
+    bool octal = isdigit((unsigned char)kind);
+    size_t length = octal ? 3 : kind == 'x' ? 2 : kind == 'u' ? 4 : kind == 'U' ? 8 : 0;
+    for (*at += octal ? 1 : 2; strlen(digits) < length && *at < end; ++*at)
+        digits[strlen(digits)] = **at;
+    return strtoul(digits, NULL, octal ? 8 : 16);
+}
+
+/* Only letters, digits and the signs of a regular expression count, which Prometheus prints without escapes. */
 static const char *essence_of_string(Token token, Arena *arena)
 {
     AUTO(buffer_done) Buffer text = {0};
-    for (const char *at = token.start + 1; at < token.end - 1; at++)
-        if (isalnum((unsigned char)*at) || strchr("_:.*+?|/$-", *at))
-            buffer_add_char(&text, *at);
+    for (const char *at = token.start + 1, *end = token.end - 1; at < end;) {
+        unsigned long character = *at == '\\' && *token.start != '`' ? take_escape(&at, end) : (unsigned char)*at++;
+        if (character && character < 0x80 && (isalnum((int)character) || strchr("_:.*+?|/$-", (int)character)))
+            buffer_add_char(&text, (char)character);
+    }
     return arena_strdup(arena, buffer_text(&text));
 }
 

@@ -15,6 +15,7 @@ TEST(only_what_a_rewrite_would_change_counts)
         {"sum by () (a{}) / ignoring () b > Inf", "sum(a) / b > +Inf", true},
         {"a * on (l) group_left b", "a * on (l) group_left () b", true},
         {"a{\"l\"=~`\\d+\"`}", "a{l=~\"\\\\d+\\\"\"}", true},
+        {"a{l='\\x41\\101\\u663e\t'}", "a{l=\"AA显\\t\"}", true},
         {"a", "a{namespace=\"kube-system\"}", false},
         {"a{namespace!=\"kube-system\"}", "a{namespace=\"kube-system\"}", false},
         {"a{namespace=\"x\"}", "a{namespace=\"y\"}", false},

@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "base/fuzzing.h"
+#include "prom/compare.h"
 #include "prom/expand.h"
 #include "prom/promql.h"
 #include "prom/selectors.h"
@@ -100,6 +101,7 @@ static void fuzz(char *text, size_t length)
     check_tokens(query);
     REQUIRE(promql_metrics(query, check_metric, &(Walk){.query = query}, NULL) == 0);
     check_selectors(query);
+    REQUIRE(promql_alike(query, query));
     check_restriction(query);
     check_expansion(query, &records);
 }

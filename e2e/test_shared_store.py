@@ -1,0 +1,103 @@
+"""One store that holds several clusters' series, with the same namespaces and names in each."""
+
+import pytest
+
+from lab.clock import HOUR, MINUTE
+from lab.gateway import Gateway
+from lab.history import correction, querying, start_at, wait_correction
+from lab.objects import MODEL, billing_item, cost_model, item_ref, price
+from lab.operator import command
+from lab.samples import card
+
+pytestmark = pytest.mark.on_newest
+
+ITEM = item_ref("cards")
+
+
+@pytest.fixture(autouse=True)
+def store(lab, hour):
+    """East holds 1 card and west 2, until well after the operator's present."""
+    held = {"east": 1, "west": 2}
+    lab.prometheus.load(*(card("a", cluster=name).between(hour, hour + 2 * HOUR, n) for name, n in held.items()))
+
+
+def summed():
+    method = querying("Use", "held", coverage="count(cards)", gaps='cards{resource="b"}')
+    return billing_item("cards", method, records={"held": "sum by (resource, namespace) (cards)"})
+
+
+def clusters(lab, **selectors):
+    return [{"name": name, "prometheus": {"url": lab.prometheus.url, "selector": s}} for name, s in selectors.items()]
+
+
+def test_every_form_of_selector_reads_only_its_cluster(lab, hour):
+    forms = {
+        "Name": "cards",
+        "Matchers": 'cards{resource!="}"}',
+        "Braces": '{__name__=~"cards|other"}',
+        "Range": "max_over_time(cards[1m])",
+        "Subquery": "max_over_time((cards{})[1m:1m])",
+        "Record": 'held{resource=~"a"}',
+    }
+    methods = [querying(name, f"sum by (resource, namespace) ({query})") for name, query in forms.items()]
+    item = billing_item("cards", *methods, records={"held": "sum by (resource, namespace) (cards)"})
+    both = clusters(lab, east='cluster="east"', west="{cluster=~'w.*'}")
+    start_at(lab, hour + HOUR + MINUTE)
+    lab.api.apply(item, cost_model(hour, *(price("cards", 1, name) for name in forms), clusters=both))
+
+    lab.wait_hour(hour)
+    assert lab.amounts("cluster,method") == {f"{c}/{name}": n for c, n in (("east", 1), ("west", 2)) for name in forms}
+    lab.wait_condition(ITEM, "MetricsFound")
+
+
+@pytest.mark.on_sanitizers
+def test_several_clusters_are_noticed_and_a_selector_and_a_correction_mend_the_bill(lab, hour):
+    _, operator = start_at(lab, hour + HOUR + MINUTE)
+    lab.api.apply(summed(), cost_model(hour, price("cards", 1)))
+    assert '"east", "west"' in lab.wait_condition(ITEM, "MetricsFound", False, "SeveralClusters")["message"]
+    assert lab.wait_hour(hour)["amount"] == "3"
+
+    operator.stop()
+    gateway = lab.enter_context(Gateway(lab.prometheus.url))
+    start_at(lab, hour + HOUR + 2 * MINUTE, prometheus_url=gateway.url, prometheus_selector='cluster="west"')
+    lab.api.apply(cost_model(hour, price("cards", 1), corrections=[correction("west", hour, remeasure=True)]))
+
+    assert wait_correction(lab, "west")["delta"] == "-1"
+    lab.wait_condition(ITEM, "MetricsFound")
+    asked = {dict(request.parameters).get("query", "") for request in gateway.requests}
+    assert {query for query in asked if 'cluster="west"' not in query} <= {"", "vector(1)"}
+
+
+def test_two_clusters_with_one_source_are_billed_only_where_a_mapper_tells_them_apart(lab, hour):
+    mapped = querying("Mapped", "cards")
+    mapped["usage"]["mappers"]["cluster"] = "cluster"
+    prices = price("cards", 1), price("cards", 10, "Mapped")
+    start_at(lab, hour + HOUR + MINUTE, cluster_name="east")
+    lab.api.apply(billing_item("cards", querying("Use", "cards"), mapped))
+    lab.api.apply(cost_model(hour, *prices, clusters=[{"name": "east"}, *clusters(lab, west="")]))
+
+    assert "cards/Use would be billed twice" in lab.wait_condition(MODEL, "Ready", False, "SameSource")["message"]
+    lab.wait_hour(hour)
+    assert lab.amounts("cluster,method") == {"east/Mapped": 10, "west/Mapped": 20}
+    assert "same Prometheus and selector" in command("report", "--ledger", lab.ledger, "--where=method=Use").stderr
+
+    lab.apply_ready(cost_model(hour, *prices, clusters=clusters(lab, east='cluster="east"', west='cluster="west"')))
+    mended = {"east/Mapped": 10, "west/Mapped": 20, "east/Use": 1, "west/Use": 2}
+    lab.wait_equal("the amounts", lambda: lab.amounts("cluster,method"), mended)
+
+
+def test_a_bad_selector_is_named_and_stops_no_other_cluster(lab, hour):
+    start_at(lab, hour + HOUR + MINUTE)
+    three = clusters(lab, east='cluster="east"', west="cluster=west", north='cluster=~"("')
+    lab.api.apply(summed(), cost_model(hour, price("cards", 1), clusters=three))
+
+    assert "spec.clusters[1].prometheus.selector" in lab.wait_condition(MODEL, "Ready", False)["message"]
+    lab.wait_status(
+        ITEM,
+        "the selector that Prometheus refuses",
+        lambda status: 'north: with prometheus.selector {cluster=~"("}' in str(status["conditions"]).replace("\\", ""),
+    )
+    lab.wait_equal("the amounts", lambda: lab.amounts("cluster"), {"east": 1})
+    assert (
+        "--prometheus-selector" in command("run", "--prometheus-selector=cluster=west", "--ledger=x", status=2).stderr
+    )
