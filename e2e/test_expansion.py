@@ -119,14 +119,26 @@ def test_a_record_with_matchers_selects_from_its_expr(lab, hour):
 
 
 def test_history_of_a_record_that_cannot_be_written_out_is_not_billed_as_nothing(lab, hour):
-    """It is recorded only from the second hour on."""
-    lab.prometheus.load(card("a").between(hour - HOUR, hour + 2 * HOUR), recorded().during(hour + HOUR))
-    start_at(lab, hour + 2 * HOUR + MINUTE)
-    queries = {"Range": "max_over_time(held[1m])", "Name": '{__name__="held"}', "Offset": "held offset 1h"}
-    methods = [querying(name, query, coverage="count(cards)") for name, query in queries.items()]
-    prices = (price("cards", 1, name) for name in queries)
-    lab.api.apply(billing_item("cards", *methods, records=HELD), cost_model(hour, *prices))
+    """It is recorded from the second hour on, with a label that its expr does not give."""
+    first = hour - HOUR
+    lab.prometheus.load(card("a").between(first - HOUR, first + 3 * HOUR))
+    lab.prometheus.load(recorded(cluster="east").between(first + HOUR, first + 3 * HOUR))
+    start_at(lab, first + 3 * HOUR + MINUTE)
+    hours_lacking = {
+        '{__name__="held"}': 1,
+        'held{cluster="east"}': 1,
+        'held{cluster!="west"}': 1,
+        "sum_over_time(held[1h]) / 60": 2,
+        "held offset 30m": 2,
+        "max_over_time(max_over_time(held[1m])[30m:1m])": 2,
+    }
+    methods = [querying(f"M{n}", query, coverage="count(cards)") for n, query in enumerate(hours_lacking)]
+    prices = (price("cards", 1, method["name"]) for method in methods)
+    lab.api.apply(billing_item("cards", *methods, records=HELD), cost_model(first, *prices))
 
-    for name in queries:
-        assert "held was not recorded" in lab.wait_method_hour("cards", name, hour, "Partial")["message"]
-        lab.wait_method_hour("cards", name, hour + HOUR, "Partial" if name == "Offset" else "Billed")
+    for method, lacking in zip(methods, hours_lacking.values(), strict=True):
+        shown = [
+            lab.wait_method_hour("cards", method["name"], first + n * HOUR, "Partial" if n < lacking else "Billed")
+            for n in range(3)
+        ]
+        assert "held was not recorded" in shown[0]["message"]

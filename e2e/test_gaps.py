@@ -62,6 +62,18 @@ def test_a_record_of_gaps_is_believed_only_where_its_rule_ran(lab, hour):
     lab.wait_hour(hour + HOUR)
 
 
+def test_a_gap_counts_also_where_only_the_recorded_usage_is_left(lab, hour):
+    held = Series("held", resource="a", namespace="team")
+    lab.prometheus.load(*(series.during(hour) for series in (EXPORTER, held, Series("lost", node="node-7"))))
+    start_at(lab, hour + HOUR + MINUTE)
+    method = querying("Use", "held", coverage="exporter_info", gaps="missing > 0")
+    item = billing_item("cards", method, records={"held": "cards", "missing": "lost or vector(0)"})
+    lab.api.apply(item, cost_model(hour, price("cards", 1)))
+
+    shown = lab.wait_hour(hour, "Partial")
+    assert (shown["amount"], "node-7" in shown["message"]) == ("1", True)
+
+
 def test_a_bad_gaps_query_is_named_and_stops_no_other_method(lab, hour):
     lab.prometheus.load(*(series.between(hour, hour + 3 * HOUR) for series in (EXPORTER, card("a"))))
     start_at(lab, hour + HOUR + MINUTE)

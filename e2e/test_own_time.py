@@ -71,13 +71,14 @@ def test_a_namespace_made_again_sees_its_predecessor_only_in_the_same_project(la
     lab.wait_equal("the Bills", lambda: bills(lab, "amount"), {OPERATOR_NAMESPACE: ("1",)})
     assert seen() == 0
 
-    clock.set(FIRST + 2 * HOUR + MINUTE)
-    lab.wait_equal("the Bills", lambda: bills(lab, "amount"), {OPERATOR_NAMESPACE: ("1",), "team": ("2",)})
-    assert seen() == 2
+    # Both had a part in the second hour.
+    clock.set(APRIL + MINUTE)
+    lab.wait_equal("the Bills", lambda: bills(lab, "amount"), {OPERATOR_NAMESPACE: ("3",), "team": ("4",)})
+    assert seen() == 4
 
     lab.api.apply(objects.namespace("team", "research"))
-    lab.wait_equal("the Bills", lambda: bills(lab, "amount"), {"team": ("3",)})
-    lab.wait_equal("what the tenant sees", seen, 3)
+    lab.wait_equal("the Bills", lambda: bills(lab, "amount"), {"team": ("7",)})
+    lab.wait_equal("what the tenant sees", seen, 7)
 
 
 def test_the_namespaces_of_a_rebuilt_cluster_go_on_with_their_bills(lab, request):

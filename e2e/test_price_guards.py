@@ -38,7 +38,7 @@ def test_a_preview_fails_on_a_large_move_and_still_prints_it(lab, model):
     refused = preview("20", "20", 1)
     assert "TOTAL" in refused.stdout
     assert "the total in USD goes from 8 to 44, which is more than 20%" in refused.stderr
-    assert "--fail-above" in preview("2", "2,5", 2).stderr
+    assert all("--fail-above" in preview("2", typed, 2).stderr for typed in ("2,5", "", "-1"))
 
 
 def test_an_edit_by_a_factor_of_ten_gives_a_warning(lab, model):

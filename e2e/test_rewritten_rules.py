@@ -41,14 +41,31 @@ def test_hours_are_measured_from_the_exporter_until_the_rules_have_been_sound_fo
     message = lab.wait_condition(ITEM, "RulesLoaded", False, "RuleRewritten")["message"]
     assert 'cards{namespace="kube-system"}' in message
     assert "excludedFromEnforcement" in message
-    lab.api.apply(cost_model(first, price("cards", 1)))
-    lab.wait_hour(first)
-
     lab.prometheus.use_rules([hastened(lab.api.get(rule_ref("cards")))])
     lab.wait_condition(ITEM, "RulesLoaded")
+    lab.api.apply(cost_model(first, price("cards", 1)))
+    lab.wait_hour(first)
     clock.set(first + 3 * HOUR + MINUTE)
     lab.wait_billed_through(first + 3 * HOUR)
     assert [row["namespace"] for row in lab.report("hour,namespace")] == ["team", "team", "kube-system"]
+
+
+def test_an_edit_that_has_yet_to_load_loses_no_hour_where_only_records_are_kept(lab, hour):
+    def item(expr):
+        return billing_item("cards", querying("Use", "held", coverage="exporter_info"), records={"held": expr})
+
+    lab.prometheus.load(
+        Series("held", resource="a", namespace="team").during(hour), Series("exporter_info").during(hour)
+    )
+    start_at(lab, hour + HOUR + MINUTE)
+    lab.apply_ready(item("cards"))
+    lab.prometheus.use_rules([hastened(lab.api.get(rule_ref("cards")))])
+    lab.apply_ready(item("cards > 0"), cost_model(hour, price("cards", 1)))
+    assert "not loaded as they are written" in lab.wait_hour(hour, "Partial")["message"]
+
+    lab.prometheus.use_rules([hastened(lab.api.get(rule_ref("cards")))])
+
+    assert lab.wait_hour(hour)["amount"] == "1"
 
 
 def test_prometheus_own_spelling_of_an_expr_is_no_rewrite(lab):

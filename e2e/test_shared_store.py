@@ -2,6 +2,7 @@
 
 import pytest
 
+from lab import ledger
 from lab.clock import HOUR, MINUTE
 from lab.gateway import Gateway
 from lab.history import correction, querying, start_at, wait_correction
@@ -64,8 +65,23 @@ def test_several_clusters_are_noticed_and_a_selector_and_a_correction_mend_the_b
 
     assert wait_correction(lab, "west")["delta"] == "-1"
     lab.wait_condition(ITEM, "MetricsFound")
-    asked = {dict(request.parameters).get("query", "") for request in gateway.requests}
+    # The correction also asks without the selector, to see that Prometheus still holds what was billed.
+    asked = {dict(request.parameters).get("query", "") for request in gateway.requests if not request.is_measurement}
     assert {query for query in asked if 'cluster="west"' not in query} <= {"", "vector(1)"}
+
+
+def test_a_selector_may_leave_a_corrected_hour_with_nothing(lab, hour):
+    _, operator = start_at(lab, hour + HOUR + MINUTE)
+    lab.api.apply(billing_item("cards"), cost_model(hour, price("cards", 1)))
+    lab.wait_hour(hour)
+    operator.stop()
+
+    start_at(lab, hour + HOUR + 2 * MINUTE, prometheus_selector='cluster="idle"')
+    lab.api.apply(cost_model(hour, price("cards", 1), corrections=[correction("idle", hour, remeasure=True)]))
+
+    assert wait_correction(lab, "idle")["delta"] == "-2"
+    lab.wait_hour(hour, "NoData")
+    ledger.verify(lab.ledger)
 
 
 def test_two_clusters_with_one_source_are_billed_only_where_a_mapper_tells_them_apart(lab, hour):

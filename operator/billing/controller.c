@@ -15,6 +15,7 @@
 #include "billing/hours/work.h"
 #include "billing/price/jump.h"
 #include "billing/status/writers.h"
+#include "ledger/enforcements.h"
 
 /* Milliseconds. */
 enum {
@@ -44,6 +45,7 @@ struct BillingController {
     bool halt_cleared; /* the ledger has opened since; what remains is to see a write succeed */
     bool unpublished;
     int64_t planned_hour;
+    int64_t enforced_until;                                                 /* as last saved */
     int64_t correct_at, publish_at, refresh_at, check_at, resume_at, pause; /* monotonic; 0 is not set */
 };
 
@@ -238,11 +240,27 @@ static int check_ledger(BillingController *controller, Error *error)
     return ledger_end(controller->billing.ledger, error);
 }
 
+/* The rules may be mended before an hour is measured, and what they recorded would then pass for sound. */
+static int save_enforcement(BillingController *controller, Error *error)
+{
+    const Billing *billing = &controller->billing;
+    int64_t seen = controller->environment->rules_enforced_at, until = hour_of(seen) + HOUR;
+    if (!seen || until <= controller->enforced_until)
+        return 0;
+    ledger_begin(billing->ledger, LEDGER_WRITE);
+    ledger_save_enforcement(billing->ledger, billing->settings->cluster_name, until);
+    if (ledger_end(billing->ledger, error) < 0)
+        return -1;
+    controller->enforced_until = until;
+    return 0;
+}
+
 static int work(BillingController *controller, Error *error)
 {
     const Billing *billing = &controller->billing;
     size_t settled = 0;
-    if (check_ledger(controller, error) < 0 || (controller->correct_at && correct(controller, error) < 0) ||
+    if (check_ledger(controller, error) < 0 || save_enforcement(controller, error) < 0 ||
+        (controller->correct_at && correct(controller, error) < 0) ||
         namespace_log_save(&controller->namespaces, billing->ledger, NULL, error) < 0 ||
         work_collect(&controller->work, billing, &settled, error) < 0 ||
         work_dispatch(&controller->work, billing, error) < 0)

@@ -136,8 +136,8 @@ static int parse_percent(const char *text, Decimal *percent, Error *error)
 int preview_main(int argc, char **argv)
 {
     AUTO(input_done) Input input = {0};
-    const char *location = NULL, *output = NULL, *fail_above = NULL;
-    Strings paths = {0};
+    const char *location = NULL, *output = NULL;
+    Strings paths = {0}, fail_above = {0}; /* a list, so that an empty value is not taken for none */
     ReportWords words = {.flags = true};
     const Command command = {
         "preview",
@@ -153,7 +153,7 @@ int preview_main(int argc, char **argv)
                         {"latest", NULL, "Use each method's last price for every hour, whatever its date",
                          .toggle = &input.proposal.latest},
                         {"fail-above", "PERCENT", "Exit with 1 if the total of a currency moves by more than this",
-                         .text = &fail_above},
+                         .list = &fail_above},
                         {"output", "FORMAT", "table, csv, json or markdown", "table", 'o', .text = &output})},
     };
     AUTO(arena_done) Arena arena = {0};
@@ -166,10 +166,10 @@ int preview_main(int argc, char **argv)
     Decimal percent;
     AUTO(report_query_done) ReportQuery query = {0};
     if (preview_format_parse(output, &format, &error) < 0 || report_query_parse(&words, &query, &error) < 0 ||
-        (*fail_above && parse_percent(fail_above, &percent, &error) < 0))
+        (fail_above.count && parse_percent(fail_above.items[fail_above.count - 1], &percent, &error) < 0))
         return usage_failure(&command, &error);
     if (read_input(&paths, &input, &error) < 0 ||
-        print_preview(location, &input.proposal, &query, format, *fail_above ? &percent : NULL, &error) < 0)
+        print_preview(location, &input.proposal, &query, format, fail_above.count ? &percent : NULL, &error) < 0)
         return command_failure(&error);
     return EXIT_SUCCESS;
 }

@@ -176,14 +176,6 @@ void ledger_save_hour(Ledger *ledger, const Hour *hour)
                   TEXT(hour->id.cluster), TEXT(hour->id.key)));
 }
 
-void ledger_distrust_records(Ledger *ledger, const char *cluster, const char *key)
-{
-    database_execute(&ledger->database,
-                     "UPDATE hours SET remeasure = 1"
-                     " WHERE next_try > 0 AND remeasure = 0 AND correction = 0 AND cluster = ? AND item_key = ?",
-                     ARGUMENTS(TEXT(cluster), TEXT(key)));
-}
-
 void ledger_hasten(Ledger *ledger, const char *biller, int64_t now)
 {
     database_execute(&ledger->database,

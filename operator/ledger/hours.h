@@ -70,8 +70,6 @@ int64_t ledger_next_hour(Ledger *ledger, int64_t from);
 void ledger_add_hours(Ledger *ledger, const Hours *hours);
 /* Writes all but the contents of its result, and raises its version. */
 void ledger_save_hour(Ledger *ledger, const Hour *hour);
-/* Sets `remeasure` in those of a method's hours on a cluster that are not final and have no correction to carry out. */
-void ledger_distrust_records(Ledger *ledger, const char *cluster, const char *key);
 /* Brings next_try forward to `now` in those of the biller's hours that wait for another try. */
 void ledger_hasten(Ledger *ledger, const char *biller, int64_t now);
 

@@ -82,11 +82,11 @@ static Progress read_progress(Ledger *ledger)
 {
     Progress progress = {0};
     AUTO(rows_done)
-    Rows rows = database_query(&ledger->database, "SELECT id, sequence FROM meters WHERE name = ?",
+    Rows rows = database_query(&ledger->database, "SELECT id, commits FROM meters WHERE name = ?",
                                ARGUMENTS(TEXT(ledger->followed)));
     if (rows_next(&rows)) {
         text_copy(progress.id.text, sizeof progress.id.text, rows_text(&rows));
-        progress.sequence = rows_integer(&rows);
+        progress.commits = rows_integer(&rows);
     }
     return progress;
 }
@@ -98,15 +98,19 @@ void ledger_begin(Ledger *ledger, LedgerAccess access)
     if (!*ledger->committed.id.text)
         return;
     Progress found = read_progress(ledger);
-    if (!text_equal(found.id.text, ledger->committed.id.text) || found.sequence < ledger->committed.sequence)
-        ledger_abort(ledger,
-                     &(Error){ERROR_CONFLICT, .message = "it lacks results that were committed to it, as after a "
-                                                         "failover to a replica that lags, or a restore"});
+    if (!text_equal(found.id.text, ledger->committed.id.text) || found.commits < ledger->committed.commits)
+        ledger_abort(ledger, &(Error){ERROR_CONFLICT, .message = "it lacks what was committed to it, as after a "
+                                                                 "failover to a replica that lags, or a restore"});
 }
 
 int ledger_end(Ledger *ledger, Error *error)
 {
-    Progress progress = ledger->followed && ledger->access == LEDGER_WRITE ? read_progress(ledger) : ledger->committed;
+    Progress progress = ledger->committed;
+    if (ledger->followed && ledger->access == LEDGER_WRITE) {
+        database_execute(&ledger->database, "UPDATE meters SET commits = commits + 1 WHERE name = ?",
+                         ARGUMENTS(TEXT(ledger->followed)));
+        progress = read_progress(ledger);
+    }
     if (database_end(&ledger->database, error) < 0)
         return error_wrap(error, "ledger %s", ledger->name.data);
     ledger->committed = progress;

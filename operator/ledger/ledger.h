@@ -26,8 +26,9 @@ bool ledger_replaced(Ledger *ledger);
 /* Frees what it keeps for speed, when it will not be used for a while. */
 void ledger_rest(Ledger *ledger);
 
-/* From its next commit on, a transaction fails if the ledger lacks results that this biller has committed. Behind a
- * connection pool, a failover to a replica that lags breaks no connection. The name must outlive the ledger. */
+/* From its next commit on, a transaction fails if the ledger lacks anything that this connection has committed for the
+ * biller. Behind a connection pool, a failover to a replica that lags breaks no connection. The name must outlive the
+ * ledger. */
 void ledger_follow(Ledger *ledger, const char *biller);
 
 void ledger_begin(Ledger *ledger, LedgerAccess access);

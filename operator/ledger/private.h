@@ -7,7 +7,7 @@
 /* How far a biller has got. */
 typedef struct {
     Digest id;
-    int64_t sequence;
+    int64_t commits;
 } Progress;
 
 struct Ledger {

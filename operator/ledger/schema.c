@@ -6,8 +6,9 @@
 #include "base/text.h"
 
 const char *const SCHEMA_TABLES[] = {
-    "meters",      "models", "starts",    "aliases",  "namespace_spans", "omissions", "final_bills", "documents",
-    "corrections", "hours",  "revisions", "accounts", "names",           "subtotals", "lines",       NULL};
+    "meters",      "models",    "starts",      "aliases", "namespace_spans", "omissions", "enforcements",
+    "final_bills", "documents", "corrections", "hours",   "revisions",       "accounts",  "names",
+    "subtotals",   "lines",     NULL};
 
 /* docs/storage.md describes every table and column. */
 static const char *const VERSION_1[] = {
@@ -67,6 +68,8 @@ static const char *const VERSION_2[] = {
     "CREATE TABLE omissions (meter TEXT NOT NULL, model TEXT NOT NULL, cluster TEXT NOT NULL, item TEXT NOT NULL,"
     " method TEXT NOT NULL, since INTEGER NOT NULL, currency TEXT NOT NULL, time_zone TEXT NOT NULL,"
     " message TEXT NOT NULL)",
+    "ALTER TABLE meters ADD COLUMN commits INTEGER NOT NULL DEFAULT 0",
+    "CREATE TABLE enforcements (cluster TEXT PRIMARY KEY, end_hour INTEGER NOT NULL)",
     "CREATE TABLE final_bills (meter TEXT, month TEXT, bill TEXT, revision INTEGER NOT NULL,"
     " digest TEXT NOT NULL, PRIMARY KEY (meter, month, bill))",
     NULL,
@@ -85,6 +88,8 @@ static const char *const PRELUDES[COUNT_OF(MIGRATIONS)] = {
           "(" SPANS_OF_VERSION_1 "),"
           " omissions (meter, model, cluster, item, method, since, currency, time_zone, message) AS"
           " (SELECT '', '', '', '', '', 0, '', '', '' WHERE FALSE),"
+          " meters AS NOT MATERIALIZED (SELECT *, 0 AS commits FROM main.meters),"
+          " enforcements (cluster, end_hour) AS (SELECT '', 0 WHERE FALSE),"
           " final_bills (meter, month, bill, revision, digest) AS (SELECT '', '', '', 0, '' WHERE FALSE)",
 };
 

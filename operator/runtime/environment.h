@@ -19,7 +19,8 @@ typedef struct {
     KubeInformer *namespaces; /* metadata only */
     /* Set once restarts know the config that slark has. A change made before that could pass for part of it. */
     atomic_bool baseline_taken;
-    atomic_bool standing_by; /* another process holds the Lease */
+    _Atomic int64_t rules_enforced_at; /* when a probe last saw enforcedNamespaceLabel at work on our rules, or 0 */
+    atomic_bool standing_by;           /* another process holds the Lease */
 } Environment;
 
 /* Starts the caches. Controllers come and go between this and environment_done(), and are freed only after

@@ -36,22 +36,31 @@ static const char *essence_of_string(Token token, Arena *arena)
 /* A duration counts as its seconds. Returns what follows. */
 static const char *add_number(const char *start, Arena *arena, Strings *parts)
 {
-    char *end;
-    double value = strtod(start, &end);
+    AUTO(buffer_done) Buffer digits = {0};
+    const char *end = start + strspn(start, "0123456789_.");
+    for (const char *at = start; at < end; at++)
+        buffer_append(&digits, at, *at != '_');
+    char *after;
+    double value = strtod(start, &after);
+    if (after < end)
+        value = strtod(digits.data, NULL);
+    else
+        end = after;
     if (isalpha((unsigned char)*end)) {
         int64_t seconds = 0;
         end += strspn(end, "0123456789smhdwy");
         duration_parse(arena_strndup(arena, start, (size_t)(end - start)), &seconds, &(Error){0});
         value = (double)seconds;
     }
-    *ARRAY_PUSH(parts) = arena_printf(arena, "%.12g", value);
+    if (value != 0) /* as in offset 0s */
+        *ARRAY_PUSH(parts) = arena_printf(arena, "%.12g", value);
     return end + (*end == ':'); /* of a subquery */
 }
 
 static Strings parts_of(const char *query, Arena *arena)
 {
-    /* These are dropped before an empty list. */
-    static const char *const optional[] = {"by", "ignoring", NULL};
+    /* Prometheus drops these where they say nothing, and adds the last to a quoted name. */
+    static const char *const optional[] = {"by", "ignoring", "group_left", "group_right", "offset", "__name__", NULL};
     Strings parts = {0};
     for (Token token = token_scan(query); token.kind != TOKEN_END; token = token_scan(token.end)) {
         if (token.kind == TOKEN_NUMBER)
@@ -60,7 +69,7 @@ static Strings parts_of(const char *query, Arena *arena)
             *ARRAY_PUSH(&parts) = essence_of_string(token, arena);
         else if (*token.start == ':' && !isalpha((unsigned char)token.start[1]))
             token.end = token.start + 1;
-        else if (!token_is_symbol(token, "(){}[],+") && !token_is_one_of(token, optional))
+        else if (!token_is_symbol(token, "(){}[],+=") && !token_is_one_of(token, optional))
             *ARRAY_PUSH(&parts) = arena_strndup(arena, token.start, (size_t)(token.end - token.start));
     }
     return parts;

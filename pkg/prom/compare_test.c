@@ -16,6 +16,8 @@ TEST(only_what_a_rewrite_would_change_counts)
         {"a * on (l) group_left b", "a * on (l) group_left () b", true},
         {"a{\"l\"=~`\\d+\"`}", "a{l=~\"\\\\d+\\\"\"}", true},
         {"a{l='\\x41\\101\\u663e\t'}", "a{l=\"AA显\\t\"}", true},
+        {"a * ignoring () group_left b offset 0s / 1_000", "a * b / 1000", true},
+        {"{'a.b', c='d'}", "{__name__=\"a.b\",c=\"d\"}", true},
         {"a", "a{namespace=\"kube-system\"}", false},
         {"a{namespace!=\"kube-system\"}", "a{namespace=\"kube-system\"}", false},
         {"a{namespace=\"x\"}", "a{namespace=\"y\"}", false},

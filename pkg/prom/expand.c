@@ -81,9 +81,8 @@ static void close_filter(const Matcher *matcher, Buffer *out)
                       "\", \"1\", \"\", \"\"), \"" MARK "\", \"\", \"\", \"\")",
                       matcher->quoted_label, matcher->literal, join);
     else
-        buffer_printf(out, " %s on (%s) label_replace(vector(1), %s, %s, \"\", \"\"))", join,
-                      strchr("\"'`", *matcher->text) ? matcher->quoted_label : matcher->label, matcher->quoted_label,
-                      matcher->literal);
+        buffer_printf(out, " %s on (%s) label_replace(vector(1), %s, %s, \"\", \"\"))", join, matcher_spelling(matcher),
+                      matcher->quoted_label, matcher->literal);
 }
 
 static int expand_metric(void *context, const PromqlMetric *metric, Error *error)

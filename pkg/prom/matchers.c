@@ -43,6 +43,11 @@ const char *matchers_scan(const char *at, Arena *arena, Matchers *matchers)
     return at;
 }
 
+const char *matcher_spelling(const Matcher *matcher)
+{
+    return strchr("\"'`", *matcher->text) ? matcher->quoted_label : matcher->label;
+}
+
 bool matcher_names_values(const Matcher *matcher)
 {
     return *matcher->comparison == '=' && *matcher->value;
@@ -70,8 +75,7 @@ const char *matchers_normalise(const char *text, Arena *arena, Error *error)
             return NULL;
         }
         buffer_separate(&joined, ", ");
-        buffer_printf(&joined, "%s%s%s", strchr("\"'`", *matcher->text) ? matcher->quoted_label : matcher->label,
-                      matcher->comparison, matcher->literal);
+        buffer_printf(&joined, "%s%s%s", matcher_spelling(matcher), matcher->comparison, matcher->literal);
     }
     return arena_strdup(arena, buffer_text(&joined));
 }

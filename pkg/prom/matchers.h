@@ -18,6 +18,8 @@ typedef ARRAY(Matcher) Matchers;
 
 /* Appends the matchers that follow `at`, with their text in the arena, and returns where they and their commas end. */
 const char *matchers_scan(const char *at, Arena *arena, Matchers *matchers);
+/* Its label as it was written, with or without quotes. */
+const char *matcher_spelling(const Matcher *matcher);
 /* Does it ask for certain values, rather than rule some out? */
 bool matcher_names_values(const Matcher *matcher);
 

@@ -17,6 +17,9 @@ TEST(every_form_of_selector_gets_the_matchers)
         {"label_replace(a, 'l', '{a}', \"\\\"{\", `{`)", "label_replace(a{c='e'}, 'l', '{a}', \"\\\"{\", `{`)"},
         {"a # b{\n{l='v'}", "a # b{\n{c='e', l='v'}"},
         {"a{or='v' or m='w'}", "a{c='e', or='v' or c='e',  m='w'}"},
+        {"a default 0 if f(b) keep_metric_names or offset",
+         "a{c='e'} default 0 if f(b{c='e'}) keep_metric_names or offset{c='e'}"},
+        {"sum(a) by (l) or limit", "sum(a{c='e'}) by (l) or limit{c='e'}"},
         {"vector(1) > bool Inf", "vector(1) > bool Inf"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

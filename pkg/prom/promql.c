@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "base/arena.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "prom/token.h"
 
 static const char *const AGGREGATIONS[] = {"sum",     "min",          "max",    "avg",         "group",
@@ -42,25 +44,45 @@ int promql_check(const char *query, Error *error)
     return depth ? fail_at(query, open[depth - 1], "is never closed", error) : 0;
 }
 
-static bool names_a_metric(Token word, Token next)
+/* After an operand these are operators or modifiers, of PromQL or MetricsQL. Anywhere else they could name a metric. */
+static const char *const OPERATORS[] = {"and",      "or",      "unless", "atan2", "offset", "anchored",
+                                        "smoothed", "default", "if",     "ifnot", "limit",  "keep_metric_names",
+                                        NULL};
+
+static bool names_a_metric(Token word, Token next, bool after_operand)
 {
     bool aggregates =
         token_is_one_of(word, AGGREGATIONS) && (token_is_word(next, "by") || token_is_word(next, "without"));
+    if (token_is_one_of(word, OPERATORS))
+        return !after_operand && !token_is_symbol(next, "(");
     return word.kind == TOKEN_WORD && !token_is_symbol(next, "(") && !aggregates && !token_is_keyword(word) &&
            !token_is_one_of(word, LABEL_LISTS);
+}
+
+static bool ends_an_operand(Token token)
+{
+    static const char *const words[] = {"inf", "nan", "anchored", "smoothed", "keep_metric_names", NULL};
+    return token.kind == TOKEN_NUMBER || token.kind == TOKEN_STRING || token_is_symbol(token, ")]}") ||
+           token_is_one_of(token, words);
 }
 
 int promql_metrics(const char *query, int (*visit)(void *context, const PromqlMetric *metric, Error *error),
                    void *context, Error *error)
 {
     Token previous = {0};
+    bool after_operand = false;
     for (Token token = token_scan(query); token.kind != TOKEN_END; previous = token, token = token_scan(token.end)) {
         Token next = token_scan(token.end);
         if (token_is_symbol(token, "{[")) {
             token = token_skip_to(token, *token.start == '{' ? "}" : "]");
+            after_operand = true;
         } else if (token_is_one_of(token, LABEL_LISTS) && token_is_symbol(next, "(")) {
+            after_operand = token_is_word(token, "by") || token_is_word(token, "without");
             token = token_skip_to(next, ")");
-        } else if (names_a_metric(token, next)) {
+        } else if (!names_a_metric(token, next, after_operand)) {
+            after_operand = ends_an_operand(token);
+        } else {
+            after_operand = true;
             AUTO(buffer_done) Buffer name = {0};
             buffer_append(&name, token.start, (size_t)(token.end - token.start));
             if (token_is_symbol(next, "{") && token_is_symbol(token_scan(next.end), "}")) {
@@ -76,4 +98,19 @@ int promql_metrics(const char *query, int (*visit)(void *context, const PromqlMe
         }
     }
     return 0;
+}
+
+int64_t promql_reach(const char *query)
+{
+    AUTO(arena_done) Arena arena = {0};
+    int64_t reach = 0;
+    for (Token token = token_scan(query); token.kind != TOKEN_END; token = token_scan(token.end)) {
+        if (!token_is_symbol(token, "[") && !token_is_word(token, "offset"))
+            continue;
+        const char *amount = token_scan(token.end).start;
+        int64_t seconds = 0;
+        duration_parse(arena_strndup(&arena, amount, strspn(amount, "0123456789smhdwy")), &seconds, &(Error){0});
+        reach += seconds < INT64_MAX / 2 - reach ? seconds : 0;
+    }
+    return reach;
 }

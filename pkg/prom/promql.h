@@ -1,6 +1,8 @@
 /* Enough of PromQL to find the metric names in a query: a tokenizer, not a parser. Prometheus judges the grammar. */
 #pragma once
 
+#include <stdint.h>
+
 #include "base/buffer.h"
 #include "base/error.h"
 
@@ -8,6 +10,9 @@ enum { PROMQL_DEPTH_LIMIT = 256 };
 
 /* Fails on an empty query, an unclosed string or brackets that do not match. */
 int promql_check(const char *query, Error *error);
+
+/* The seconds of all its ranges and offsets together, which no selector in it looks further back than, but by @. */
+int64_t promql_reach(const char *query);
 
 typedef struct {
     const char *name;

@@ -132,6 +132,12 @@ TEST(a_check_names_the_place)
     assert_ok(promql_check("f(a{l=')'}[5m], `\n(`) # (", &error), &error);
 }
 
+TEST(ranges_and_offsets_add_up_to_the_reach)
+{
+    assert_int_equal(promql_reach("a{l='[5m]'} + b"), 0);
+    assert_int_equal(promql_reach("max_over_time(rate(a[90s] offset 1m)[1h:1m] offset 1d)"), 90 + 60 + 3600 + 86400);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -141,6 +147,7 @@ int main(void)
         cmocka_unit_test(needs_follow_chains_and_end_at_cycles),
         cmocka_unit_test(a_query_that_doubles_at_each_level_is_refused),
         cmocka_unit_test(a_check_names_the_place),
+        cmocka_unit_test(ranges_and_offsets_add_up_to_the_reach),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

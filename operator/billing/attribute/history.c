@@ -93,12 +93,20 @@ const char *history_project(const NamespaceHistory *history, int64_t hour, const
     return billed && !held->since ? billed : held->project;
 }
 
-bool history_shows(const NamespaceHistory *history, int64_t hour, const Resident *resident)
+static bool is_kin(const NamespaceHistory *history, const NamespaceSpan *span, const Resident *resident)
 {
-    const NamespaceSpan *span = span_at(history, hour);
-    if (!span || text_equal(span->uid, resident->uid))
+    if (text_equal(span->uid, resident->uid))
         return true;
     while (span < last_of(history) && text_equal(span[1].uid, span->uid))
         span++;
     return awaits_uid(span) || (*resident->project && text_equal(span->project, resident->project));
+}
+
+bool history_shows(const NamespaceHistory *history, int64_t hour, const Resident *resident)
+{
+    const NamespaceSpan *last = span_at(history, hour);
+    ARRAY_FOREACH (span, history)
+        if (span <= last && (span == last || span->ended > hour) && !is_kin(history, span, resident))
+            return false;
+    return true;
 }

@@ -30,6 +30,6 @@ bool history_note(NamespaceHistory *history, const Sighting *sighting);
 const char *history_project(const NamespaceHistory *history, int64_t hour, const char *project_label,
                             const char *billed, bool corrected);
 
-/* Are the hour's charges under this name the resident's to see? A predecessor's are only if both have the same project.
- */
+/* Are the hour's charges under this name the resident's to see? A predecessor's are only if both have the same project,
+ * and an hour that both had a part in may hold either's. */
 bool history_shows(const NamespaceHistory *history, int64_t hour, const Resident *resident);

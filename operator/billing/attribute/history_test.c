@@ -42,17 +42,17 @@ TEST(an_hour_takes_what_held_at_its_end)
         {"in the same project", .sightings = {SEEN(0, "u", "a"), SEEN(1, "u", "b"), GONE(2), SEEN(3, "v", "b")},
          "abbbbb", "yyyyyy"},
         {"in one that it had left", .sightings = {SEEN(0, "u", "a"), SEEN(1, "u", "b"), SEEN(3, "v", "a")}, "abbaaa",
-         "nnnyyy"},
+         "nnnnyy"},
         {"while the operator was down", .sightings = {SEEN(0, "u", "a"), {{"v", "b"}, "label", HALF_PAST(2), AT(9)}},
-         "aabbbb", "nnyyyy"},
+         "aabbbb", "nnnyyy"},
         {"by a clock that is ahead", .sightings = {SEEN(0, "u", "a"), {{"v", "b"}, "label", AT(99), HALF_PAST(2)}},
-         "aabbbb", "nnyyyy"},
+         "aabbbb", "nnnyyy"},
         {"a mended --project-label", .sightings = {{{"u", ""}, "typo", AT(0), AT(0)}, SEEN(2, "u", "a")}, "aaaaaa",
          "yyyyyy"},
         {"after an upgrade", RELEASED("a"), {SEEN(2, "u", "b")}, "aabbbb", "yyyyyy"},
         {"deleted before it", RELEASED("a"), {GONE(1), SEEN(2, "u", "b")}, "aabbbb", "nnyyyy"},
         {"a rebuilt cluster", REBUILT, {GONE(1), SEEN(2, "u", "")}, "------", "yyyyyy"},
-        {"and then made again", REBUILT, {SEEN(1, "u", ""), SEEN(4, "v", "")}, "------", "nnnnyy"},
+        {"and then made again", REBUILT, {SEEN(1, "u", ""), SEEN(4, "v", "")}, "------", "nnnnny"},
     };
     for (const Case *row = cases; row < cases + COUNT_OF(cases); row++) {
         AUTO(array_done) NamespaceHistory history = {0};

@@ -29,3 +29,13 @@ Halt biller_enrol(Billing *billing, const KubeObjects *objects, const char *clus
         billing_rename(billing, (Alias){ALIAS_CLUSTER, ruling.own.name, *former, INT64_MAX});
     return ruling.halt;
 }
+
+bool ledger_lacks_shown_results(Ledger *ledger, const Plan *plan)
+{
+    AUTO(arena_done) Arena arena = {0};
+    AUTO(array_done) Billers billers = ledger_billers(ledger, &arena);
+    ARRAY_FOREACH (planned, &plan->models)
+        if (guard_mark_is_ahead(&planned->model->mark, &billers, billers_find(&billers, plan->cluster_name)))
+            return true;
+    return false;
+}

@@ -8,3 +8,6 @@
 /* First in a write transaction. `objects` are the CostModels. Unless it halts, it takes over from the operator's former
  * names and reads the aliases. */
 Halt biller_enrol(Billing *billing, const KubeObjects *objects, const char *cluster_uid);
+
+/* Within a transaction, for other connections than billing's: does a status show results that the ledger lacks? */
+bool ledger_lacks_shown_results(Ledger *ledger, const Plan *plan);

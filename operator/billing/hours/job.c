@@ -1,8 +1,10 @@
 #include "billing/hours/job.h"
 
+#include "base/text.h"
 #include "billing/hours/retry.h"
 #include "billing/meter/source.h"
 #include "billing/price/price.h"
+#include "ledger/enforcements.h"
 #include "ledger/lines.h"
 
 static void choose_recipe(const Billing *billing, Job *job)
@@ -21,6 +23,11 @@ static void choose_recipe(const Billing *billing, Job *job)
     RecipeChoice choice = recipe_choose(&opened, method ? &current : NULL,
                                         method && terms_count_in(&job->terms, method->unit.en, method->divisor));
     choice.recipe.selector = source_selector(billing->settings, &choice.recipe.endpoint);
+    if (hour->correction && hour->result.id) {
+        const char *former = ledger_recipe(billing->ledger, hour->result.recipe, &job->arena).selector;
+        job->former_selector = text_equal(former, choice.recipe.selector) ? NULL : former;
+    }
+    job->enforced = hour->id.start < ledger_enforced_until(billing->ledger, hour->id.cluster);
     job->frozen = choice.frozen;
     job->from_source = choice.from_source || hour->remeasure;
 
@@ -51,9 +58,13 @@ static int measure(Job *job, Error *error)
     AUTO(source_done) Source source = {0};
     if (source_open(&source, job->settings, job->client, &job->recipe.endpoint, error) < 0)
         return -1;
-    Measurement measurement = {&job->recipe, job->hour.id.cluster, job->hour.id.start,
-                               tariff_needs_labels(&job->terms.tariff), job->from_source};
-    if (meter_measure(&source.prom, &measurement, &job->usage, &job->rewritten, error) == 0)
+    Measurement measurement = {&job->recipe,       job->hour.id.cluster,
+                               job->hour.id.start, tariff_needs_labels(&job->terms.tariff),
+                               job->enforced,      job->from_source};
+    Prom former = source.prom;
+    former.selector = job->former_selector;
+    if ((!job->former_selector || meter_measure(&former, &measurement, &job->unnarrowed, &job->rewrite, error) == 0) &&
+        meter_measure(&source.prom, &measurement, &job->usage, &job->rewrite, error) == 0)
         return 0;
     if (*job->recipe.selector)
         error_prefix(error, "with the selector {%.100s}", job->recipe.selector);
@@ -98,6 +109,7 @@ void job_freep(Job **pointer)
     if (job->threaded)
         pthread_join(job->thread, NULL);
     usage_done(&job->usage);
+    usage_done(&job->unnarrowed);
     arena_done(&job->arena);
     free(job);
 }

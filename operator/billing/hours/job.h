@@ -17,13 +17,15 @@ typedef struct {
     const char *recipe_text;
     Recipe recipe;
     bool frozen; /* the method now has another unit, so this is the recipe that the hour was opened with */
-    bool from_source;
-    bool outdated;  /* a spec has changed since it began, perhaps to mend what it is about to fail on */
-    bool abandoned; /* the ledger that it was prepared from has been closed */
+    bool from_source, enforced;  /* as in Measurement */
+    const char *former_selector; /* of the stored result, if a correction measures it again with another; else NULL */
+    bool outdated;               /* a spec has changed since it began, perhaps to mend what it is about to fail on */
+    bool abandoned;              /* the ledger that it was prepared from has been closed */
 
     /* The thread's, until `finished`. */
     Usage usage;
-    bool rewritten; /* Prometheus has other rules than we wrote */
+    Usage unnarrowed; /* what `former_selector` gives now */
+    Rewrite rewrite;
     Error error;
     atomic_bool finished;
 

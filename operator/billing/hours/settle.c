@@ -1,8 +1,10 @@
 #include "billing/hours/settle.h"
 
+#include "base/timestamp.h"
 #include "billing/attribute/namespaces.h"
 #include "billing/hours/settlement.h"
 #include "ledger/corrections.h"
+#include "ledger/enforcements.h"
 #include "ledger/lines.h"
 
 static const char *describe_correction(Ledger *ledger, int64_t id, Arena *arena)
@@ -35,6 +37,7 @@ static Attempt gather(const Billing *billing, Job *job, const Hour *hour)
         .fresh = {job->terms, job->reprice ? ledger_recipe(ledger, hour->recipe, arena) : job->recipe},
         .failure = job->error.kind ? &job->error : NULL,
         .usage = &job->usage,
+        .unnarrowed = job->former_selector ? &job->unnarrowed.coverage : NULL,
         .reprice = job->reprice,
         .outdated = job->outdated,
         .correction = hour->correction ? describe_correction(ledger, hour->correction, arena) : "",
@@ -59,9 +62,6 @@ static void store(Ledger *ledger, const Job *job, const Hour *before, Settlement
     if (settlement->correction_failure)
         ledger_fail_correction(ledger, before->correction, settlement->correction_failure);
     ledger_save_hour(ledger, hour);
-    /* The rules may be mended within the open hour, whose recorded series would then pass for sound. */
-    if (job->rewritten)
-        ledger_distrust_records(ledger, hour->id.cluster, hour->id.key);
 }
 
 Hour job_settle(const Billing *billing, Job *job)
@@ -75,5 +75,7 @@ Hour job_settle(const Billing *billing, Job *job)
 
     AUTO(settlement_done) Settlement settlement = settlement_decide(&attempt, &job->arena);
     store(billing->ledger, job, &hour, &settlement);
+    if (job->rewrite == RULE_ENFORCED)
+        ledger_save_enforcement(billing->ledger, hour.id.cluster, hour_of(billing->now) + HOUR);
     return settlement.hour;
 }

@@ -62,8 +62,12 @@ static const char *loss_in(const Attempt *attempt)
     const Revision *stored = &attempt->hour->result;
     const Coverage *fresh = &attempt->usage->coverage;
     const Recipe *was = &attempt->stored.recipe, *is = &attempt->fresh.recipe;
-    bool same_series = text_equal(was->selector, is->selector) || !attempt->hour->correction;
-    bool same_coverage = same_series && recipe_same_coverage(was, is);
+    bool same_coverage = recipe_same_coverage(was, is);
+    /* Another selector may rightly find less, or nothing, as long as the hour is still there for the former one. */
+    if (attempt->unnarrowed)
+        return coverage_includes(attempt->unnarrowed, &stored->coverage, same_coverage)
+                   ? NULL
+                   : "Prometheus no longer has every minute that was billed";
     if (!same_coverage && coverage_phase(fresh, false) == PHASE_NO_DATA)
         return "the changed queries give nothing for this hour: check them, and that Prometheus still holds it";
     if (!coverage_includes(fresh, &stored->coverage, same_coverage))
@@ -74,9 +78,9 @@ static const char *loss_in(const Attempt *attempt)
         return "Prometheus no longer has the price labels";
 
     int64_t slack = was->records.count && coverage_busy(fresh) ? RECORDING_LAG : 0;
-    /* Usage may go only because a correction says that the query or the selector was wrong. */
+    /* Usage may go only because a correction says that the query was wrong. */
     if (coverage_busy(fresh) + slack >= coverage_busy(&stored->coverage) ||
-        (attempt->hour->correction && !(same_series && recipe_same_usage(was, is))))
+        (attempt->hour->correction && !recipe_same_usage(was, is)))
         return NULL;
     return "the usage query no longer gives all the minutes that were billed";
 }
@@ -143,7 +147,7 @@ static int settle_usage(const Attempt *attempt, Settlement *settlement, Arena *a
         keep_result(attempt, arena_printf(arena, "the stored result stays, as %s", refusal), hour, arena);
     } else {
         Phase phase = coverage_phase(&usage->coverage, tariff_needs_labels(&attempt->fresh.terms.tariff));
-        if (phase != PHASE_NO_DATA && revise(attempt, phase, settlement, arena, error) < 0)
+        if ((phase != PHASE_NO_DATA || hour->result.id) && revise(attempt, phase, settlement, arena, error) < 0)
             return -1;
         hour->phase = phase;
         hour->message = explain(attempt, "", &usage->coverage, usage->note, arena);

@@ -13,14 +13,15 @@ typedef struct {
 } Basis;
 
 typedef struct {
-    const Hour *hour;       /* as the ledger has it */
-    Basis stored;           /* of its present result, if it has one */
-    Basis fresh;            /* of this try */
-    const Error *failure;   /* of the measurement, or NULL */
-    const Usage *usage;     /* unless it failed; attributed and sorted */
-    bool reprice;           /* the usage is the stored one */
-    bool outdated;          /* a spec has been edited since the try began */
-    const char *correction; /* "NAME: REASON" of the one that the hour has yet to carry out */
+    const Hour *hour;           /* as the ledger has it */
+    Basis stored;               /* of its present result, if it has one */
+    Basis fresh;                /* of this try */
+    const Error *failure;       /* of the measurement, or NULL */
+    const Usage *usage;         /* unless it failed; attributed and sorted */
+    const Coverage *unnarrowed; /* if a correction has another selector than the result: what the former one sees now */
+    bool reprice;               /* the usage is the stored one */
+    bool outdated;              /* a spec has been edited since the try began */
+    const char *correction;     /* "NAME: REASON" of the one that the hour has yet to carry out */
     const Timing *timing;
     int64_t now;
 } Attempt;

@@ -9,7 +9,7 @@ static const Timing TIMING = {.retry_interval = 5 * MINUTE, .late_data_window = 
 typedef struct {
     const char *steps; /* as in Coverage; NULL for a query that fails, and "=" to price the stored usage again */
     const char *price; /* for a card-hour; 4 if NULL */
-    const char *query, *coverage, *selector, *unit, *currency;
+    const char *query, *coverage, *unnarrowed, *unit, *currency;
     bool corrected, outdated, unlabelled;
     int day; /* how many have passed since the first try */
 } Try;
@@ -18,7 +18,7 @@ static Basis basis_of(const Try *try)
 {
     return (Basis){{text_or(try->currency, "USD"), "UTC", text_or(try->unit, "h"), 1, 0,
                     .tariff.price = testing_decimal(text_or(try->price, "4"))},
-                   {.usage.query = text_or(try->query, "cards"), .coverage = try->coverage, .selector = try->selector}};
+                   {.usage.query = text_or(try->query, "cards"), .coverage = try->coverage}};
 }
 
 static Usage usage_of(const Try *try, Arena *arena)
@@ -47,6 +47,7 @@ static const char *settle_all(const Try *tries, size_t count, Arena *arena, cons
         hour.correction = try->corrected ? 7 : hour.correction;
         attempt.usage = &usage;
         attempt.failure = try->steps ? NULL : &(Error){ERROR_FAILED, .message = "HTTP 503"};
+        attempt.unnarrowed = try->unnarrowed ? &(Coverage){try->unnarrowed, .checked = true} : NULL;
         attempt.fresh = basis_of(try);
         attempt.outdated = try->outdated;
         attempt.now = AT(2 + 24 * try->day);
@@ -193,9 +194,19 @@ TEST(a_correction_adds_a_revision_or_says_why_not)
          ""},
         {"a selector finds less",
          2,
-         {TRY("bbbb"), TRY("bccc", .selector = "c='e'", .corrected = true)},
+         {TRY("bbbb"), TRY("bccc", .unnarrowed = "bbbb", .corrected = true)},
          "Billed, final, #2 1 (-3) correction typo: agreed",
          ""},
+        {"or nothing",
+         2,
+         {TRY("bbbb"), TRY("----", .unnarrowed = "bbbb", .corrected = true)},
+         "NoData, tried again, #2 0 (-4) correction typo: agreed",
+         "neither"},
+        {"in an hour that is half gone",
+         2,
+         {TRY("bbbb"), TRY("--bb", .unnarrowed = "--bb", .corrected = true)},
+         "Billed, final, #1 4 (4) first measurement, correction failed",
+         "no longer has"},
         {"coverage was tightened",
          2,
          {TRY("bbcc"), TRY("bu-c", .coverage = "c", .corrected = true)},

@@ -60,23 +60,22 @@ static void add_clock_time(int64_t moment, Buffer *message)
     buffer_append(message, timestamp_format(moment).text + strlen("2026-12-03T"), moment % MINUTE ? 8 : 5);
 }
 
-void steps_describe(const char *steps, const char *sound, int64_t hour, Buffer *message)
+void steps_describe(const char *steps, const char *sound, int64_t start, int64_t step, Buffer *message)
 {
-    int64_t step = HOUR / (int64_t)strlen(steps);
-    int gaps = 0;
+    int spans = 0;
     for (size_t at = strspn(steps, sound); steps[at]; at += strspn(steps + at, sound)) {
         size_t first = at;
         at += strcspn(steps + at, sound);
-        if (++gaps > SPANS_NAMED)
+        if (++spans > SPANS_NAMED)
             continue;
-        buffer_add(message, gaps > 1 ? ", " : "");
-        add_clock_time(hour + (int64_t)first * step, message);
+        buffer_add(message, spans > 1 ? ", " : "");
+        add_clock_time(start + (int64_t)first * step, message);
         buffer_add_char(message, '-');
-        add_clock_time(hour + (int64_t)at * step, message);
+        add_clock_time(start + (int64_t)at * step, message);
     }
     buffer_add(message, " UTC");
-    if (gaps > SPANS_NAMED)
-        buffer_printf(message, " and in %d more gaps", gaps - SPANS_NAMED);
+    if (spans > SPANS_NAMED)
+        buffer_printf(message, " and in %d more gaps", spans - SPANS_NAMED);
 }
 
 void coverage_explain(const Coverage *coverage, bool needs_labels, int64_t hour, Buffer *message)
@@ -97,7 +96,7 @@ void coverage_explain(const Coverage *coverage, bool needs_labels, int64_t hour,
     if (has_outages(coverage)) {
         buffer_separate(message, "; ");
         buffer_add(message, "no coverage for ");
-        steps_describe(coverage->steps, COVERED, hour, message);
+        steps_describe(coverage->steps, COVERED, hour, HOUR / (int64_t)strlen(coverage->steps), message);
         buffer_add(message, ", so only what was seen is billed: check the exporter's scrapes at that time");
     }
     if (coverage->unlabelled && needs_labels) {

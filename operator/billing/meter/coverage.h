@@ -15,7 +15,7 @@ Phase coverage_phase(const Coverage *coverage, bool needs_labels);
 /* Appends what is missing and what to do about it; nothing for a Billed hour. */
 void coverage_explain(const Coverage *coverage, bool needs_labels, int64_t hour, Buffer *message);
 /* Appends the times of the steps whose character is none of `sound`: "00:15-00:30, 00:45-01:00 UTC". */
-void steps_describe(const char *steps, const char *sound, int64_t hour, Buffer *message);
+void steps_describe(const char *steps, const char *sound, int64_t start, int64_t step, Buffer *message);
 
 /* Did `fresh` see all that `stored` did? Their steps may differ in length. Unless they had the same coverage query,
  * only the steps with usage can tell. */

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "base/timestamp.h"
 #include "billing/meter/coverage.h"
 
 enum { SERIES_NAMED = 4, SERIES_SIZE = 160 };
@@ -11,10 +10,10 @@ enum { SERIES_NAMED = 4, SERIES_SIZE = 160 };
 #define SILENT "-"
 #define ANSWERS "a"
 
-Answered answered_new(int64_t hour, int64_t step)
+Answered answered_new(int64_t start, int64_t end, int64_t step)
 {
-    Answered answered = {.hour = hour, .step = step};
-    for (int64_t i = 0; i < HOUR / step; i++)
+    Answered answered = {.start = start, .end = end, .step = step};
+    for (int64_t i = 0; i < (end - start) / step; i++)
         buffer_add(&answered.steps, SILENT);
     return answered;
 }
@@ -22,7 +21,7 @@ Answered answered_new(int64_t hour, int64_t step)
 void answered_add(Answered *answered, const PromSeries *series)
 {
     ARRAY_FOREACH (point, &series->points)
-        answered->steps.data[(point->time - answered->hour) / answered->step - 1] = *ANSWERS;
+        answered->steps.data[(point->time - answered->start) / answered->step - 1] = *ANSWERS;
     if (!series->points.count || answered->more)
         return;
 
@@ -41,6 +40,11 @@ void answered_add(Answered *answered, const PromSeries *series)
         map_entry(&answered->series, shown);
 }
 
+bool answered_ever(const Answered *answered)
+{
+    return strchr(answered->steps.data, *ANSWERS);
+}
+
 bool answered_throughout(const Answered *answered)
 {
     return !strchr(answered->steps.data, *SILENT);
@@ -54,11 +58,11 @@ void answered_done(Answered *answered)
 
 void gaps_describe(const Answered *gaps, Buffer *missing)
 {
-    if (!strchr(gaps->steps.data, *ANSWERS))
+    if (!answered_ever(gaps))
         return;
     buffer_separate(missing, "; ");
     buffer_add(missing, "usage is missing for ");
-    steps_describe(gaps->steps.data, SILENT, gaps->hour, missing);
+    steps_describe(gaps->steps.data, SILENT, gaps->start, gaps->step, missing);
     buffer_add(missing, ", so only what was seen is billed: meter.gaps gives");
     MAP_FOREACH (series, &gaps->series)
         buffer_printf(missing, " {%s}", series->key);
@@ -79,14 +83,15 @@ void gaps_describe_unrecorded(const char *record, const Answered *expression, co
     AUTO(buffer_done) Buffer steps = {0};
     const char *wanted = expression->steps.data, *had = recorded->steps.data;
     for (size_t at = 0; wanted[at]; at++) {
-        bool lacking = wanted[at] == *ANSWERS && had[at] == *SILENT && !is_lag(wanted, had, at, recorded->step);
+        bool lacking = (int64_t)at * recorded->step >= RECORDING_LAG && wanted[at] == *ANSWERS && had[at] == *SILENT &&
+                       !is_lag(wanted, had, at, recorded->step);
         buffer_add(&steps, lacking ? SILENT : ANSWERS);
     }
     if (!strchr(steps.data, *SILENT))
         return;
     buffer_separate(missing, "; ");
     buffer_printf(missing, "%s was not recorded for ", record);
-    steps_describe(steps.data, ANSWERS, recorded->hour, missing);
-    buffer_add(missing, ", and cannot be written out where it is used with a range, an offset or @: use it bare, or "
-                        "with plain matchers");
+    steps_describe(steps.data, ANSWERS, recorded->start, recorded->step, missing);
+    buffer_add(missing, ", and cannot be written out where it is used with a range, an offset, @ or a label that its "
+                        "expr does not give");
 }

@@ -1,5 +1,6 @@
 #include "billing/meter/gaps.h"
 
+#include "billing/meter/coverage.h"
 #include "billing/meter/testing.h"
 
 TEST(gaps_give_their_minutes_and_their_first_series)
@@ -17,7 +18,7 @@ TEST(gaps_give_their_minutes_and_their_first_series)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         AUTO(arena_done) Arena arena = {0};
-        AUTO(answered_done) Answered gaps = answered_new(AT(0), HOUR / 4);
+        AUTO(answered_done) Answered gaps = answered_new(AT(0), AT(1), HOUR / 4);
         AUTO(buffer_done) Buffer missing = {0};
         for (const char *const *words = cases[i].series; *words; words++) {
             AUTO(prom_series_done) PromSeries series = testing_series(*words, &arena);
@@ -33,7 +34,7 @@ TEST(gaps_give_their_minutes_and_their_first_series)
 
 static Answered between(int first_minute, int end_minute)
 {
-    Answered answered = answered_new(AT(0), MINUTE);
+    Answered answered = answered_new(AT(0) - RECORDING_LAG, AT(1), MINUTE);
     for (int minute = first_minute; minute < end_minute; minute++)
         answered_add(&answered, &(PromSeries){.points = {&(PromPoint){AT(0) + (minute + 1) * MINUTE, "1"}, 1, 0}});
     return answered;
@@ -50,8 +51,9 @@ TEST(a_record_is_missed_unless_its_rule_only_lagged)
         {"nothing to record", {0, 0}, {0, 0}, NULL},
         {"a series appears", {20, 60}, {22, 60}, NULL},
         {"in the last minute", {59, 60}, {0, 0}, NULL},
-        {"before the rule", {0, 60}, {0, 0}, "00:00-01:00"},
-        {"the rule begins", {0, 60}, {1, 60}, "00:00-00:01"},
+        {"in the first minute", {0, 60}, {1, 60}, NULL},
+        {"before the rule", {-2, 60}, {0, 0}, "00:00-01:00"},
+        {"the rule begins", {-2, 60}, {1, 60}, "00:00-00:01"},
         {"too late for a lag", {20, 60}, {23, 60}, "00:20-00:23"},
         {"a short series is never recorded", {20, 21}, {0, 0}, "00:20-00:21"},
         {"the rule stops", {0, 60}, {0, 59}, "00:59-01:00"},

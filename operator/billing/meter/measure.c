@@ -1,5 +1,7 @@
 #include "billing/meter/measure.h"
 
+#include <string.h>
+
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "billing/meter/coverage.h"
@@ -48,7 +50,7 @@ static int measure(const Prom *prom, const Measurement *measurement, const Recip
                    Usage *usage, Error *error)
 {
     AUTO(tally_freep) Tally *tally = tally_new(recipe, measurement->cluster, measurement->hour);
-    Gaps gaps = {answered_new(measurement->hour, recipe->step), measurement};
+    Gaps gaps = {answered_new(measurement->hour, measurement->hour + HOUR, recipe->step), measurement};
     bool shared = text_equal(recipe->labels.query, recipe->usage.query);
     /* Coverage and gaps are asked first. Data that arrives between the queries then makes the hour Partial, and it is
      * measured again; the other way round, they would vouch for usage that was never seen. */
@@ -85,8 +87,7 @@ static int measure_source(const Prom *prom, const Measurement *measurement, Usag
     AUTO(arena_done) Arena arena = {0};
     AUTO(buffer_done) Buffer missing = {0};
     Recipe expanded;
-    if (recipe_expand(measurement->recipe, &arena, &expanded, error) < 0 ||
-        records_describe_missing(prom, measurement->recipe, &expanded, measurement->hour, &missing, error) < 0 ||
+    if (records_write_out(prom, measurement->recipe, measurement->hour, &arena, &expanded, &missing, error) < 0 ||
         measure(prom, measurement, &expanded, &missing, usage, error) < 0)
         return error_wrap(error, "with the rules written out");
     return 0;
@@ -115,9 +116,17 @@ static int take(Usage *chosen, Usage *usage)
     return 0;
 }
 
-int meter_measure(const Prom *prom, const Measurement *measurement, Usage *usage, bool *rewritten, Error *error)
+static void add_missing(Usage *usage, const char *more)
+{
+    const char *known = usage->coverage.missing;
+    if (*more && !strstr(known, more))
+        usage->coverage.missing = arena_printf(&usage->arena, "%s%s%s", known, *known ? "; " : "", more);
+}
+
+int meter_measure(const Prom *prom, const Measurement *measurement, Usage *usage, Rewrite *rewrite, Error *error)
 {
     const Recipe *recipe = measurement->recipe;
+    *rewrite = RULE_AS_WRITTEN;
     if (!recipe->records.count)
         return measure_recorded(prom, measurement, usage, error);
     if (measurement->from_source)
@@ -126,18 +135,24 @@ int meter_measure(const Prom *prom, const Measurement *measurement, Usage *usage
     AUTO(usage_done) Usage recorded = {0};
     if (measure_recorded(prom, measurement, &recorded, error) < 0)
         return -1;
-    bool any = coverage_phase(&recorded.coverage, false) != PHASE_NO_DATA;
-    RulesState rules = any ? records_rules(prom, recipe) : RULES_UNKNOWN;
-    if ((*rewritten = rules == RULES_REWRITTEN))
-        return measure_source(prom, measurement, usage, error);
-    bool whole = rules == RULES_AS_WRITTEN && spans_the_hour(&recorded, measurement->needs_labels);
-    if (whole && records_of_gaps_ran(prom, recipe, measurement->hour, &whole, error) < 0)
+    bool any = coverage_phase(&recorded.coverage, false) != PHASE_NO_DATA, ran = false;
+    bool rules_known = any && records_rewrite(prom, recipe, rewrite);
+    bool doubted = *rewrite != RULE_AS_WRITTEN || measurement->enforced;
+    if (any && records_ran(prom, recipe, measurement->hour, &ran, error) < 0)
         return -1;
-    if (whole)
+    if (rules_known && !doubted && ran && spans_the_hour(&recorded, measurement->needs_labels))
         return take(&recorded, usage);
 
     AUTO(usage_done) Usage source = {0};
     if (measure_source(prom, measurement, &source, error) < 0)
         return -1;
-    return take(source_is_missing(&recorded.coverage, &source.coverage) ? &recorded : &source, usage);
+    if (!source_is_missing(&recorded.coverage, &source.coverage))
+        return take(&source, usage);
+    if (!ran)
+        add_missing(&recorded, source.coverage.missing);
+    if (doubted)
+        add_missing(&recorded,
+                    "the rules were not loaded as they are written, and the exporter's own series are not all "
+                    "there, so what the rules recorded is billed: see RulesLoaded");
+    return take(&recorded, usage);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "billing/meter/recipe.h"
+#include "billing/meter/rewrite.h"
 #include "ledger/format/usage.h"
 #include "prom/prom.h"
 
@@ -10,9 +11,10 @@ typedef struct {
     const char *cluster;
     int64_t hour;
     bool needs_labels; /* the price has label overrides */
+    bool enforced;     /* enforcedNamespaceLabel has been seen on the cluster during the hour, or after it */
     bool from_source;  /* ignore the recorded series, as the rule that wrote them may have been wrong */
 } Measurement;
 
 /* Reads the recorded series if they span the hour and their rules are loaded as we wrote them. Otherwise it reads the
- * exporter's own, through the expanded rules. Sets `rewritten` if it finds that they are not. */
-int meter_measure(const Prom *prom, const Measurement *measurement, Usage *usage, bool *rewritten, Error *error);
+ * exporter's own, through the expanded rules. Sets `rewrite` to what it has seen of the rules. */
+int meter_measure(const Prom *prom, const Measurement *measurement, Usage *usage, Rewrite *rewrite, Error *error);

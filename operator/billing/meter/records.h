@@ -1,17 +1,19 @@
-/* Asks Prometheus whether a recipe's recorded series can be trusted. */
+/* Asks Prometheus how far a recipe's records can be trusted, and how far they can be written out. */
 #pragma once
 
 #include "base/buffer.h"
+#include "billing/meter/rewrite.h"
 #include "ledger/format/recipe.h"
 #include "prom/prom.h"
 
-typedef enum { RULES_AS_WRITTEN, RULES_UNKNOWN, RULES_REWRITTEN } RulesState;
+/* Sets the worst that has become of their rules. A server that refuses to list rules, or lists none of ours, passes.
+ * Returns false if it fails instead, so that nothing is known. */
+bool records_rewrite(const Prom *prom, const Recipe *recipe, Rewrite *rewrite);
+/* Do the records have series throughout, where an answer would not show that they lack some? That is so in meter.gaps,
+ * whose silence must mean something, and in a usage query that looks back. */
+int records_ran(const Prom *prom, const Recipe *recipe, int64_t hour, bool *ran, Error *error);
 
-/* A server that refuses to list its rules, or lists none of ours, passes. One that fails leaves it unknown. */
-RulesState records_rules(const Prom *prom, const Recipe *recipe);
-/* Has each record that meter.gaps names got series at every step? If not, its silence says nothing. */
-int records_of_gaps_ran(const Prom *prom, const Recipe *recipe, int64_t hour, bool *ran, Error *error);
-/* Appends to `missing` the times at which a record that is still named in `expanded` should have series, and has none.
- */
-int records_describe_missing(const Prom *prom, const Recipe *recipe, const Recipe *expanded, int64_t hour,
-                             Buffer *missing, Error *error);
+/* The recipe with its records written out for one hour, in the arena. Appends to `missing` the times at which a record
+ * that has to stay a name should have series, and has none. */
+int records_write_out(const Prom *prom, const Recipe *recipe, int64_t hour, Arena *arena, Recipe *expanded,
+                      Buffer *missing, Error *error);

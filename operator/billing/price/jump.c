@@ -45,9 +45,10 @@ static void compare_overrides(Jumps *jumps, const Price *was, const Price *is)
     ARRAY_FOREACH (override, &is->tariff.overrides) {
         const char *part = describe(override, jumps->arena);
         const Override *earlier = map_remove(&former, part);
-        if (earlier)
-            compare(jumps, is, part, earlier->price, override->price);
+        compare(jumps, is, part, earlier ? earlier->price : was->tariff.price, override->price);
     }
+    MAP_FOREACH (gone, &former)
+        compare(jumps, is, gone->key, ((const Override *)gone->value)->price, is->tariff.price);
 }
 
 Strings price_jumps(const CostModel *before, const CostModel *after, int64_t hour, Arena *arena)

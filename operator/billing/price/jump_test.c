@@ -20,7 +20,9 @@ TEST(a_factor_of_ten_in_a_price_in_force_is_a_jump)
         {AT_PRICE("2") ", " AT_PRICE("3, from: 2026-12-01"), AT_PRICE("200") ", " AT_PRICE("3, from: 2026-12-01"),
          NULL},
         {AT_PRICE(LAB("1.5")), AT_PRICE(LAB("15")), "i/M for namespace in (lab) goes from 1.5 to 15"},
-        {AT_PRICE("2"), AT_PRICE(LAB("0")), NULL},
+        {AT_PRICE("2"), AT_PRICE(LAB("1")), NULL},
+        {AT_PRICE("2"), AT_PRICE(LAB("200")), "(lab) goes from 2 to 200"},
+        {AT_PRICE(LAB("0.1")), AT_PRICE("2"), "(lab) goes from 0.1 to 2"},
         {"", AT_PRICE("200"), NULL},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -1,6 +1,7 @@
 #include "finance/bill/conclude.h"
 
 #include "base/zone.h"
+#include "billing/hours/enrol.h"
 
 static int record(const Month *month, const Map *records, const Strings *changed, const char *location, Error *error)
 {
@@ -9,6 +10,8 @@ static int record(const Month *month, const Map *records, const Strings *changed
         return -1;
     const TimeText name = date_format_month(month->first_day);
     ledger_begin(ledger, LEDGER_WRITE);
+    if (ledger_lacks_shown_results(ledger, month->plan))
+        ledger_abort(ledger, &(Error){ERROR_CONFLICT, .message = "it lacks results that a CostModel shows"});
     ARRAY_FOREACH (key, changed)
         ledger_save_final_bill(ledger, month->plan->cluster_name, name.text, *key, map_get(records, *key));
     return ledger_end(ledger, error);

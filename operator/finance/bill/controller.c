@@ -8,7 +8,7 @@
 #include "base/thread.h"
 #include "base/zone.h"
 #include "billing/attribute/namespaces.h"
-#include "billing/hours/guard.h"
+#include "billing/hours/enrol.h"
 #include "billing/plan/snapshot.h"
 #include "billing/status/summary.h"
 #include "finance/bill/conclude.h"
@@ -175,16 +175,9 @@ static void delete_strays(Pass *pass)
  * it. */
 static int ledger_is_behind(const Pass *pass, Error *error)
 {
-    AUTO(arena_done) Arena arena = {0};
     ledger_begin(pass->ledger, LEDGER_READ);
-    AUTO(array_done) Billers billers = ledger_billers(pass->ledger, &arena);
-    if (ledger_end(pass->ledger, error) < 0)
-        return -1;
-    const Biller *own = billers_find(&billers, pass->snapshot.plan.cluster_name);
-    ARRAY_FOREACH (planned, &pass->snapshot.plan.models)
-        if (guard_mark_is_ahead(&planned->model->mark, &billers, own))
-            return 1;
-    return 0;
+    bool behind = ledger_lacks_shown_results(pass->ledger, &pass->snapshot.plan);
+    return ledger_end(pass->ledger, error) < 0 ? -1 : behind;
 }
 
 /* Newest first. Deleting comes last, so that a charge that moves is never on no Bill. */

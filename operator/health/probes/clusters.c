@@ -13,7 +13,7 @@ static bool add_terms(const char *query, Arena *arena, Map *terms)
     Selectors selectors = selectors_of(query, arena);
     ARRAY_FOREACH (selector, &selectors) {
         ARRAY_FOREACH (matcher, &selector->matchers)
-            picks |= text_equal(matcher->label, CLUSTER_LABEL) && matcher_names_values(matcher);
+            picks |= text_equal(matcher->label, CLUSTER_LABEL) && text_equal(matcher->comparison, "=");
         map_entry(terms, selector_text(selector, selector->matchers.count, arena));
     }
     return picks;

@@ -122,6 +122,8 @@ static int64_t run_round(void *context, const char *key, Error *error)
         object = object && !object->deleting ? object : NULL;
         cJSON *status = object ? cJSON_CreateObject() : NULL;
         bool broken = object && probes_status(&prober->probes, &snapshot.plan, object, status);
+        if (probes_saw_enforcement(&prober->probes))
+            controller->environment->rules_enforced_at = clock_now();
         finish(controller, name->key, as_of, object, status, broken);
     }
     probes_end_round(&prober->probes);

@@ -41,7 +41,7 @@ TEST(rules)
     const Placement placement = {.rule_namespace = "rules", .rule_labels = *COLUMNS({"release", "a"})};
     AUTO(arena_done) Arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const RuleList list = {{.items = cases[i].rules, .count = cases[i].count}, cases[i].failure};
+        const RuleList list = {{.items = cases[i].rules, .count = cases[i].count}, .failure = cases[i].failure};
         const RuleEvidence evidence = {&list, &verdicts, .recorded = {(const char *[]){"r"}, cases[i].recorded, 0}};
         assert_finding(rules_judge(&item, evidence, &placement, &arena), cases[i].expected);
     }

@@ -137,11 +137,11 @@ static Finding examine(Reading *reading, const Recipe *recipe)
         }
     }
     reading->presence = seen.presence;
-    Finding finding = explain(reading, &seen);
-    if (finding.severity == SEVERITY_BROKEN)
-        return finding;
     Finding fault = check_gaps(reading);
-    if (!fault.severity && seen.usage.any)
+    if (fault.severity)
+        return fault;
+    Finding finding = explain(reading, &seen);
+    if (finding.severity != SEVERITY_BROKEN && seen.usage.any)
         fault = clusters_check(probe, recipe, &reading->expanded);
     return fault.severity ? fault : finding;
 }

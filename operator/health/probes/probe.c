@@ -181,7 +181,9 @@ static const char *describe_rewrite(const ReplyReader *reader, const cJSON *grou
 {
     Probe *probe = reader->probe;
     const char *expression = pairs_get(reader->written, json_string(rule, "name"));
-    if (!expression || !rule_is_rewritten(group, rule, expression, probe->prom.selector))
+    Rewrite rewrite = expression ? rule_rewrite(group, rule, expression, probe->prom.selector) : RULE_AS_WRITTEN;
+    probe->rules->enforced |= rewrite == RULE_ENFORCED;
+    if (rewrite == RULE_AS_WRITTEN)
         return NULL;
     const cJSON *labels = json_member(rule, "labels");
     return arena_printf(&probe->arena, "%.200s%s%.100s", json_string(rule, "query"),
@@ -201,6 +203,16 @@ static int on_group(void *context, const cJSON *group, Error *error)
                 name, arena_strdup(arena, json_string(rule, "name")), arena_strdup(arena, json_string(rule, "health")),
                 steady_text(json_string(rule, "lastError"), arena), describe_rewrite(reader, group, rule)};
     return check_size(reader, probe->rules->rules.count * sizeof(LoadedRule), error);
+}
+
+bool probes_saw_enforcement(const Probes *probes)
+{
+    MAP_FOREACH (entry, &probes->round) {
+        const Probe *probe = entry->value;
+        if (probe->rules && probe->rules->enforced)
+            return true;
+    }
+    return false;
 }
 
 const RuleList *probe_rules(Probe *probe, const Pairs *written)

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     ARRAY(LoadedRule) rules;
     const char *failure; /* NULL if the server listed them */
+    bool enforced;       /* one of ours is RULE_ENFORCED */
 } RuleList;
 
 typedef struct {
@@ -43,6 +44,7 @@ typedef struct {
 
 /* Never fails: see `down`. The probe refers to the endpoint, and lives until the round ends. */
 Probe *probes_get(Probes *probes, const Endpoint *endpoint);
+bool probes_saw_enforcement(const Probes *probes);
 void probes_end_round(Probes *probes);
 void probes_done(Probes *probes);
 
