@@ -1,8 +1,13 @@
 """`doctor`, on the catalog's HAMi item and on small ones."""
 
+import struct
+from dataclasses import dataclass
+
+import pytest
+
 from lab import hami, objects
 from lab.api import Ref
-from lab.clock import MINUTE, now
+from lab.clock import HOUR, MINUTE, now
 from lab.objects import billing_item, cost_model, item_ref, method, price, rule_ref
 from lab.operator import command, flag_words
 from lab.samples import Series, Span, card
@@ -168,3 +173,89 @@ def test_a_pod_that_has_just_ended_is_only_a_warning(lab):
     lab.api.apply(billing_item("cards"), cost_model(None, price("cards", 1)))
 
     assert "team/job" in line(doctor(lab), "warning pods")
+
+
+@dataclass(frozen=True)
+class Scraped(Span):
+    """A series with a sample at each `interval` before its end, and no stale marker."""
+
+    interval: int
+
+    def samples(self):
+        return [(moment, struct.pack("<d", self.value)) for moment in range(self.end, self.start, -self.interval)]
+
+
+def scraped(series, interval, value=1, age=0):
+    """For the past hour. The last sample is `age` seconds old."""
+    end = now() - age
+    return Scraped(series.between(0, 0).labels, value, end - HOUR, end, interval)
+
+
+def querying(name, query, **meter):
+    use = method(name, meter=meter)
+    use["usage"]["query"] = query
+    del use["labels"]
+    return use
+
+
+@pytest.mark.on_newest
+@pytest.mark.parametrize("age", [0, 100])
+def test_npu_scraped_every_three_minutes_is_broken_between_samples_too(lab, age):
+    chip = {"job": "npu", "vdie_id": "A", "model_name": "910B"}
+    held = Series("npu_container_info", namespace="default", pod_name="alive", **chip)
+    lab.prometheus.load(*(scraped(series, 180, age=age) for series in (held, Series("npu_chip_info_name", **chip))))
+    price_from_catalog(lab, "npu.yaml")
+
+    said = line(doctor(lab, status=1), "BROKEN windows")
+
+    assert "npu_container_info: scraped every 3m by job npu, too seldom for the window of 1m30s" in said
+
+
+@pytest.mark.on_newest
+@pytest.mark.parametrize("interval", [15, 60])
+def test_the_catalogs_windows_suit_the_usual_intervals(lab, interval):
+    start, end = around_now()
+    exported = hami.exported([hami.Job("default", "alive", hami.A100, 8, start, 7)], start, end)
+    labels = [dict(span.labels) for span in exported]
+    series = [Series(found.pop("__name__"), **found) for found in labels]
+    series += [Series(name, UUID="GPU-a", job="dcgm") for name in ("DCGM_FI_DEV_FB_USED", "DCGM_FI_DEV_GPU_UTIL", "up")]
+    series += [Series("npu_container_info", namespace="default", pod_name="alive", job="npu"), Series("up", job="npu")]
+    lab.prometheus.load(*(scraped(one, interval) for one in series), scraped(Series("up", job="unrelated"), 600))
+    for file in ("hami.yaml", "gpu.yaml", "npu.yaml"):
+        lab.api.apply(*objects.load(objects.HAMI_CATALOG.with_name(file)))
+
+    verdicts = [text.split()[0] for text in doctor(lab, status=None) if text.split()[1:2] == ["windows"]]
+
+    assert len(verdicts) >= 4
+    assert set(verdicts) == {"ok"}
+
+
+@pytest.mark.on_newest
+def test_the_windows_of_any_item_are_held_against_each_metrics_interval(lab):
+    intervals = {"minutely": 60, "slow_a": 180, "slow_b": 180}
+    held = {"resource": 'a"\\', "namespace": "team"}
+    lab.prometheus.load(*(scraped(Series(name, job=name, **held), every) for name, every in intervals.items()))
+    lab.prometheus.load(scraped(Series("up", job="minutely"), 60), scraped(Series("up", job="unrelated"), 600))
+    methods = {
+        "Rate": querying("rate", "rated"),
+        "Coverage": querying("covered", "minutely", coverage='count({__name__=~"slow_.*"})'),
+        "Gaps": querying("gapped", "minutely", gaps="max_over_time(up[30s]) == 0"),
+        "Behind": querying("behind", "minutely or max_over_time(rated[10m])"),
+        "Sound": querying("sound", "last_over_time(slow_a[7m30s])"),
+    }
+    records, parameters = {"rated": "rate(minutely[$(window)])"}, {"window": "90s"}
+    item = billing_item(
+        "own", *({**use, "name": name} for name, use in methods.items()), records=records, parameters=parameters
+    )
+    lab.api.apply(item, cost_model(None, *(price("own", 1, name) for name in methods)))
+
+    lines = doctor(lab, status=1)
+
+    assert "or parameter window to 3m30s" in line(lines, "BROKEN windows Rate")
+    assert "minutely: scraped every 1m" in line(lines, "BROKEN windows Behind")
+    assert "slow_b: scraped every 3m by job slow_b, so one lost" in line(lines, "warning windows Coverage")
+    assert "up: scraped every 1m by job minutely, too seldom for the window of 30s" in line(
+        lines, "warning windows Gaps"
+    )
+    assert "unrelated" not in "".join(lines)
+    assert line(lines, "ok windows Sound")

@@ -45,7 +45,22 @@ typedef struct {
     const char *query, *read; /* `read` is where the text that is yet to be looked at begins */
     Arena *arena;
     Selectors *found;
+    Token call; /* the last word that came before a bracket */
 } Reader;
+
+static const char *token_text(Token token, Arena *arena)
+{
+    return arena_strndup(arena, token.start, (size_t)(token.end - token.start));
+}
+
+static int64_t scan_range(const char *at, Arena *arena)
+{
+    Token opening = token_scan(at), amount = token_scan(opening.end);
+    int64_t seconds = 0;
+    if (token_is_symbol(opening, "[") && token_is_symbol(token_scan(amount.end), "]"))
+        duration_parse(token_text(amount, arena), &seconds, &(Error){0});
+    return seconds;
+}
 
 static int64_t scan_offset(const char *at, Arena *arena)
 {
@@ -55,7 +70,7 @@ static int64_t scan_offset(const char *at, Arena *arena)
     Token amount = token_scan(next.end);
     int64_t seconds = 0;
     if (token_is_word(next, "offset"))
-        duration_parse(arena_strndup(arena, amount.start, (size_t)(amount.end - amount.start)), &seconds, &(Error){0});
+        duration_parse(token_text(amount, arena), &seconds, &(Error){0});
     return seconds;
 }
 
@@ -76,6 +91,8 @@ static void read_selector(Reader *reader, const char *name)
     Token next = token_scan(reader->read);
     selector.timed = token_is_symbol(next, "[@") || token_is_word(next, "offset");
     selector.offset = scan_offset(reader->read, arena);
+    selector.range = scan_range(reader->read, arena);
+    selector.function = selector.range && reader->call.start ? token_text(reader->call, arena) : "";
     selector.matchers.items = arena_alloc(arena, written.count, sizeof(Matcher));
     ARRAY_FOREACH (matcher, &written) {
         if (!selector.metric && strcmp(matcher->label, "__name__") == 0)
@@ -91,6 +108,8 @@ static void read_selector(Reader *reader, const char *name)
 static void read_braces_before(Reader *reader, const char *end)
 {
     for (Token token; (token = token_scan(reader->read)).start < end;) {
+        if (token.kind == TOKEN_WORD && token_is_symbol(token_scan(token.end), "("))
+            reader->call = token;
         if (token_is_symbol(token, "{"))
             read_selector(reader, NULL);
         else
@@ -111,7 +130,7 @@ static int on_metric(void *context, const PromqlMetric *metric, Error *error)
 Selectors selectors_of(const char *query, Arena *arena)
 {
     AUTO(array_done) Selectors found = {0};
-    Reader reader = {query, query, arena, &found};
+    Reader reader = {query, query, arena, .found = &found};
     promql_metrics(query, on_metric, &reader, NULL);
     read_braces_before(&reader, query + strlen(query));
     Selectors selectors = {0};

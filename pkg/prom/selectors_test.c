@@ -55,9 +55,34 @@ TEST(a_selector_tells_the_names_that_it_spells_out)
     }
 }
 
+TEST(a_selector_tells_its_range_and_the_function_that_takes_it)
+{
+    static const struct {
+        const char *query, *function;
+        int64_t range;
+    } cases[] = {
+        {"sum by (a) (rate(x{b='[1m]'} [ 1m30s ] offset 1h))", "rate", 90},
+        {"y and count_over_time (({__name__=~'x|y'}[1h]))", "count_over_time", 3600},
+        {"quantile_over_time(0.5, x[5m])", "quantile_over_time", 300},
+        {"x[5m]", "", 300},
+        {"rate(y[5m]) * x", "", 0},
+        {"max_over_time(x[1h:1m])", "", 0},
+        {"max_over_time(x[1h :])", "", 0},
+        {"rate(x[", "", 0},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO(arena_done) Arena arena = {0};
+        Selectors selectors = selectors_of(cases[i].query, &arena);
+        const Selector *last = &selectors.items[selectors.count - 1];
+        assert_int_equal(last->range, cases[i].range);
+        assert_string_equal(last->function, cases[i].function);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(selectors_are_taken_apart_however_they_are_written),
-                                       cmocka_unit_test(a_selector_tells_the_names_that_it_spells_out)};
+                                       cmocka_unit_test(a_selector_tells_the_names_that_it_spells_out),
+                                       cmocka_unit_test(a_selector_tells_its_range_and_the_function_that_takes_it)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

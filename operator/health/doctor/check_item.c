@@ -1,4 +1,4 @@
-/* The links of a BillingItem: its objects and rules, then each method's usage, labels, overrides and pods. */
+/* The links of a BillingItem: its objects and rules, then each method's usage, windows, labels, overrides and pods. */
 #include <string.h>
 
 #include "api/conditions.h"
@@ -6,6 +6,7 @@
 #include "health/doctor/checkup.h"
 #include "health/doctor/generated.h"
 #include "health/doctor/overrides.h"
+#include "health/doctor/windows.h"
 #include "health/probes/rules.h"
 
 static void report_on(Checkup *checkup, const Reading *reading, const char *link, Finding finding)
@@ -30,6 +31,11 @@ void item_read(Checkup *checkup, const BillingItem *item)
     }
 }
 
+static Finding not_checked(Checkup *checkup, const char *failure)
+{
+    return (Finding){SEVERITY_WARNING, .message = arena_printf(&checkup->arena, "not checked: %s", failure)};
+}
+
 static void check_overlaps(Checkup *checkup, const Reading *reading, const Holder *holder)
 {
     ARRAY_FOREACH (other, &checkup->holders) {
@@ -52,11 +58,23 @@ static void check_holdings(Checkup *checkup, const Reading *reading, const Holde
     bool pods_here = text_equal(holder->cluster, checkup->plan.cluster_name) && map_count(&holder->holdings.pods);
     const char *failure = text_or(holder->failure, pods_here ? inventory->pods_failure : NULL);
     if (failure)
-        report_on(checkup, reading, "pods",
-                  (Finding){SEVERITY_WARNING, .message = arena_printf(&checkup->arena, "not checked: %s", failure)});
+        report_on(checkup, reading, "pods", not_checked(checkup, failure));
     else if (pods_here)
         report_on(checkup, reading, "pods", holdings_judge_pods(&holder->holdings, &inventory->pods, &checkup->arena));
     check_overlaps(checkup, reading, holder);
+}
+
+/* Also where the metrics are Missing, as they are between two samples that a window does not span. */
+static void check_windows(Checkup *checkup, const BillingItem *item, const Reading *reading)
+{
+    AUTO(array_done) Windows windows = {0};
+    const char *failure = windows_gather(reading, &checkup->plan.records, &windows);
+    const Pairs *parameters = map_get(&checkup->inventory.parameters, item->name);
+    if (failure && reading->presence != METRICS_MISSING)
+        report_on(checkup, reading, "windows", not_checked(checkup, failure));
+    else if (!failure && windows.count)
+        report_on(checkup, reading, "windows",
+                  windows_judge(&windows, parameters, reading->model != NULL, &checkup->arena));
 }
 
 /* A quota does not come and go as workloads do, so a priced key that no quota has is a mistake and not a lull. */
@@ -84,6 +102,7 @@ static void check_reading(Checkup *checkup, const BillingItem *item, const Readi
     if (!reading->model && usage.severity != SEVERITY_NOTE)
         report_on(checkup, reading, "price",
                   (Finding){SEVERITY_NOTE, .message = "no CostModel prices it here, so it is not billed"});
+    check_windows(checkup, item, reading);
     if (reading->presence != METRICS_FOUND)
         return;
 

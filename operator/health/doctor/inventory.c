@@ -10,6 +10,9 @@ static int on_item(void *context, cJSON *object, Error *error)
     if (json_get(object, "metadata.deletionTimestamp"))
         return 0;
     const BillingItem *item = *ARRAY_PUSH(&inventory->items) = billing_item_decode(object);
+    Pairs *parameters = arena_alloc(&inventory->arena, 1, sizeof *parameters);
+    *parameters = json_to_pairs(json_get(object, "spec.parameters"), &inventory->arena);
+    map_entry(&inventory->parameters, item->name)->value = parameters;
     JSON_FOREACH (condition, json_get(object, "status.conditions")) {
         if (!text_equal(json_string(condition, "status"), "False") ||
             json_integer(condition, "observedGeneration", -1) != item->generation)
@@ -88,6 +91,7 @@ void inventory_done(Inventory *inventory)
     array_done(&inventory->items);
     array_done(&inventory->models);
     map_done(&inventory->complaints);
+    map_done(&inventory->parameters);
     map_done(&inventory->projects);
     map_done(&inventory->pods);
     arena_done(&inventory->arena);

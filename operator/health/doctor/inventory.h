@@ -14,6 +14,7 @@ typedef struct {
     BillingItems items;
     CostModels models;
     Map complaints; /* "item/Type" to the message of a condition that is False for the present spec */
+    Map parameters; /* of Pairs, by item */
     Map projects;   /* each namespace to its project, or "" */
     Map pods;       /* "namespace/name" */
     const char *namespaces_failure, *pods_failure; /* why that list is not known, or NULL */
