@@ -259,3 +259,61 @@ def test_the_windows_of_any_item_are_held_against_each_metrics_interval(lab):
     )
     assert "unrelated" not in "".join(lines)
     assert line(lines, "ok windows Sound")
+
+
+EXPORTER = {"job": "dcgm", "instance": "10.0.0.1:9400", "namespace": "monitoring", "pod": "dcgm-exporter-x"}
+WORKLOADS = {
+    "honorLabels": {"namespace": "default", "pod": "alive"},
+    "exported": {"exported_namespace": "default", "exported_pod": "alive"},
+    "old style": {"pod_namespace": "default", "pod_name": "alive"},
+}
+
+
+def dcgm(metric, value, **labels):
+    return Series(f"DCGM_FI_{metric}", **{**EXPORTER, "Hostname": "n", **labels}).between(*around_now(), value)
+
+
+@pytest.mark.on_newest
+@pytest.mark.parametrize("form", WORKLOADS)
+def test_busy_cards_that_name_no_pod_are_listed(lab, form):
+    def gauge(metric, value, device, **labels):
+        return dcgm(metric, value, **{"uuid" if form == "old style" else "UUID": device}, **labels)
+
+    workload = WORKLOADS[form]
+    lab.prometheus.load(
+        gauge("DEV_GPU_UTIL", 80, "GPU-held", **workload),
+        gauge("DEV_GPU_UTIL", 80, "GPU-claimed"),
+        gauge("DEV_GPU_UTIL", 0, "GPU-idle"),
+        gauge("PROF_GR_ENGINE_ACTIVE", 0.0001, "GPU-idle"),
+        gauge("DEV_GPU_UTIL", 80, "GPU-sliced"),
+        gauge("DEV_SM_CLOCK", 1410, "GPU-sliced", vgpu="0", **workload),
+        gauge("PROF_GR_ENGINE_ACTIVE", 0.8, "GPU-mig", GPU_I_ID="1", **workload),
+        gauge("PROF_GR_ENGINE_ACTIVE", 0.8, "GPU-mig", GPU_I_ID="2"),
+        gauge("PROF_GR_ENGINE_ACTIVE", 0, "GPU-mig", GPU_I_ID="3"),
+    )
+    lab.api.apply(*objects.load(objects.HAMI_CATALOG.with_name("gpu.yaml")))
+
+    assert "them: GPU-claimed on n. For DRA" in line(doctor(lab, "gpu", status=None), "warning cards")
+    assert "them: GPU-mig instance 2 on n. " in line(doctor(lab, "mig", status=None), "warning cards")
+
+
+def test_an_exporter_that_names_no_pod_at_all_is_known_by_its_target(lab):
+    target = {**EXPORTER, "pod": "gpu-metrics-x"}
+    lab.prometheus.load(dcgm("DEV_GPU_UTIL", 80, UUID="GPU-a", **target), Series("up", **target).between(*around_now()))
+    use = querying("own", 'DCGM_FI_DEV_GPU_UTIL{exported_pod!=""}', coverage="DCGM_FI_DEV_GPU_UTIL")
+    lab.api.apply(billing_item("own", use), cost_model(None, price("own", 1)))
+
+    assert "GPU-a on n" in line(doctor(lab), "warning cards")
+
+
+def test_a_busy_card_that_hami_hands_out_is_free_only_until_hami_is_priced(lab):
+    start, end = around_now()
+    exported = hami.exported([hami.Job("default", "alive", hami.A100, 8, start, 7)], start, end)
+    lab.prometheus.load(*exported, dcgm("DEV_GPU_UTIL", 80, UUID=hami.A100.uuid))
+    lab.api.apply(*objects.load(objects.HAMI_CATALOG))
+    price_from_catalog(lab, "gpu.yaml")
+    assert hami.A100.uuid in line(doctor(lab, "gpu", status=None), "warning cards")
+
+    lab.api.apply(cost_model(None, price("gpu", 1, "Allocation"), price("hami", 1, "MemoryAllocation")))
+
+    assert line(doctor(lab, "gpu", status=None), "ok cards")

@@ -1,8 +1,10 @@
-/* The links of a BillingItem: its objects and rules, then each method's usage, windows, labels, overrides and pods. */
+/* The links of a BillingItem: its objects and rules, then each method's usage, windows, cards, labels, overrides and
+ * pods. */
 #include <string.h>
 
 #include "api/conditions.h"
 #include "base/text.h"
+#include "health/doctor/cards.h"
 #include "health/doctor/checkup.h"
 #include "health/doctor/generated.h"
 #include "health/doctor/overrides.h"
@@ -77,6 +79,25 @@ static void check_windows(Checkup *checkup, const BillingItem *item, const Readi
                   windows_judge(&windows, parameters, reading->model != NULL, &checkup->arena));
 }
 
+/* Also where the method is Idle, as it is while no card names a pod. */
+static void check_cards(Checkup *checkup, const BillingItem *item, const Reading *reading)
+{
+    CardKinds kinds = card_kinds_of(reading->expanded.usage.query, &checkup->arena);
+    if (!kinds.whole && !kinds.instances)
+        return;
+    AUTO(map_done) Map billed = {0};
+    ARRAY_FOREACH (holder, &checkup->holders)
+        if (text_equal(holder->cluster, reading->cluster->name))
+            MAP_FOREACH (device, &holder->holdings.allotted)
+                map_entry(&billed, device->key);
+    AUTO(cards_done) Cards cards = {0};
+    const char *failure = cards_gather(reading, map_get(&checkup->inventory.parameters, item->name), &cards);
+    if (failure && reading->presence != METRICS_MISSING)
+        report_on(checkup, reading, "cards", not_checked(checkup, failure));
+    else if (!failure && cards.busy.count)
+        report_on(checkup, reading, "cards", cards_judge(&cards, kinds, &billed, &checkup->arena));
+}
+
 /* A quota does not come and go as workloads do, so a priced key that no quota has is a mistake and not a lull. */
 static bool misses_quota_key(const Reading *reading)
 {
@@ -103,6 +124,7 @@ static void check_reading(Checkup *checkup, const BillingItem *item, const Readi
         report_on(checkup, reading, "price",
                   (Finding){SEVERITY_NOTE, .message = "no CostModel prices it here, so it is not billed"});
     check_windows(checkup, item, reading);
+    check_cards(checkup, item, reading);
     if (reading->presence != METRICS_FOUND)
         return;
 

@@ -3,17 +3,14 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "prom/selectors.h"
 
-/* Longer than the usual scrape intervals, and well short of the 5 minutes for which an ended series may linger. */
-#define RECENT "90s"
 #define ANY_NAMESPACE "*"
 
 /* In order of preference: `namespace` and `pod` may be those of the exporter. */
 static const char *const NAMESPACE_LABELS[] = {"pod_namespace", "exported_namespace", "podnamespace", "namespace",
                                                NULL};
 static const char *const POD_LABELS[] = {"exported_pod", "podname", "pod_name", "podName", "pod", NULL};
-static const char *const DEVICE_LABELS[] = {"device_uuid", "deviceuuid", "UUID", "vdie_id", "devID", NULL};
+static const char *const DEVICE_LABELS[] = {"device_uuid", "deviceuuid", "UUID", "uuid", "vdie_id", "devID", NULL};
 
 static const char *first_of(const Pairs *row, const char *const *labels)
 {
@@ -67,14 +64,22 @@ static const char *billed_pod(const Pairs *row, const Map *parts, Arena *arena)
     return by_device || map_has(parts, key) ? key : NULL;
 }
 
-static const char *add_holders(Probe *probe, const char *metric, const Map *parts, Holdings *holdings)
+bool selector_is_of_dcgm(const Selector *selector)
 {
+    return strcasestr(selector->metric, "dcgm_") != NULL;
+}
+
+static const char *add_holders(Probe *probe, const Selector *selector, const Map *parts, Holdings *holdings)
+{
+    const char *metric = selector->metric;
     Arena *arena = &probe->arena;
     const Answer *present = ask_holders(probe, metric);
     ARRAY_FOREACH (row, &present->rows) {
         const char *device = device_of(row, arena), *pod = billed_pod(row, parts, arena);
         if (*device && map_has(parts, device))
             map_entry(&holdings->devices, device);
+        if (*device && (pod || map_has(parts, device)) && !selector_is_of_dcgm(selector))
+            map_entry(&holdings->allotted, device);
         if (pod)
             map_entry(&holdings->pods, pod);
     }
@@ -107,9 +112,9 @@ const char *holdings_gather(const Reading *reading, Holdings *holdings)
     AUTO(map_done) Map metrics = {0};
     Selectors selectors = selectors_of(reading->expanded.usage.query, &probe->arena);
     ARRAY_FOREACH (selector, &selectors)
-        map_entry(&metrics, selector->metric);
+        map_entry(&metrics, selector->metric)->value = selector;
     MAP_FOREACH (metric, &metrics) {
-        const char *failure = add_holders(probe, metric->key, &parts, holdings);
+        const char *failure = add_holders(probe, metric->value, &parts, holdings);
         if (failure)
             return failure;
     }
@@ -121,6 +126,7 @@ void holdings_done(Holdings *holdings)
     map_done(&holdings->pods);
     map_done(&holdings->recent);
     map_done(&holdings->devices);
+    map_done(&holdings->allotted);
 }
 
 Finding holdings_judge_pods(const Holdings *holdings, const Map *pods, Arena *arena)
