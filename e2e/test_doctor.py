@@ -77,6 +77,22 @@ def test_without_an_operator_it_finds_a_device_billed_twice_and_writes_nothing(l
     assert lab.cluster.audit.writes() == []
 
 
+def test_a_method_priced_at_zero_bills_no_device_twice(lab):
+    held = (Series(name, resource="GPU-a/job", UUID="GPU-a", namespace="team") for name in ("cards", "shown"))
+    lab.prometheus.load(*(series.between(*around_now()) for series in held))
+
+    def model(override):
+        free = price("shown", 0, overrides=[{"namespaces": ["team"], "price": override}])
+        return cost_model(None, price("cards", 1), free)
+
+    lab.api.apply(billing_item("cards"), billing_item("shown"), model(0))
+    assert line(doctor(lab), "0 broken")
+
+    lab.api.apply(model(1))
+
+    assert "item shown also bills GPU-a" in line(doctor(lab, "cards", status=1), "BROKEN devices")
+
+
 def test_a_broken_link_fails_it_but_only_for_the_items_asked_about(lab):
     lab.prometheus.load(card("a").between(*around_now()))
     lab.api.apply(billing_item("cards"), billing_item("absent"), billing_item("invalid", records={"a": "$(b)"}))

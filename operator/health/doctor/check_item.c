@@ -27,8 +27,9 @@ void item_read(Checkup *checkup, const BillingItem *item)
         if (!reading->model || reading->presence != METRICS_FOUND || method_is_quota(method) ||
             method->meter.type != METER_GAUGE)
             continue;
+        const Tariff *tariff = next_tariff(reading->model, item->name, method->name);
         Holder *holder = ARRAY_PUSH(&checkup->holders);
-        *holder = (Holder){item, method, .cluster = reading->cluster->name};
+        *holder = (Holder){item, method, .cluster = reading->cluster->name, .free = tariff && tariff_is_free(tariff)};
         holder->failure = holdings_gather(reading, &holder->holdings);
     }
 }
@@ -41,7 +42,8 @@ static Finding not_checked(Checkup *checkup, const char *failure)
 static void check_overlaps(Checkup *checkup, const Reading *reading, const Holder *holder)
 {
     ARRAY_FOREACH (other, &checkup->holders) {
-        if (other->item == holder->item || !text_equal(other->cluster, holder->cluster) ||
+        if (other->item == holder->item || holder->free || other->free ||
+            !text_equal(other->cluster, holder->cluster) ||
             !units_overlap(other->method->unit.en, holder->method->unit.en))
             continue;
         const char *shared = holdings_shared(&holder->holdings, &other->holdings, &checkup->arena);

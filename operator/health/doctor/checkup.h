@@ -11,6 +11,7 @@ typedef struct {
     const BillingItem *item;
     const Method *method;
     const char *cluster;
+    bool free; /* from the next hour on */
     Holdings holdings;
     const char *failure;
 } Holder;

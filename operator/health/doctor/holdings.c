@@ -172,6 +172,14 @@ bool units_overlap(const char *left, const char *right)
     return (aspects_of(left) & aspects_of(right)) != 0;
 }
 
+bool tariff_is_free(const Tariff *tariff)
+{
+    ARRAY_FOREACH (override, &tariff->overrides)
+        if (override->price.units)
+            return false;
+    return !tariff->price.units;
+}
+
 const char *holdings_shared(const Holdings *left, const Holdings *right, Arena *arena)
 {
     AUTO(array_done) Strings shared = {0};

@@ -26,5 +26,7 @@ bool selector_is_of_dcgm(const Selector *selector);
 Finding holdings_judge_pods(const Holdings *holdings, const Map *pods, Arena *arena);
 /* Pure. Do the units charge for the same thing? A device's memory and its cores are two; a whole device is both. */
 bool units_overlap(const char *left, const char *right);
+/* Pure. Is its price 0, and that of every override? */
+bool tariff_is_free(const Tariff *tariff);
 /* Pure. The devices that both hold, joined; or "". */
 const char *holdings_shared(const Holdings *left, const Holdings *right, Arena *arena);
