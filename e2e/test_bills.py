@@ -146,10 +146,9 @@ def test_nothing_is_written_at_rest_at_a_restart_or_from_a_lost_ledger(lab, cloc
     if isinstance(lab.ledger, Path):
         for file in lab.folder.glob("ledger.db*"):
             file.unlink()
-        ledger.wait_token(lab, "LedgerBehind")
     else:
-        # An idle operator does not look at its database, so this shows only at the next start.
         request.getfixturevalue("postgresql").execute(lab.ledger, "DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+    ledger.wait_token(lab, "LedgerBehind")
     operator.stop()
     start_at(lab, FIRST + HOUR + 3 * MINUTE)
     ledger.wait_token(lab, "LedgerBehind")

@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # Puts the named programs into .tools/bin, unless they are on PATH already. Needs no root and starts no service.
 #
-#   servers  etcd, prometheus and promtool, unpacked from Debian's packages; kube-apiserver, kube-controller-manager
-#            and kubectl from conda-forge or, without micromamba, mamba or conda, from Kubernetes' own release
-#   victoria victoria-metrics, unpacked from Debian's package
-#   ruff     from conda-forge
-#   helm     from conda-forge or, without micromamba, mamba or conda, from Helm's own release
+#   servers   etcd, prometheus and promtool, unpacked from Debian's packages; kube-apiserver, kube-controller-manager
+#             and kubectl from conda-forge or, without micromamba, mamba or conda, from Kubernetes' own release
+#   victoria  victoria-metrics, unpacked from Debian's package
+#   pgbouncer unpacked from Debian's package into .tools/pgbouncer, with the libraries that the system lacks
+#   ruff      from conda-forge
+#   helm      from conda-forge or, without micromamba, mamba or conda, from Helm's own release
 #
 # KUBERNETES_RELEASE_URL names a mirror of the release.
 set -euo pipefail
@@ -19,7 +20,7 @@ tools=$(cd "$(dirname "$0")/.." && pwd)/.tools
 PATH=$tools/bin:$PATH
 
 usage() {
-    echo "usage: $0 NAME...    (names: servers victoria ruff helm)" >&2
+    echo "usage: $0 NAME...    (names: servers victoria pgbouncer ruff helm)" >&2
     exit 2
 }
 
@@ -46,22 +47,27 @@ link() {
 
 # The system's package lists may be absent or old, and only root can refresh them, so these are our own.
 private_apt() {
-    apt-get -qq -o Dir::State::Lists="$scratch/lists" -o Dir::Cache="$scratch/cache" \
-        -o APT::Sandbox::User="$(id -un)" -o Acquire::Languages=none "$@" >&2
+    "$1" -o Dir::State::Lists="$scratch/lists" -o Dir::Cache="$scratch/cache" \
+        -o APT::Sandbox::User="$(id -un)" -o Acquire::Languages=none "${@:2}"
+}
+
+# prepare_apt PROGRAM
+prepare_apt() {
+    have apt-get dpkg-deb || die "$1 is not on PATH, and only on Debian or Ubuntu can it be fetched"
+    echo "Unpacking $1 into $tools" >&2
+    if [[ ! -d $scratch/lists ]]; then
+        mkdir -p "$scratch/lists/partial" "$scratch/cache"
+        private_apt apt-get -qq update >&2 || true
+    fi
 }
 
 # from_debian PROGRAM PACKAGE...: unpacks the first package that exists. Installing it would start a system service.
 from_debian() {
     local program=$1 package
     have "$program" && return
-    have apt-get dpkg-deb || die "$program is not on PATH, and only on Debian or Ubuntu can it be fetched"
-    echo "Unpacking $program into $tools" >&2
-    if [[ ! -d $scratch/lists ]]; then
-        mkdir -p "$scratch/lists/partial" "$scratch/cache"
-        private_apt update || true
-    fi
+    prepare_apt "$program"
     for package in "${@:2}"; do
-        if (cd "$scratch" && private_apt download "$package" 2>"$scratch/errors"); then
+        if (cd "$scratch" && private_apt apt-get -qq download "$package" >"$scratch/errors" 2>&1); then
             dpkg-deb --extract "$scratch/$package"_*.deb "$tools/debian"
             link debian/usr/bin "$program"
             return
@@ -123,6 +129,21 @@ install_servers() {
     install_kubernetes
 }
 
+install_pgbouncer() {
+    have pgbouncer && return
+    prepare_apt pgbouncer
+    local packages=(pgbouncer) library package
+    for library in $(private_apt apt-cache depends pgbouncer | awk '$1 == "Depends:" && $2 ~ /^lib/ { print $2 }'); do
+        [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$library" 2>/dev/null) == installed* ]] ||
+            packages+=("$library")
+    done
+    (cd "$scratch" && private_apt apt-get -qq download "${packages[@]}" >&2) || die "cannot download ${packages[*]}"
+    for package in "${packages[@]}"; do
+        dpkg-deb --extract "$scratch/$package"_*.deb "$tools/pgbouncer"
+    done
+    link pgbouncer/usr/sbin pgbouncer
+}
+
 install_ruff() {
     have ruff && return
     find_conda >/dev/null || die "ruff is not on PATH: install it, or micromamba, mamba or conda to fetch it with"
@@ -153,6 +174,7 @@ for name; do
     case $name in
     servers) install_servers ;;
     victoria) from_debian victoria-metrics victoria-metrics ;;
+    pgbouncer) install_pgbouncer ;;
     ruff) install_ruff ;;
     helm) install_helm ;;
     *) usage ;;

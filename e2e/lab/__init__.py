@@ -20,6 +20,7 @@
 | `history`    | hours of usage, and an operator whose clock stands at their end      |
 | `ledger`     | what a ledger holds, and accepting one that the operator refuses     |
 | `postgresql` | the other back end of the ledger                                     |
+| `pgbouncer`  | a pooler in front of it, which can fail over                         |
 | `release`    | what a release left behind, and the hours in which it ran            |
 | `snapshot`   | objects with their statuses, saved from one cluster for another      |
 | `answers`    | what commands and routes give, held against a release's              |

@@ -105,12 +105,12 @@ void ledger_begin(Ledger *ledger, LedgerAccess access)
 
 int ledger_end(Ledger *ledger, Error *error)
 {
-    Progress progress = ledger->committed;
-    if (ledger->followed && ledger->access == LEDGER_WRITE) {
+    bool writes = ledger->access == LEDGER_WRITE;
+    if (ledger->followed && writes)
         database_execute(&ledger->database, "UPDATE meters SET commits = commits + 1 WHERE name = ?",
                          ARGUMENTS(TEXT(ledger->followed)));
-        progress = read_progress(ledger);
-    }
+    bool may_advance = writes || !*ledger->committed.id.text;
+    Progress progress = ledger->followed && may_advance ? read_progress(ledger) : ledger->committed;
     if (database_end(&ledger->database, error) < 0)
         return error_wrap(error, "ledger %s", ledger->name.data);
     ledger->committed = progress;

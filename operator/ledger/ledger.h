@@ -26,9 +26,9 @@ bool ledger_replaced(Ledger *ledger);
 /* Frees what it keeps for speed, when it will not be used for a while. */
 void ledger_rest(Ledger *ledger);
 
-/* From its next commit on, a transaction fails if the ledger lacks anything that this connection has committed for the
- * biller. Behind a connection pool, a failover to a replica that lags breaks no connection. The name must outlive the
- * ledger. */
+/* After the next transaction, one fails if the ledger lacks a commit of this biller's that it had then, or at this
+ * connection's last write. Behind a connection pool, a failover to a replica that lags breaks no connection. The name
+ * must outlive the ledger. */
 void ledger_follow(Ledger *ledger, const char *biller);
 
 void ledger_begin(Ledger *ledger, LedgerAccess access);

@@ -15,5 +15,5 @@ struct Ledger {
     Buffer name;          /* its location, without any password */
     LedgerAccess access;  /* of the present transaction */
     const char *followed; /* the biller that ledger_follow() named, or NULL */
-    Progress committed;   /* its progress at this connection's last commit */
+    Progress committed;   /* its progress at this connection's last write, or else its first read */
 };

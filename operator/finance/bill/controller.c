@@ -189,6 +189,7 @@ static int reconcile_bills(Pass *pass, Error *error)
     list_namespaces(pass);
     if (!(pass->ledger = ledger_open(controller->environment->settings->ledger, LEDGER_READ, error)))
         return -1;
+    ledger_follow(pass->ledger, pass->snapshot.plan.cluster_name);
     int behind = ledger_is_behind(pass, error);
     if (behind)
         return behind < 0 ? -1 : 0;
