@@ -119,6 +119,19 @@ spec:
                           message: must be a duration such as 90s, 5m or 1h30m
                         - rule: self.matches('[1-9]')
                           message: must be longer than zero
+                    bridge:
+                      description: >-
+                        For how long after its last good scrape a target's series keep their values in these records,
+                        while the target is not up. Two and a half scrape intervals outlast one lost scrape. Absent
+                        means that a lost scrape leaves a hole.
+                      type: string
+                      minLength: 1
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: self.matches('^([0-9]+([.][0-9]+)?(ms|[smhdw]))+$')
+                          message: must be a duration such as 90s, 5m or 1h30m
+                        - rule: self.matches('[1-9]')
+                          message: must be longer than zero
                     records:
                       description: >-
                         The recording rules, in the order of evaluation. Several items may declare the same record if

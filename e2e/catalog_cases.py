@@ -22,6 +22,8 @@ class Case:
     """For "ITEM METHOD", the quantity of each namespace or project, followed by its price labels."""
     phases: dict[str, str] = field(default_factory=dict)
     """Of the methods in `bills`, those that are not Billed."""
+    messages: dict[str, str] = field(default_factory=dict)
+    """What the hour's message holds, for some of them."""
 
 
 def held(metric: str, value: float, minutes: tuple[int, int] = (0, 60), /, **labels: str) -> Span:

@@ -1,28 +1,23 @@
 """Each file of the catalog, applied alone, bills its cases. And the two example items bill what they say."""
 
 import re
+from dataclasses import dataclass
+from decimal import Decimal
 
 import pytest
 
-from catalog_cases import CASES, GIB
+from catalog_cases import CASES, FIRST_HALF, GIB, card, chip, dcgm, exported, held, vgpu
+from catalog_field_cases import FIELD_CASES
 from lab.clock import HOUR, MINUTE, hours_ago, rfc3339
 from lab.exporters import CATALOG, catalog_items, generated_records, replay, shifted, whole_catalog
 from lab.objects import cost_model, item_ref, price
-from lab.samples import Series
+from lab.samples import Series, Span
+from lab.victoria import VictoriaMetrics
 
 pytestmark = pytest.mark.on_newest
 
 EXAMPLES = CATALOG.parent / "examples"
 COLUMNS = ("namespace", "project", "label:modelName", "label:device", "label:profile")
-
-
-def known_fault(file, release):
-    """Why the file does not bill its cases on this release of Prometheus, if it does not."""
-    if file == "npu" and release >= (3, 0):
-        return "a series that ends with no stale marker is billed for a minute less than on Prometheus 2"
-    if file == "vgpu" and (2, 51) <= release < (3, 9):
-        return "vgpu:card:model is refused over a range in which a card's model changes its spelling"
-    return None
 
 
 def methods_of(items):
@@ -34,47 +29,119 @@ def series_of(cases, start):
 
 
 def outcomes(lab, items):
-    """The phase and the quantities, other than 0, of each hour and "ITEM METHOD"."""
+    """The phase, the quantities other than 0, and the message of each hour and "ITEM METHOD"."""
     found = {
-        (hour["start"], f"{item['metadata']['name']} {method['name']}"): (hour["phase"], {})
+        (hour["start"], f"{item['metadata']['name']} {method['name']}"): (hour["phase"], {}, hour.get("message", ""))
         for item in items
         for method in lab.status(item_ref(item["metadata"]["name"]))["methods"]
         for hour in method["hours"]
     }
     for row in lab.report(",".join(("hour", "item", "method", *COLUMNS))):
         if quantity := round(float(row["quantity"]), 7):
-            _, quantities = found[row["hour"], f"{row['item']} {row['method']}"]
+            _, quantities, _ = found[row["hour"], f"{row['item']} {row['method']}"]
             quantities[" ".join(row[column] for column in COLUMNS if row[column])] = quantity
     return found
 
 
-@pytest.mark.parametrize("file", sorted(file.stem for file in CATALOG.glob("*.yaml")))
-def test_a_file_bills_its_cases_from_recorded_series_and_from_the_exporter(lab, file, request):
-    """Some hours have only what the rules recorded and others only the exporter's series, so neither helps out."""
-    if fault := known_fault(file, lab.prometheus.release()):
-        request.applymarker(pytest.mark.xfail(reason=fault, raises=AssertionError))
-    cases, items = CASES[file], catalog_items(file, memoryFactor="2")
-    length = len(cases) * HOUR
-    end = hours_ago(0)
-    expanded, recorded, rehearsal = end - length, end - 2 * length, end - 3 * length - HOUR
-    lab.prometheus.load(*series_of(cases, rehearsal))
-    records = replay(lab.prometheus, generated_records(lab.prometheus, items), rehearsal, rehearsal + length)
-    lab.prometheus.load(*shifted(records, recorded - rehearsal), *series_of(cases, expanded))
-
-    lab.start_operator()
-    lab.apply_ready(*items, cost_model(recorded, *(price(item, 1, method) for item, method in methods_of(items))))
-    lab.wait_billed_through(end)
-    for item, method in methods_of(items):
-        lab.wait_method_hour(item, method, end - HOUR, "NoData")
-
-    found = outcomes(lab, items)
-    for path, start in (("recorded", recorded), ("expanded", expanded)):
+def expect_bills(lab, items, cases, starts, **flags):
+    """The cases lie in the hours from each of the `starts`, by the name of the way that they are measured."""
+    last = max(starts.values()) + (len(cases) - 1) * HOUR
+    lab.start_operator(**flags)
+    prices = (price(item, 1, method) for item, method in methods_of(items))
+    lab.apply_ready(*items, cost_model(min(starts.values()), *prices))
+    lab.wait_billed_through(last + HOUR)
+    keys = [(rfc3339(last), " ".join(method)) for method in methods_of(items)]
+    found = lab.wait_for(
+        "the items' statuses",
+        lambda: outcomes(lab, items),
+        lambda found: all(key in found for key in keys) and all(phase != "Pending" for phase, *_ in found.values()),
+    )
+    for path, start in starts.items():
         for n, case in enumerate(cases):
             got = {method: found[rfc3339(start + n * HOUR), method] for method in case.bills}
             wanted = {method: (case.phases.get(method, "Billed"), bill) for method, bill in case.bills.items()}
-            assert got == wanted, f"{case.name} ({path})"
+            assert {method: outcome[:2] for method, outcome in got.items()} == wanted, f"{case.name} ({path}): {got}"
+            for method, words in case.messages.items():
+                assert words in got[method][2], f"{case.name} ({path})"
+
+
+def expect_bills_both_ways(lab, items, cases):
+    """Some hours have only what the rules recorded and others only the exporter's series, so neither helps out."""
+    length = len(cases) * HOUR
+    expanded = hours_ago(len(cases))
+    recorded, rehearsal = expanded - length, expanded - 2 * length - HOUR
+    lab.prometheus.load(*series_of(cases, rehearsal))
+    records = replay(lab.prometheus, generated_records(lab.prometheus, items), rehearsal, rehearsal + length)
+    lab.prometheus.load(*shifted(records, recorded - rehearsal), *series_of(cases, expanded))
+    expect_bills(lab, items, cases, {"recorded": recorded, "expanded": expanded})
+
+
+@pytest.mark.parametrize("file", sorted(file.stem for file in CATALOG.glob("*.yaml")))
+def test_a_file_bills_its_cases_from_recorded_series_and_from_the_exporter(lab, file):
+    cases, items = CASES[file], catalog_items(file, memoryFactor="2")
+
+    expect_bills_both_ways(lab, items, cases)
+
     billed = {method for case in cases for method, bill in case.bills.items() if bill}
     assert billed == {" ".join(method) for method in methods_of(items)}, "a method has no case"
+
+
+@pytest.mark.parametrize("file", FIELD_CASES)
+def test_a_file_bills_what_goes_wrong_in_the_field_or_says_that_it_cannot(lab, file):
+    expect_bills_both_ways(lab, catalog_items(file, memoryFactor="2"), FIELD_CASES[file])
+
+
+@pytest.mark.parametrize("file", ["gpu", "npu", "vgpu"])
+def test_it_does_the_same_on_victoriametrics(lab, file):
+    cases, victoria = FIELD_CASES[file], VictoriaMetrics(lab.folder / "victoria")
+    lab.callback(victoria.kill)
+    victoria.wait_ready()
+    start = hours_ago(len(cases) + 1)
+    victoria.load(*series_of(cases, start))
+
+    expect_bills(lab, catalog_items(file), cases, {"expanded": start}, prometheus_url=victoria.url)
+
+
+@dataclass(frozen=True)
+class Seldom(Span):
+    """Scraped every 3 minutes, but for one scrape of which there is no trace."""
+
+    def samples(self):
+        return (sample for n, sample in enumerate(super().samples()) if n % 3 == 0 and n != 30)
+
+
+@pytest.mark.parametrize(("file", "window"), [("hami", {}), ("gpu", {}), ("npu", {"window": "7m30s"})])
+def test_a_bridge_outlasts_a_lost_scrape_at_three_minutes(lab, file, window):
+    who = exported("a", "p")
+    spans = [card("GPU-1"), *vgpu(who, "GPU-1", 1, 0), dcgm("GPU-1", who), chip("1", "a", "p", instance="1")]
+    spans = [Seldom(s.labels, s.value, s.start, s.end) for s in (*spans, held("up", 1, instance="1"))]
+    item, hour = catalog_items(file, **window)[0], hours_ago(3)
+    method = item["spec"]["methods"][0]["name"]
+    lab.prometheus.load(*shifted(spans, hour))
+    lab.start_operator()
+    lab.apply_ready(item, cost_model(hour, price(file, 1, method)))
+    assert Decimal(lab.wait_method_hour(file, method, hour, "Partial")["quantity"]) < 1
+
+    item["spec"]["rules"]["bridge"] = "7m30s"
+    lab.api.apply(item)
+
+    assert Decimal(lab.wait_method_hour(file, method, hour)["quantity"]) == 1
+
+
+def test_a_bridge_spans_a_failed_scrape_but_not_the_end_of_a_pod(lab, hour):
+    def scraped(minutes):
+        return [card("GPU-1", minutes=minutes), *vgpu(exported("a", "p"), "GPU-1", 1, 0, minutes)]
+
+    spans = [*scraped((0, 40)), *scraped((42, 60)), *vgpu(exported("b", "p"), "GPU-1", 1, 0, FIRST_HALF)]
+    spans += (held("up", up, minutes, instance="1") for up, minutes in ((1, (0, 40)), (0, (40, 42)), (1, (42, 60))))
+    lab.prometheus.load(*shifted(spans, hour))
+    (item,) = catalog_items("hami")
+    item["spec"]["rules"]["bridge"] = "3m"
+    lab.start_operator()
+    lab.apply_ready(item, cost_model(hour, price("hami", 1, "MemoryAllocation")))
+
+    lab.wait_hour(hour)
+    assert lab.amounts("namespace", hour) == {"a": 1, "b": Decimal("0.5")}
 
 
 def written_out(query, records):
@@ -90,8 +157,9 @@ def test_every_query_can_be_written_out_within_the_limit_of_victoriametrics():
         for expr in records.values():
             assert not records.keys() & set(re.findall(r"([\w:]+)\s*(?:[{\[@]|offset\b)", expr)), expr
         for method in item["spec"]["methods"]:
-            for query in (method["usage"]["query"], method["meter"]["coverage"]):
-                assert query in records
+            meter = method["meter"]
+            for query in (method["usage"]["query"], meter["coverage"], meter.get("gaps", meter["coverage"])):
+                assert query.removesuffix(" > 0") in records
                 assert len(written_out(query, records)) < 14_000, query
 
 

@@ -17,44 +17,144 @@ spec:
     quotaResource: requests.nvidia.com/gpu
     # The cards in one unit of those keys: 0.25 where a card is offered as four time slices.
     quotaUnitCards: "1"
+    # A regular expression of what pods request, as kube-state-metrics spells it.
+    resources: nvidia_com_gpu(_shared)?
+    # How long a Running pod may go unnamed, or an exporter be down, before the hour is Partial.
+    gapWindow: 3m
   rules:
     interval: 30s
     records:
       # There is no allocation metric: a card is held while its gauges name a workload. That is exported_pod without
-      # honorLabels, pod_name with old-style labels, and pod with honorLabels. Idle cards, and the extra series of a
-      # time-sliced card, match none, even where the scrape job puts the exporter's name in pod_name.
+      # honorLabels, pod_name with old-style labels (whose id is uuid), and pod with honorLabels. Idle cards, and the
+      # extra series of a time-sliced card, match none, even where the scrape job puts the exporter's name in pod_name.
+      # host is the node. Hostname names it, unless the exporter was not told and gives its own pod's name.
       - record: gpu:gauge:held
         expr: |
-          group by (UUID, modelName, namespace, workload_pod) (
-            label_replace(label_replace(
-              label_replace({__name__=~"$(gauges)", GPU_I_ID="", exported_pod!=""},
-                "workload_pod", "$1", "exported_pod", "(.+)")
-              or label_replace({__name__=~"$(gauges)", GPU_I_ID="", exported_pod="", pod_name!~"|$(exporterPods)"},
-                "workload_pod", "$1", "pod_name", "(.+)")
-              or label_replace({__name__=~"$(gauges)", GPU_I_ID="", exported_pod="", pod_name=~"|$(exporterPods)",
-                  pod!~"|$(exporterPods)"},
-                "workload_pod", "$1", "pod", "(.+)"),
+          group by (host, UUID, modelName, namespace, workload_pod) (
+            label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(
+              label_replace(group without () (
+                {__name__=~"$(gauges)", GPU_I_ID="", exported_pod!=""}
+              ), "workload_pod", "$1", "exported_pod", "(.+)")
+              or label_replace(group without () (
+                {__name__=~"$(gauges)", GPU_I_ID="", exported_pod="", pod_name!~"|$(exporterPods)"}
+              ), "workload_pod", "$1", "pod_name", "(.+)")
+              or label_replace(group without () (
+                {__name__=~"$(gauges)", GPU_I_ID="", exported_pod="", pod_name=~"|$(exporterPods)",
+                  pod!~"|$(exporterPods)"}
+              ), "workload_pod", "$1", "pod", "(.+)"),
               "namespace", "$1", "exported_namespace", "(.+)"),
-              "namespace", "$1", "pod_namespace", "(.+)")
+              "namespace", "$1", "pod_namespace", "(.+)"),
+              "UUID", "$1", "uuid", "(.+)"),
+              "host", "$1", "Hostname", "(.+)"),
+              "host", "$1", "hostname", "(.+)"),
+              "host", "", "host", "$(exporterPods)"),
+              "host", "$1", "node", "(.+)")
           )
 
-      # A pod counts once, even while two exporters spell the model differently.
+      # An exporter may go on naming a pod that has finished. A namesake that runs is another pod. Without
+      # kube-state-metrics this is empty.
+      - record: gpu:pod:finished
+        expr: |
+          group by (namespace, workload_pod) (
+            label_replace(label_replace(label_replace(
+              kube_pod_status_phase{phase=~"Succeeded|Failed"} == 1
+              unless on (namespace, pod, exported_namespace, exported_pod)
+                kube_pod_status_phase{phase=~"Pending|Running"} == 1,
+              "workload_pod", "$1", "pod", "(.+)"),
+              "workload_pod", "$1", "exported_pod", "(.+)"),
+              "namespace", "$1", "exported_namespace", "(.+)")
+          )
+
+      # A pod counts once, even while two exporters spell the model or the node differently.
       - record: gpu:pod_device:held
         expr: |
           topk by (UUID, namespace, workload_pod) (1,
-            label_replace(gpu:gauge:held, "label_modelName", "$1", "modelName", "(.+)")
+            label_replace(
+              gpu:gauge:held unless on (namespace, workload_pod) gpu:pod:finished,
+              "label_modelName", "$1", "modelName", "(.+)")
           )
 
-      # Time-slicing pods share the device evenly. Nobody pays kube-system's part.
+      # Pods that share a device, by time-slicing or through one claim, pay evenly. Nobody pays kube-system's part.
       - record: gpu:allocated:cards
         expr: |
           label_join(
-            gpu:pod_device:held / on (UUID) group_left () count by (UUID) (gpu:pod_device:held),
+            gpu:pod_device:held
+              / on (host, UUID) group_left () count by (host, UUID) (gpu:pod_device:held),
             "allocation", "/", "UUID", "namespace", "workload_pod")
           unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
 
       - record: gpu:allocated:coverage
         expr: count({__name__=~"$(gauges)"})
+
+      # The exporter names no pod on a card that HAMi hands out. Those are for hami.yaml or vgpu.yaml.
+      - record: gpu:node:hami
+        expr: |
+          group by (node) (
+            label_replace(label_replace(
+              group by (instance, node, exported_node) (last_over_time(hami_gpu_memory_limit_bytes[10m]))
+              or group by (nodeid) (last_over_time(GPUDeviceMemoryLimit{devicename=""}[10m])),
+              "node", "$1", "exported_node", "(.+)"),
+              "node", "$1", "nodeid", "(.+)")
+          )
+
+      # Pods that have been Running for a while, and asked for a device.
+      - record: gpu:pod:requesting
+        expr: |
+          group by (namespace, workload_pod, node) (
+            label_replace(label_replace(label_replace(label_replace(
+              kube_pod_container_resource_requests{resource=~"$(resources)"} > 0
+              and on (namespace, pod, exported_namespace, exported_pod, uid) (
+                kube_pod_status_phase{phase="Running"} == 1
+                and kube_pod_status_phase{phase="Running"} offset $(gapWindow) == 1
+              ),
+              "workload_pod", "$1", "pod", "(.+)"),
+              "workload_pod", "$1", "exported_pod", "(.+)"),
+              "namespace", "$1", "exported_namespace", "(.+)"),
+              "node", "$1", "exported_node", "(.+)")
+          )
+
+      # A whole card and an instance alike name a pod.
+      - record: gpu:pod:unnamed
+        expr: |
+          gpu:pod:requesting
+          unless on (namespace, workload_pod) gpu:gauge:held
+          unless on (namespace, workload_pod) label_replace(label_replace(
+            label_replace(group by (namespace, pod, exported_namespace, exported_pod, pod_namespace, pod_name) (
+              last_over_time({__name__=~"$(gauges)", exported_pod!=""}[$(gapWindow)])
+            ), "workload_pod", "$1", "exported_pod", "(.+)")
+            or label_replace(group by (namespace, pod, exported_namespace, exported_pod, pod_namespace, pod_name) (
+              last_over_time({__name__=~"$(gauges)", exported_pod="", pod_name!~"|$(exporterPods)"}[$(gapWindow)])
+            ), "workload_pod", "$1", "pod_name", "(.+)")
+            or label_replace(group by (namespace, pod, exported_namespace, exported_pod, pod_namespace, pod_name) (
+              last_over_time({__name__=~"$(gauges)", exported_pod="", pod_name=~"|$(exporterPods)",
+                pod!~"|$(exporterPods)"}[$(gapWindow)])
+            ), "workload_pod", "$1", "pod", "(.+)"),
+            "namespace", "$1", "exported_namespace", "(.+)"),
+            "namespace", "$1", "pod_namespace", "(.+)")
+          unless on (node) gpu:node:hami
+          unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
+
+      # Another target may still give the same devices.
+      - record: gpu:target:down
+        expr: |
+          group by (job, instance, host) (
+            label_replace(label_replace(label_replace(
+              last_over_time({__name__=~"$(gauges)", GPU_I_ID=""}[1h])
+              and on (job, instance) (
+                up == 0 and up offset $(gapWindow) == 0 and max_over_time(up[$(gapWindow)]) == 0
+              )
+              unless on (UUID, uuid, Hostname, hostname) {__name__=~"$(gauges)", GPU_I_ID=""},
+              "host", "$1", "Hostname", "(.+)"),
+              "host", "$1", "hostname", "(.+)"),
+              "host", "$1", "node", "(.+)")
+          )
+
+      # The last series shows that this rule ran.
+      - record: gpu:allocated:gaps
+        expr: |
+          label_replace(gpu:pod:unnamed, "gap", "no series names this pod", "", "")
+          or label_replace(gpu:target:down, "gap", "this target is down", "", "")
+          or vector(0)
 
       # cpaas_project_resourcequota exists only on Alauda's platform. Elsewhere, leave ProjectQuota without a price.
       - record: gpu:quota:cards
@@ -80,6 +180,7 @@ spec:
         step: 1m
         minimumDuration: 5m
         coverage: gpu:allocated:coverage
+        gaps: gpu:allocated:gaps > 0
     - name: ProjectQuota
       displayName: {en: Project Quota, zh: 项目配额}
       item: gpuProjectQuotaCardHours
@@ -104,44 +205,170 @@ spec:
     exporterPods: .*dcgm-exporter.*
     # Any of these shows who holds a device. None is exported on every card and in every mode.
     gauges: DCGM_FI_DEV_(SM_CLOCK|GPU_UTIL|FB_USED|FB_FREE)|DCGM_FI_PROF_GR_ENGINE_ACTIVE
+    # Regular expressions of what pods request, as kube-state-metrics spells it: instances by name, and what stands
+    # for one on a node that has nothing else.
+    resources: nvidia_com_mig_.*
+    nodeResources: nvidia_com_gpu(_shared)?
+    # How long a Running pod may go unnamed, or an exporter be down, before the hour is Partial.
+    gapWindow: 3m
   rules:
     interval: 30s
     records:
       # As for whole cards. UUID is the parent card's, so an instance is known by UUID and GPU_I_ID.
       - record: mig:gauge:held
         expr: |
-          group by (UUID, GPU_I_ID, modelName, GPU_I_PROFILE, namespace, workload_pod) (
-            label_replace(label_replace(
-              label_replace({__name__=~"$(gauges)", GPU_I_ID!="", exported_pod!=""},
-                "workload_pod", "$1", "exported_pod", "(.+)")
-              or label_replace({__name__=~"$(gauges)", GPU_I_ID!="", exported_pod="", pod_name!~"|$(exporterPods)"},
-                "workload_pod", "$1", "pod_name", "(.+)")
-              or label_replace({__name__=~"$(gauges)", GPU_I_ID!="", exported_pod="", pod_name=~"|$(exporterPods)",
-                  pod!~"|$(exporterPods)"},
-                "workload_pod", "$1", "pod", "(.+)"),
+          group by (host, UUID, GPU_I_ID, modelName, GPU_I_PROFILE, namespace, workload_pod) (
+            label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(
+              label_replace(group without () (
+                {__name__=~"$(gauges)", GPU_I_ID!="", exported_pod!=""}
+              ), "workload_pod", "$1", "exported_pod", "(.+)")
+              or label_replace(group without () (
+                {__name__=~"$(gauges)", GPU_I_ID!="", exported_pod="", pod_name!~"|$(exporterPods)"}
+              ), "workload_pod", "$1", "pod_name", "(.+)")
+              or label_replace(group without () (
+                {__name__=~"$(gauges)", GPU_I_ID!="", exported_pod="", pod_name=~"|$(exporterPods)",
+                  pod!~"|$(exporterPods)"}
+              ), "workload_pod", "$1", "pod", "(.+)"),
               "namespace", "$1", "exported_namespace", "(.+)"),
-              "namespace", "$1", "pod_namespace", "(.+)")
+              "namespace", "$1", "pod_namespace", "(.+)"),
+              "UUID", "$1", "uuid", "(.+)"),
+              "host", "$1", "Hostname", "(.+)"),
+              "host", "$1", "hostname", "(.+)"),
+              "host", "", "host", "$(exporterPods)"),
+              "host", "$1", "node", "(.+)")
           )
 
+      # An exporter may go on naming a pod that has finished. A namesake that runs is another pod. Without
+      # kube-state-metrics this is empty.
+      - record: mig:pod:finished
+        expr: |
+          group by (namespace, workload_pod) (
+            label_replace(label_replace(label_replace(
+              kube_pod_status_phase{phase=~"Succeeded|Failed"} == 1
+              unless on (namespace, pod, exported_namespace, exported_pod)
+                kube_pod_status_phase{phase=~"Pending|Running"} == 1,
+              "workload_pod", "$1", "pod", "(.+)"),
+              "workload_pod", "$1", "exported_pod", "(.+)"),
+              "namespace", "$1", "exported_namespace", "(.+)")
+          )
+
+      # A pod counts once, even while two exporters spell the model or the node differently.
       - record: mig:pod_device:held
         expr: |
           topk by (UUID, GPU_I_ID, namespace, workload_pod) (1,
             label_replace(label_replace(
-              mig:gauge:held,
+              mig:gauge:held unless on (namespace, workload_pod) mig:pod:finished,
               "label_modelName", "$1", "modelName", "(.+)"),
               "label_profile", "$1", "GPU_I_PROFILE", "(.+)")
           )
 
-      # Time-slicing pods share the device evenly. Nobody pays kube-system's part.
+      # Pods that share a device, by time-slicing or through one claim, pay evenly. Nobody pays kube-system's part.
       - record: mig:allocated:instances
         expr: |
           label_join(
-            mig:pod_device:held / on (UUID, GPU_I_ID) group_left () count by (UUID, GPU_I_ID) (mig:pod_device:held),
+            mig:pod_device:held
+              / on (host, UUID, GPU_I_ID) group_left () count by (host, UUID, GPU_I_ID) (mig:pod_device:held),
             "allocation", "/", "UUID", "GPU_I_ID", "namespace", "workload_pod")
           unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
 
       - record: mig:allocated:coverage
         expr: count({__name__=~"$(gauges)"})
+
+      # The exporter names no pod on a card that HAMi hands out. Those are for hami.yaml or vgpu.yaml.
+      - record: mig:node:hami
+        expr: |
+          group by (node) (
+            label_replace(label_replace(
+              group by (instance, node, exported_node) (last_over_time(hami_gpu_memory_limit_bytes[10m]))
+              or group by (nodeid) (last_over_time(GPUDeviceMemoryLimit{devicename=""}[10m])),
+              "node", "$1", "exported_node", "(.+)"),
+              "node", "$1", "nodeid", "(.+)")
+          )
+
+      # Under the strategy single, instances are requested as whole cards, and a node has nothing else.
+      - record: mig:node:single
+        expr: |
+          label_replace(
+            group by (host) (
+              label_replace(label_replace(label_replace(
+                group by (node, Hostname, hostname) (last_over_time({__name__=~"$(gauges)", GPU_I_ID!=""}[1h]))
+                unless group by (node, Hostname, hostname) (last_over_time({__name__=~"$(gauges)", GPU_I_ID=""}[1h])),
+                "host", "$1", "Hostname", "(.+)"),
+                "host", "$1", "hostname", "(.+)"),
+                "host", "$1", "node", "(.+)")
+            ),
+            "node", "$1", "host", "(.+)")
+
+      # Pods that have been Running for a while, and asked for a device.
+      - record: mig:pod:requesting
+        expr: |
+          group by (namespace, workload_pod, node) (
+            label_replace(label_replace(label_replace(label_replace(
+              kube_pod_container_resource_requests{resource=~"$(resources)"} > 0
+              and on (namespace, pod, exported_namespace, exported_pod, uid) (
+                kube_pod_status_phase{phase="Running"} == 1
+                and kube_pod_status_phase{phase="Running"} offset $(gapWindow) == 1
+              ),
+              "workload_pod", "$1", "pod", "(.+)"),
+              "workload_pod", "$1", "exported_pod", "(.+)"),
+              "namespace", "$1", "exported_namespace", "(.+)"),
+              "node", "$1", "exported_node", "(.+)")
+          )
+          or group by (namespace, workload_pod, node) (
+            label_replace(label_replace(label_replace(label_replace(
+              kube_pod_container_resource_requests{resource=~"$(nodeResources)"} > 0
+              and on (namespace, pod, exported_namespace, exported_pod, uid) (
+                kube_pod_status_phase{phase="Running"} == 1
+                and kube_pod_status_phase{phase="Running"} offset $(gapWindow) == 1
+              ),
+              "workload_pod", "$1", "pod", "(.+)"),
+              "workload_pod", "$1", "exported_pod", "(.+)"),
+              "namespace", "$1", "exported_namespace", "(.+)"),
+              "node", "$1", "exported_node", "(.+)")
+          ) and on (node) mig:node:single
+
+      # A whole card and an instance alike name a pod.
+      - record: mig:pod:unnamed
+        expr: |
+          mig:pod:requesting
+          unless on (namespace, workload_pod) mig:gauge:held
+          unless on (namespace, workload_pod) label_replace(label_replace(
+            label_replace(group by (namespace, pod, exported_namespace, exported_pod, pod_namespace, pod_name) (
+              last_over_time({__name__=~"$(gauges)", exported_pod!=""}[$(gapWindow)])
+            ), "workload_pod", "$1", "exported_pod", "(.+)")
+            or label_replace(group by (namespace, pod, exported_namespace, exported_pod, pod_namespace, pod_name) (
+              last_over_time({__name__=~"$(gauges)", exported_pod="", pod_name!~"|$(exporterPods)"}[$(gapWindow)])
+            ), "workload_pod", "$1", "pod_name", "(.+)")
+            or label_replace(group by (namespace, pod, exported_namespace, exported_pod, pod_namespace, pod_name) (
+              last_over_time({__name__=~"$(gauges)", exported_pod="", pod_name=~"|$(exporterPods)",
+                pod!~"|$(exporterPods)"}[$(gapWindow)])
+            ), "workload_pod", "$1", "pod", "(.+)"),
+            "namespace", "$1", "exported_namespace", "(.+)"),
+            "namespace", "$1", "pod_namespace", "(.+)")
+          unless on (node) mig:node:hami
+          unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
+
+      # Another target may still give the same devices.
+      - record: mig:target:down
+        expr: |
+          group by (job, instance, host) (
+            label_replace(label_replace(label_replace(
+              last_over_time({__name__=~"$(gauges)", GPU_I_ID!=""}[1h])
+              and on (job, instance) (
+                up == 0 and up offset $(gapWindow) == 0 and max_over_time(up[$(gapWindow)]) == 0
+              )
+              unless on (UUID, uuid, Hostname, hostname) {__name__=~"$(gauges)", GPU_I_ID!=""},
+              "host", "$1", "Hostname", "(.+)"),
+              "host", "$1", "hostname", "(.+)"),
+              "host", "$1", "node", "(.+)")
+          )
+
+      # The last series shows that this rule ran.
+      - record: mig:allocated:gaps
+        expr: |
+          label_replace(mig:pod:unnamed, "gap", "no series names this pod", "", "")
+          or label_replace(mig:target:down, "gap", "this target is down", "", "")
+          or vector(0)
   methods:
     - name: Allocation
       displayName: {en: Allocated Instances, zh: 分配量}
@@ -156,3 +383,4 @@ spec:
         step: 1m
         minimumDuration: 5m
         coverage: mig:allocated:coverage
+        gaps: mig:allocated:gaps > 0

@@ -7,111 +7,220 @@ metadata:
 spec:
   category: HAMiCard
   displayName: {en: HAMi Card Share, zh: HAMi 整卡份额}
+  parameters:
+    # Regular expressions of what pods request, as kube-state-metrics spells it: HAMi's own keys, and those that are
+    # HAMi's only on its nodes.
+    resources: nvidia_com_gpu(alloc|cores|mem.*)|huawei_com_Ascend.*_(core|memory)
+    nodeResources: nvidia_com_gpu|huawei_com_Ascend.*
+    # How long a Running pod may go unnamed before the hour is Partial.
+    gapWindow: 3m
   rules:
     interval: 30s
     records:
-      # Records named hami:* hold no parameter, so that other items can declare them too. Change all copies alike.
-
-      # Only the leading scheduler exports devices, and it does so even when nothing is allocated.
-      - record: hami:card:capacity_bytes
+      # A card is known by its node and its id. It has one model, because a second would fail the join. A present series
+      # wins, since a timestamp exceeds any count. While there is none (a change of leader, an unhealthy node), the last
+      # hour's holds.
+      - record: hami_card:card:model
         expr: |
-          max by (card) (label_replace(hami_gpu_memory_limit_bytes, "card", "$1", "device_uuid", "(.+)"))
-
-      # One model for each card, because a second would fail the join. A present series wins, since a timestamp
-      # exceeds any count. While there is none (a change of leader, an unhealthy node), the last hour's holds.
-      - record: hami:card:model
-        expr: |
-          group by (card, label_modelName) (
-            label_replace(label_replace(
-              topk by (device_uuid) (1, max by (device_uuid, device_type) (
-                timestamp(hami_gpu_memory_limit_bytes{device_type!=""})
-                or count_over_time(hami_gpu_memory_limit_bytes{device_type!=""}[1h])
-              )),
-              "card", "$1", "device_uuid", "(.+)"),
-              "label_modelName", "$1", "device_type", "(.+)")
+          group by (node, card, label_modelName) (
+            topk by (node, card) (1,
+              label_replace(label_replace(label_replace(
+                max by (instance, node, exported_node, device_uuid, device_type) (
+                  timestamp(hami_gpu_memory_limit_bytes{device_type!=""})
+                  or count_over_time(hami_gpu_memory_limit_bytes{device_type!=""}[1h])
+                ),
+                "node", "$1", "exported_node", "(.+)"),
+                "card", "$1", "device_uuid", "(.+)"),
+                "label_modelName", "$1", "device_type", "(.+)")
+            )
           )
 
-      # What each scrape target says that a pod holds of a device. Without honorLabels, namespace and pod name the
-      # scheduler, often in kube-system, and the workload is in exported_*. HAMi 2.9 lists init containers for the
-      # pod's whole life, and nothing tells them from the others, so they are billed; 2.10 has one series for a pod.
-      # The pod goes into a new label: overwriting pod fails on replicas that differ by nothing else.
-      # Replicas and double scrapes are dropped after the sum, which is also right while two versions run.
-      - record: hami:pod_device:memory_bytes
+      # While a card's series is missing, the last hour's size holds.
+      - record: hami_card:capacity:bytes
         expr: |
-          max by (namespace, workload_pod, device_uuid) (
-            label_replace(label_replace(label_replace(
+          max by (node, card) (
+            label_replace(label_replace(
+              hami_gpu_memory_limit_bytes > 0,
+              "node", "$1", "exported_node", "(.+)"),
+              "card", "$1", "device_uuid", "(.+)")
+          )
+          or max by (node, card) (
+            label_replace(label_replace(
+              max_over_time(hami_gpu_memory_limit_bytes[1h]) > 0,
+              "node", "$1", "exported_node", "(.+)"),
+              "card", "$1", "device_uuid", "(.+)")
+          )
+
+      # NVIDIA's and Ascend's cores are allocated in percent, and their limit is inflated by oversubscription or counts
+      # AI cores. Other makers' are allocated in the unit of their limit, such as 8 of 16.
+      - record: hami_card:capacity:cores
+        expr: |
+          max by (node, card) (
+            label_replace(label_replace(
+              last_over_time(
+                hami_gpu_core_limit_ratio{device_type!~"(NVIDIA|Ascend).*", device_uuid!~"GPU-.*"}[1h]
+              ) > 0,
+              "node", "$1", "exported_node", "(.+)"),
+              "card", "$1", "device_uuid", "(.+)")
+          )
+
+      # What a pod holds of a device, in every scrape form. See hami.yaml.
+      - record: hami_card:pod_device:bytes
+        expr: |
+          max by (namespace, workload_pod, node, device_uuid) (
+            label_replace(label_replace(label_replace(label_replace(
               sum without (container_index) (
                 hami_vgpu_memory_allocated_bytes{exported_namespace="", namespace!="kube-system"}
                 or hami_vgpu_memory_allocated_bytes{exported_namespace!="", exported_namespace!="kube-system"}
               ),
               "workload_pod", "$1", "pod", "(.+)"),
               "workload_pod", "$1", "exported_pod", "(.+)"),
-              "namespace", "$1", "exported_namespace", "(.+)")
+              "namespace", "$1", "exported_namespace", "(.+)"),
+              "node", "$1", "exported_node", "(.+)")
           )
 
-      # HAMi 2.9 writes a MIG instance as GPU-a[1-0] and its card as GPU-a. The name keeps the suffix; card drops it.
-      - record: hami:slice:memory_bytes
+      - record: hami_card:pod_device:cores
         expr: |
-          label_replace(
-            label_join(hami:pod_device:memory_bytes,
-              "virtual_device_id", "/", "device_uuid", "namespace", "workload_pod"),
-            "card", "$1", "device_uuid", "([^[]+).*")
-
-      # The scheduler's ratio runs from 0 to 100. It is read as hami.yaml reads memory: containers are summed for each
-      # scrape target, the workload is taken from exported_* where that is set, and then replicas are dropped.
-      - record: hami:pod_device:core_percent
-        expr: |
-          max by (namespace, workload_pod, device_uuid) (
-            label_replace(label_replace(label_replace(
+          max by (namespace, workload_pod, node, device_uuid) (
+            label_replace(label_replace(label_replace(label_replace(
               sum without (container_index) (
                 hami_vgpu_core_allocated_ratio{exported_namespace="", namespace!="kube-system"}
                 or hami_vgpu_core_allocated_ratio{exported_namespace!="", exported_namespace!="kube-system"}
               ),
               "workload_pod", "$1", "pod", "(.+)"),
               "workload_pod", "$1", "exported_pod", "(.+)"),
+              "namespace", "$1", "exported_namespace", "(.+)"),
+              "node", "$1", "exported_node", "(.+)")
+          )
+
+      # An exporter may go on naming a pod that has finished. A namesake that runs is another pod. Without
+      # kube-state-metrics this is empty.
+      - record: hami_card:pod:finished
+        expr: |
+          group by (namespace, workload_pod) (
+            label_replace(label_replace(label_replace(
+              kube_pod_status_phase{phase=~"Succeeded|Failed"} == 1
+              unless on (namespace, pod, exported_namespace, exported_pod)
+                kube_pod_status_phase{phase=~"Pending|Running"} == 1,
+              "workload_pod", "$1", "pod", "(.+)"),
+              "workload_pod", "$1", "exported_pod", "(.+)"),
               "namespace", "$1", "exported_namespace", "(.+)")
           )
 
-      # Records named hami_card:* are this item's own, coverage included, which so ends when these rules stop.
-
-      # While a card's series is missing, the last hour's size holds.
-      - record: hami_card:capacity:bytes
-        expr: |
-          hami:card:capacity_bytes > 0
-          or max by (card) (
-            label_replace(max_over_time(hami_gpu_memory_limit_bytes[1h]), "card", "$1", "device_uuid", "(.+)")
-          ) > 0
-
-      # Not divided by hami_gpu_core_limit_ratio, which is inflated by oversubscription, or on Ascend counts AI cores.
-      - record: hami_card:cores:share
+      # HAMi 2.9 writes a MIG instance as GPU-a[1-0], and 2.10 as GPU-a. While both are scraped, the first counts.
+      - record: hami_card:pod_device:mig
         expr: |
           label_replace(
-            label_join(hami:pod_device:core_percent,
-              "virtual_device_id", "/", "device_uuid", "namespace", "workload_pod"),
-            "card", "$1", "device_uuid", "([^[]+).*") / 100
+            group by (namespace, workload_pod, card) (
+              label_replace(label_replace(label_replace(label_replace(
+                hami_vgpu_memory_allocated_bytes{device_uuid=~".+]"},
+                "workload_pod", "$1", "pod", "(.+)"),
+                "workload_pod", "$1", "exported_pod", "(.+)"),
+                "namespace", "$1", "exported_namespace", "(.+)"),
+                "card", "$1", "device_uuid", "([^[]+).*")
+            ),
+            "device_uuid", "$1", "card", "(.+)")
+
+      - record: hami_card:slice:bytes
+        expr: |
+          label_replace(
+            hami_card:pod_device:bytes,
+            "card", "$1", "device_uuid", "([^[]+).*")
+
+      - record: hami_card:slice:cores
+        expr: |
+          label_replace(
+            hami_card:pod_device:cores,
+            "card", "$1", "device_uuid", "([^[]+).*")
+
+      - record: hami_card:cores:share
+        expr: |
+          hami_card:slice:cores / on (node, card) group_left () hami_card:capacity:cores
+          or hami_card:slice:cores / 100
 
       # Without the label part, `or` would drop the memory share. HAMi 2.9's init containers can add up to over a card.
       - record: hami_card:slice:share
         expr: |
-          clamp_max(max without (part) (
-            label_replace(hami_card:cores:share, "part", "cores", "", "")
-            or hami:slice:memory_bytes / on (card) group_left () hami_card:capacity:bytes
-          ), 1)
+          label_join(
+            clamp_max(max without (part) (
+              label_replace(hami_card:cores:share, "part", "cores", "", "")
+              or hami_card:slice:bytes / on (node, card) group_left () hami_card:capacity:bytes
+            ), 1)
+            unless on (namespace, workload_pod) hami_card:pod:finished
+            unless on (namespace, workload_pod, device_uuid) hami_card:pod_device:mig,
+            "virtual_device_id", "/", "device_uuid", "namespace", "workload_pod")
 
       # A slice on a card of unknown model and size is still billed, by its cores.
       - record: hami_card:allocated:cards
         expr: |
-          hami_card:slice:share * on (card) group_left (label_modelName) hami:card:model
+          hami_card:slice:share * on (node, card) group_left (label_modelName) hami_card:card:model
           or on (virtual_device_id) hami_card:slice:share
 
       # If such a slice has no cores either, its share is unknown, and the hour is Partial rather than free.
       - record: hami_card:allocated:coverage
         expr: |
-          count(hami:card:capacity_bytes) unless on () (
-            hami:slice:memory_bytes > 0
-            unless on (card) hami_card:capacity:bytes
-            unless on (virtual_device_id) hami_card:cores:share > 0
+          count(hami_gpu_memory_limit_bytes) unless on () (
+            hami_card:slice:bytes > 0
+            unless on (node, card) hami_card:capacity:bytes
+            unless on (namespace, workload_pod, device_uuid) hami_card:pod_device:cores > 0
+            unless on (namespace, workload_pod) hami_card:pod:finished
           )
+
+      # The nodes whose cards HAMi hands out.
+      - record: hami_card:node:listed
+        expr: |
+          group by (node) (
+            label_replace(
+              group by (instance, node, exported_node) (last_over_time(hami_gpu_memory_limit_bytes[10m])),
+              "node", "$1", "exported_node", "(.+)")
+          )
+
+      # Pods that have been Running for a while, and asked HAMi for a device.
+      - record: hami_card:pod:requesting
+        expr: |
+          group by (namespace, workload_pod, node) (
+            label_replace(label_replace(label_replace(label_replace(
+              kube_pod_container_resource_requests{resource=~"$(resources)"} > 0
+              and on (namespace, pod, exported_namespace, exported_pod, uid) (
+                kube_pod_status_phase{phase="Running"} == 1
+                and kube_pod_status_phase{phase="Running"} offset $(gapWindow) == 1
+              ),
+              "workload_pod", "$1", "pod", "(.+)"),
+              "workload_pod", "$1", "exported_pod", "(.+)"),
+              "namespace", "$1", "exported_namespace", "(.+)"),
+              "node", "$1", "exported_node", "(.+)")
+          )
+          or group by (namespace, workload_pod, node) (
+            label_replace(label_replace(label_replace(label_replace(
+              kube_pod_container_resource_requests{resource=~"$(nodeResources)"} > 0
+              and on (namespace, pod, exported_namespace, exported_pod, uid) (
+                kube_pod_status_phase{phase="Running"} == 1
+                and kube_pod_status_phase{phase="Running"} offset $(gapWindow) == 1
+              ),
+              "workload_pod", "$1", "pod", "(.+)"),
+              "workload_pod", "$1", "exported_pod", "(.+)"),
+              "namespace", "$1", "exported_namespace", "(.+)"),
+              "node", "$1", "exported_node", "(.+)")
+          ) and on (node) hami_card:node:listed
+
+      - record: hami_card:pod:unnamed
+        expr: |
+          hami_card:pod:requesting
+          unless on (namespace, workload_pod) hami_card:pod_device:bytes
+          unless on (namespace, workload_pod) label_replace(label_replace(label_replace(
+            group by (namespace, pod, exported_namespace, exported_pod) (
+              last_over_time(hami_vgpu_memory_allocated_bytes[$(gapWindow)])
+            ),
+            "workload_pod", "$1", "pod", "(.+)"),
+            "workload_pod", "$1", "exported_pod", "(.+)"),
+            "namespace", "$1", "exported_namespace", "(.+)")
+          unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
+
+      # The last series shows that this rule ran.
+      - record: hami_card:allocated:gaps
+        expr: |
+          label_replace(hami_card:pod:unnamed, "gap", "no series names this pod", "", "")
+          or vector(0)
   methods:
     - name: Allocation
       displayName: {en: Allocated Cards, zh: 整卡分配量}
@@ -125,3 +234,4 @@ spec:
       meter:
         step: 1m
         coverage: hami_card:allocated:coverage
+        gaps: hami_card:allocated:gaps > 0

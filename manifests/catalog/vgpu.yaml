@@ -15,47 +15,53 @@ spec:
     quotaResource: limits.nvidia.com/gpucores
     # The percent of a card in one unit of those keys.
     quotaUnitPercent: "1"
+    # Regular expressions of what pods request, as kube-state-metrics spells it: HAMi's own keys, and those that are
+    # HAMi's only on its nodes.
+    resources: nvidia_com_gpu(alloc|cores|mem.*)|huawei_com_Ascend.*_(core|memory)
+    nodeResources: nvidia_com_gpu|huawei_com_Ascend.*
+    # How long a Running pod may go unnamed, or a monitor be down, before the hour is Partial.
+    gapWindow: 3m
   rules:
     interval: 30s
     records:
-      # Records named hami:* and vgpu:* hold no parameter, so that other items can declare them too. Change all copies
-      # alike.
+      # Records named vgpu:* hold no parameter, and both items declare them. Change both copies alike.
 
-      # One model for each card: the present one, else the last hour's. See hami.yaml.
-      - record: hami:card:model
+      # One type for each node's card: the present one, else the last hour's. See hami.yaml. Before 2.9 only
+      # nodeGPUOverview has it, and its other labels change with the load.
+      # The subtractions let the newer name win.
+      - record: vgpu:card:type
         expr: |
-          group by (card, label_modelName) (
-            label_replace(label_replace(
-              topk by (device_uuid) (1, max by (device_uuid, device_type) (
+          topk by (node, card) (1,
+            label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(
+              max by (instance, node, exported_node, device_uuid, device_type) (
                 timestamp(hami_gpu_memory_limit_bytes{device_type!=""})
                 or count_over_time(hami_gpu_memory_limit_bytes{device_type!=""}[1h])
-              )),
+              )
+              or max by (nodeid, deviceuuid, devicetype) (
+                timestamp(nodeGPUOverview{devicetype!=""}) - 3600
+                or count_over_time(nodeGPUOverview{devicetype!=""}[1h]) - 1e6
+              ),
+              "node", "$1", "exported_node", "(.+)"),
+              "node", "$1", "nodeid", "(.+)"),
               "card", "$1", "device_uuid", "(.+)"),
-              "label_modelName", "$1", "device_type", "(.+)")
-          )
-
-      # Before 2.9 only nodeGPUOverview has the model, and its other labels change with the load.
-      - record: vgpu:legacy_card:model
-        expr: |
-          group by (card, label_modelName) (
-            label_replace(label_replace(
-              topk by (deviceuuid) (1, max by (deviceuuid, devicetype) (
-                timestamp(nodeGPUOverview{devicetype!=""})
-                or count_over_time(nodeGPUOverview{devicetype!=""}[1h])
-              )),
               "card", "$1", "deviceuuid", "(.+)"),
-              "label_modelName", "$1", "devicetype", "(.+)")
+              "type", "$1", "device_type", "(.+)"),
+              "type", "$1", "devicetype", "(.+)")
           )
 
       # Older releases put NVIDIA- before every model, newer ones before some. Without it, a price outlasts an upgrade.
-      - record: vgpu:card:model
+      # The type stays until the aggregation: Prometheus 2.51 to 3.8 refuse series that become equal, even at different
+      # times.
+      - record: vgpu:card:labels
         expr: |
-          label_replace(label_replace(label_replace(label_replace(
-            hami:card:model or on (card) vgpu:legacy_card:model,
-            "label_device", "nvidia", "card", "GPU-.*"),
-            "label_device", "nvidia", "label_modelName", "NVIDIA.*"),
-            "label_device", "ascend", "label_modelName", "Ascend.*"),
-            "label_modelName", "$1", "label_modelName", "NVIDIA-(.+)")
+          group by (node, card, label_modelName, label_device) (
+            label_replace(label_replace(label_replace(label_replace(
+              vgpu:card:type,
+              "label_modelName", "$1", "type", "(?:NVIDIA-)?(.+)"),
+              "label_device", "nvidia", "card", "GPU-.*"),
+              "label_device", "nvidia", "type", "NVIDIA.*"),
+              "label_device", "ascend", "type", "Ascend.*")
+          )
 
       # The scheduler lists cards even when idle. The GPUDeviceMemoryLimit that has a devicename is HAMi-DRA's.
       - record: vgpu:scheduler:cards
@@ -66,43 +72,74 @@ spec:
       - record: vgpu:monitor:cards
         expr: count(hami_host_gpu_memory_used_bytes) or count(HostGPUMemoryUsage)
 
-      # The monitor repeats a finished pod's last reading until the pod is deleted. kube-state-metrics is optional.
-      - record: vgpu:pod:finished
+      # An exporter may go on naming a pod that has finished. A namesake that runs is another pod. Without
+      # kube-state-metrics this is empty.
+      - record: vgpu:pod:ended
         expr: |
-          max by (namespace, workload_pod) (
+          group by (namespace, workload_pod) (
             label_replace(label_replace(label_replace(
-              kube_pod_status_phase{phase=~"Succeeded|Failed"} == 1,
+              kube_pod_status_phase{phase=~"Succeeded|Failed"} == 1
+              unless on (namespace, pod, exported_namespace, exported_pod)
+                kube_pod_status_phase{phase=~"Pending|Running"} == 1,
               "workload_pod", "$1", "pod", "(.+)"),
               "workload_pod", "$1", "exported_pod", "(.+)"),
               "namespace", "$1", "exported_namespace", "(.+)")
           )
 
-      # The scheduler's ratio runs from 0 to 100. It is read as hami.yaml reads memory: containers are summed for each
-      # scrape target, the workload is taken from exported_* where that is set, and then replicas are dropped.
-      - record: hami:pod_device:core_percent
+      # HAMi 2.9 writes a MIG instance as GPU-a[1-0], and 2.10 as GPU-a. While both are scraped, the first counts.
+      - record: vgpu:pod_device:mig
         expr: |
-          max by (namespace, workload_pod, device_uuid) (
-            label_replace(label_replace(label_replace(
+          label_replace(
+            group by (namespace, workload_pod, card) (
+              label_replace(label_replace(label_replace(label_replace(
+                hami_vgpu_memory_allocated_bytes{device_uuid=~".+]"},
+                "workload_pod", "$1", "pod", "(.+)"),
+                "workload_pod", "$1", "exported_pod", "(.+)"),
+                "namespace", "$1", "exported_namespace", "(.+)"),
+                "card", "$1", "device_uuid", "([^[]+).*")
+            ),
+            "device_uuid", "$1", "card", "(.+)")
+
+      # The nodes whose cards HAMi hands out.
+      - record: vgpu:node:listed
+        expr: |
+          group by (node) (
+            label_replace(label_replace(
+              group by (instance, node, exported_node) (last_over_time(hami_gpu_memory_limit_bytes[10m]))
+              or group by (nodeid) (last_over_time(GPUDeviceMemoryLimit{devicename=""}[10m])),
+              "node", "$1", "exported_node", "(.+)"),
+              "node", "$1", "nodeid", "(.+)")
+          )
+
+      # Records named vgpu_core:* are this item's own, coverage included, which so ends when these rules stop.
+
+      # What a pod holds of a device, in every scrape form. See hami.yaml.
+      - record: vgpu_core:scheduler:percent
+        expr: |
+          max by (namespace, workload_pod, node, device_uuid) (
+            label_replace(label_replace(label_replace(label_replace(
               sum without (container_index) (
                 hami_vgpu_core_allocated_ratio{exported_namespace="", namespace!="kube-system"}
                 or hami_vgpu_core_allocated_ratio{exported_namespace!="", exported_namespace!="kube-system"}
               ),
               "workload_pod", "$1", "pod", "(.+)"),
               "workload_pod", "$1", "exported_pod", "(.+)"),
-              "namespace", "$1", "exported_namespace", "(.+)")
+              "namespace", "$1", "exported_namespace", "(.+)"),
+              "node", "$1", "exported_node", "(.+)")
           )
-
-      # Records named vgpu_core:* are this item's own, coverage included, which so ends when these rules stop.
 
       # vGPUCorePercentage ends with 2.7 and vGPUCoreAllocated begins with it. Of the two, max keeps one.
       - record: vgpu_core:legacy_scheduler:percent
         expr: |
-          max by (namespace, workload_pod, device_uuid) (
-            label_replace(label_replace(label_replace(
-              sum without (containeridx) (vGPUCoreAllocated{podnamespace!="kube-system"})
-              or sum without (containeridx) (vGPUCorePercentage{podnamespace!="kube-system"}),
+          max by (namespace, workload_pod, node, device_uuid) (
+            label_replace(label_replace(label_replace(label_replace(
+              max by (podnamespace, podname, nodename, deviceuuid) (
+                sum without (containeridx) (vGPUCoreAllocated{podnamespace!="kube-system"})
+                or sum without (containeridx) (vGPUCorePercentage{podnamespace!="kube-system"})
+              ),
               "workload_pod", "$1", "podname", "(.+)"),
               "namespace", "$1", "podnamespace", "(.+)"),
+              "node", "$1", "nodename", "(.+)"),
               "device_uuid", "$1", "deviceuuid", "(.+)")
           )
 
@@ -112,26 +149,121 @@ spec:
         expr: |
           label_replace(label_replace(label_replace(
             label_join(
-              hami:pod_device:core_percent or vgpu_core:legacy_scheduler:percent,
+              (vgpu_core:scheduler:percent
+                or on (namespace, workload_pod, device_uuid) vgpu_core:legacy_scheduler:percent)
+              unless on (namespace, workload_pod) vgpu:pod:ended
+              unless on (namespace, workload_pod, device_uuid) vgpu:pod_device:mig,
               "virtual_device_id", "/", "device_uuid", "namespace", "workload_pod"),
             "card", "$1", "device_uuid", "([^[]+).*"),
             "label_device", "nvidia", "device_uuid", "(GPU|MIG)-.*"),
             "label_device", "ascend", "device_uuid", ".*Ascend.*")
 
+      # NVIDIA's and Ascend's cores are allocated in percent, and their limit is inflated by oversubscription or counts
+      # AI cores. Other makers' are allocated in the unit of their limit, such as 8 of 16. This is the percent of a card
+      # in one unit.
+      - record: vgpu_core:card:percent
+        expr: |
+          vgpu:card:labels * on (node, card) group_left () (100 / max by (node, card) (
+            label_replace(label_replace(label_replace(label_replace(
+              last_over_time(hami_gpu_core_limit_ratio{device_uuid!~"GPU-.*"}[1h]) > 0
+              or max by (nodeid, deviceuuid) (
+                last_over_time(GPUDeviceCoreLimit{deviceuuid!~"GPU-.*", devicename=""}[1h]) > 0
+              ),
+              "node", "$1", "exported_node", "(.+)"),
+              "node", "$1", "nodeid", "(.+)"),
+              "card", "$1", "device_uuid", "(.+)"),
+              "card", "$1", "deviceuuid", "(.+)")
+          ))
+          unless on (label_device) label_replace(vector(1), "label_device", "nvidia", "", "")
+          unless on (label_device) label_replace(vector(1), "label_device", "ascend", "", "")
+          or vgpu:card:labels
+
       # A slice on a card of unknown model is still billed.
       - record: vgpu_core:requested:percent
         expr: |
-          vgpu_core:requested_slice:percent * on (card) group_left (label_modelName, label_device) vgpu:card:model
+          vgpu_core:requested_slice:percent
+            * on (node, card) group_left (label_modelName, label_device) vgpu_core:card:percent
           or on (virtual_device_id) vgpu_core:requested_slice:percent
 
       - record: vgpu_core:requested:coverage
         expr: vgpu:scheduler:cards
 
+      # Pods that have been Running for a while, and asked HAMi for a device.
+      - record: vgpu_core:pod:requesting
+        expr: |
+          group by (namespace, workload_pod, node) (
+            label_replace(label_replace(label_replace(label_replace(
+              kube_pod_container_resource_requests{resource=~"$(resources)"} > 0
+              and on (namespace, pod, exported_namespace, exported_pod, uid) (
+                kube_pod_status_phase{phase="Running"} == 1
+                and kube_pod_status_phase{phase="Running"} offset $(gapWindow) == 1
+              ),
+              "workload_pod", "$1", "pod", "(.+)"),
+              "workload_pod", "$1", "exported_pod", "(.+)"),
+              "namespace", "$1", "exported_namespace", "(.+)"),
+              "node", "$1", "exported_node", "(.+)")
+          )
+          or group by (namespace, workload_pod, node) (
+            label_replace(label_replace(label_replace(label_replace(
+              kube_pod_container_resource_requests{resource=~"$(nodeResources)"} > 0
+              and on (namespace, pod, exported_namespace, exported_pod, uid) (
+                kube_pod_status_phase{phase="Running"} == 1
+                and kube_pod_status_phase{phase="Running"} offset $(gapWindow) == 1
+              ),
+              "workload_pod", "$1", "pod", "(.+)"),
+              "workload_pod", "$1", "exported_pod", "(.+)"),
+              "namespace", "$1", "exported_namespace", "(.+)"),
+              "node", "$1", "exported_node", "(.+)")
+          ) and on (node) vgpu:node:listed
+
+      - record: vgpu_core:requested:unnamed
+        expr: |
+          vgpu_core:pod:requesting
+          unless on (namespace, workload_pod) (vgpu_core:scheduler:percent or vgpu_core:legacy_scheduler:percent)
+          unless on (namespace, workload_pod) label_replace(label_replace(label_replace(label_replace(label_replace(
+            group by (namespace, pod, exported_namespace, exported_pod, podnamespace, podname) (
+              last_over_time(hami_vgpu_core_allocated_ratio[$(gapWindow)])
+              or last_over_time(vGPUCoreAllocated[$(gapWindow)])
+              or last_over_time(vGPUCorePercentage[$(gapWindow)])
+            ),
+            "workload_pod", "$1", "pod", "(.+)"),
+            "workload_pod", "$1", "exported_pod", "(.+)"),
+            "namespace", "$1", "exported_namespace", "(.+)"),
+            "workload_pod", "$1", "podname", "(.+)"),
+            "namespace", "$1", "podnamespace", "(.+)")
+          unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
+
+      # Schedulers up to 2.7 can keep a deleted pod until they are restarted. Only they have this metric.
+      - record: vgpu_core:requested:deleted
+        expr: |
+          label_replace(label_replace(
+            group by (podnamespace, podname) (
+              vGPUCorePercentage{podnamespace!="kube-system"} and vGPUCorePercentage offset $(gapWindow)
+            ),
+            "workload_pod", "$1", "podname", "(.+)"),
+            "namespace", "$1", "podnamespace", "(.+)")
+          and on () kube_pod_status_phase
+          unless on (namespace, workload_pod) label_replace(label_replace(label_replace(
+            group by (namespace, pod, exported_namespace, exported_pod) (
+              last_over_time(kube_pod_status_phase[$(gapWindow)])
+            ),
+            "workload_pod", "$1", "pod", "(.+)"),
+            "workload_pod", "$1", "exported_pod", "(.+)"),
+            "namespace", "$1", "exported_namespace", "(.+)")
+
+      # The last series shows that this rule ran.
+      - record: vgpu_core:requested:gaps
+        expr: |
+          label_replace(vgpu_core:requested:unnamed, "gap", "no series names this pod", "", "")
+          or label_replace(group by (namespace, workload_pod) (vgpu_core:requested:deleted),
+            "gap", "this pod is billed, but does not exist", "", "")
+          or vector(0)
+
       # Ascend's monitor gives every container the whole card's utilisation, so a card's containers share it evenly.
-      # They are counted after replicas are dropped, because two ServiceMonitors can give the same job and instance.
+      # They are counted for each target, which is one node's. Two ServiceMonitors can give the same job and instance.
       - record: vgpu_core:ascend_container:percent
         expr: |
-          max by (namespace, workload_pod, workload_container, device_uuid) (
+          max by (job, instance, namespace, workload_pod, workload_container, device_uuid) (
             label_replace(label_replace(label_replace(label_replace(label_replace(
               hami_container_device_utilization_ratio{device_uuid!~"(GPU|MIG)-.*"} < 1e6,
               "workload_container", "$1", "container", "(.+)"),
@@ -153,7 +285,8 @@ spec:
               "workload_pod", "$1", "exported_pod", "(.+)"),
               "namespace", "$1", "exported_namespace", "(.+)")
             or sum without (workload_container) (vgpu_core:ascend_container:percent)
-              / on (device_uuid) group_left () count by (device_uuid) (vgpu_core:ascend_container:percent)
+              / on (job, instance, device_uuid) group_left ()
+              count by (job, instance, device_uuid) (vgpu_core:ascend_container:percent)
           ), 100)
 
       - record: vgpu_core:legacy_monitor:percent
@@ -166,27 +299,95 @@ spec:
               "device_uuid", "$1", "deviceuuid", "(.+)")
           ), 100)
 
+      # The monitor repeats the last reading of a finished pod until the pod is deleted.
       - record: vgpu_core:used_slice:percent
         expr: |
           label_replace(label_replace(label_replace(
             label_join(
               (vgpu_core:monitor:percent or vgpu_core:legacy_monitor:percent)
-                unless on (namespace, workload_pod) vgpu:pod:finished
-                unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", ""),
+              unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
+              unless on (namespace, workload_pod) vgpu:pod:ended,
               "virtual_device_id", "/", "device_uuid", "namespace", "workload_pod"),
             "card", "$1", "device_uuid", "([^[]+).*"),
             "label_device", "nvidia", "device_uuid", "(GPU|MIG)-.*"),
             "label_device", "ascend", "device_uuid", ".*Ascend.*")
 
+      - record: vgpu_core:pod_card:held
+        expr: |
+          group by (namespace, workload_pod, node, card) (
+            label_replace(
+              vgpu_core:scheduler:percent or vgpu_core:legacy_scheduler:percent,
+              "card", "$1", "device_uuid", "([^[]+).*")
+          )
+
+      # The monitor names no node. Where nodes share a card's id, the scheduler says on which the pod is.
       - record: vgpu_core:used:percent
         expr: |
-          vgpu_core:used_slice:percent * on (card) group_left (label_modelName, label_device) vgpu:card:model
+          vgpu_core:used_slice:percent * on (card) group_left (label_modelName, label_device) (
+            vgpu:card:labels and on (card) count by (card) (vgpu:card:type) == 1
+          )
+          or on (virtual_device_id) vgpu_core:used_slice:percent
+            * on (namespace, workload_pod, card) group_left (label_modelName, label_device)
+            topk by (namespace, workload_pod, card) (1,
+              vgpu_core:pod_card:held * on (node, card) group_left (label_modelName, label_device) vgpu:card:labels
+            )
           or on (virtual_device_id) vgpu_core:used_slice:percent
 
       - record: vgpu_core:used:coverage
         expr: |
           vgpu:monitor:cards or count(hami_container_device_utilization_ratio)
           or count(Device_utilization_desc_of_container)
+
+      # The cards that a monitor has listed.
+      - record: vgpu_core:monitor:lately
+        expr: |
+          label_replace(label_replace(
+            group by (device_uuid, deviceuuid, node) (
+              last_over_time(hami_host_gpu_memory_used_bytes[$(gapWindow)])
+              or last_over_time(HostGPUMemoryUsage[$(gapWindow)])
+              or last_over_time(hami_container_device_utilization_ratio[$(gapWindow)])
+              or last_over_time(Device_utilization_desc_of_container[$(gapWindow)])
+            ),
+            "card", "$1", "device_uuid", "(.+)"),
+            "card", "$1", "deviceuuid", "(.+)")
+
+      # A pod has no series until it touches its card, so it is a gap only if the card's monitor is silent.
+      - record: vgpu_core:used:unnamed
+        expr: |
+          vgpu_core:pod:requesting
+          unless on (namespace, workload_pod) label_replace(label_replace(label_replace(label_replace(label_replace(
+            group by (namespace, pod, exported_namespace, exported_pod, podnamespace, podname) (
+              last_over_time(hami_container_device_utilization_ratio[$(gapWindow)])
+              or last_over_time(Device_utilization_desc_of_container[$(gapWindow)])
+            ),
+            "workload_pod", "$1", "pod", "(.+)"),
+            "workload_pod", "$1", "exported_pod", "(.+)"),
+            "namespace", "$1", "exported_namespace", "(.+)"),
+            "workload_pod", "$1", "podname", "(.+)"),
+            "namespace", "$1", "podnamespace", "(.+)")
+          unless on (namespace, workload_pod) (vgpu_core:pod_card:held and on (card) vgpu_core:monitor:lately)
+          unless on (node) vgpu_core:monitor:lately
+          unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
+
+      # A second job may still scrape the same address.
+      - record: vgpu_core:used:down
+        expr: |
+          group by (job, instance, node) (
+            up == 0 and up offset $(gapWindow) == 0 and max_over_time(up[$(gapWindow)]) == 0
+          )
+          and on (job, instance) (
+            last_over_time(hami_host_gpu_memory_used_bytes[1h]) or last_over_time(HostGPUMemoryUsage[1h])
+            or last_over_time(hami_container_device_utilization_ratio[1h])
+            or last_over_time(Device_utilization_desc_of_container[1h])
+          )
+          unless on (instance) up == 1
+
+      # The last series shows that this rule ran.
+      - record: vgpu_core:used:gaps
+        expr: |
+          label_replace(vgpu_core:used:unnamed, "gap", "no series names this pod", "", "")
+          or label_replace(vgpu_core:used:down, "gap", "this target is down", "", "")
+          or vector(0)
 
       # cpaas_project_resourcequota exists only on Alauda's platform. Elsewhere, leave ProjectQuota without a price.
       - record: vgpu_core:quota:percent
@@ -213,6 +414,7 @@ spec:
         step: 1m
         minimumDuration: 5m
         coverage: vgpu_core:requested:coverage
+        gaps: vgpu_core:requested:gaps > 0
     - name: Usage
       displayName: {en: Used Usage, zh: 使用量}
       item: vGPUCoreUsed
@@ -227,6 +429,7 @@ spec:
         step: 1m
         minimumDuration: 5m
         coverage: vgpu_core:used:coverage
+        gaps: vgpu_core:used:gaps > 0
     - name: ProjectQuota
       displayName: {en: Project Quota, zh: 项目配额}
       item: vGPUCoresProjectQuota
@@ -251,47 +454,53 @@ spec:
     quotaResource: limits.nvidia.com/gpumem
     # The MiB in one unit of those keys: HAMi's memoryFactor.
     quotaUnitMiB: "1"
+    # Regular expressions of what pods request, as kube-state-metrics spells it: HAMi's own keys, and those that are
+    # HAMi's only on its nodes.
+    resources: nvidia_com_gpu(alloc|cores|mem.*)|huawei_com_Ascend.*_(core|memory)
+    nodeResources: nvidia_com_gpu|huawei_com_Ascend.*
+    # How long a Running pod may go unnamed, or a monitor be down, before the hour is Partial.
+    gapWindow: 3m
   rules:
     interval: 30s
     records:
-      # Records named hami:* and vgpu:* hold no parameter, so that other items can declare them too. Change all copies
-      # alike.
+      # Records named vgpu:* hold no parameter, and both items declare them. Change both copies alike.
 
-      # One model for each card: the present one, else the last hour's. See hami.yaml.
-      - record: hami:card:model
+      # One type for each node's card: the present one, else the last hour's. See hami.yaml. Before 2.9 only
+      # nodeGPUOverview has it, and its other labels change with the load.
+      # The subtractions let the newer name win.
+      - record: vgpu:card:type
         expr: |
-          group by (card, label_modelName) (
-            label_replace(label_replace(
-              topk by (device_uuid) (1, max by (device_uuid, device_type) (
+          topk by (node, card) (1,
+            label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(
+              max by (instance, node, exported_node, device_uuid, device_type) (
                 timestamp(hami_gpu_memory_limit_bytes{device_type!=""})
                 or count_over_time(hami_gpu_memory_limit_bytes{device_type!=""}[1h])
-              )),
+              )
+              or max by (nodeid, deviceuuid, devicetype) (
+                timestamp(nodeGPUOverview{devicetype!=""}) - 3600
+                or count_over_time(nodeGPUOverview{devicetype!=""}[1h]) - 1e6
+              ),
+              "node", "$1", "exported_node", "(.+)"),
+              "node", "$1", "nodeid", "(.+)"),
               "card", "$1", "device_uuid", "(.+)"),
-              "label_modelName", "$1", "device_type", "(.+)")
-          )
-
-      # Before 2.9 only nodeGPUOverview has the model, and its other labels change with the load.
-      - record: vgpu:legacy_card:model
-        expr: |
-          group by (card, label_modelName) (
-            label_replace(label_replace(
-              topk by (deviceuuid) (1, max by (deviceuuid, devicetype) (
-                timestamp(nodeGPUOverview{devicetype!=""})
-                or count_over_time(nodeGPUOverview{devicetype!=""}[1h])
-              )),
               "card", "$1", "deviceuuid", "(.+)"),
-              "label_modelName", "$1", "devicetype", "(.+)")
+              "type", "$1", "device_type", "(.+)"),
+              "type", "$1", "devicetype", "(.+)")
           )
 
       # Older releases put NVIDIA- before every model, newer ones before some. Without it, a price outlasts an upgrade.
-      - record: vgpu:card:model
+      # The type stays until the aggregation: Prometheus 2.51 to 3.8 refuse series that become equal, even at different
+      # times.
+      - record: vgpu:card:labels
         expr: |
-          label_replace(label_replace(label_replace(label_replace(
-            hami:card:model or on (card) vgpu:legacy_card:model,
-            "label_device", "nvidia", "card", "GPU-.*"),
-            "label_device", "nvidia", "label_modelName", "NVIDIA.*"),
-            "label_device", "ascend", "label_modelName", "Ascend.*"),
-            "label_modelName", "$1", "label_modelName", "NVIDIA-(.+)")
+          group by (node, card, label_modelName, label_device) (
+            label_replace(label_replace(label_replace(label_replace(
+              vgpu:card:type,
+              "label_modelName", "$1", "type", "(?:NVIDIA-)?(.+)"),
+              "label_device", "nvidia", "card", "GPU-.*"),
+              "label_device", "nvidia", "type", "NVIDIA.*"),
+              "label_device", "ascend", "type", "Ascend.*")
+          )
 
       # The scheduler lists cards even when idle. The GPUDeviceMemoryLimit that has a devicename is HAMi-DRA's.
       - record: vgpu:scheduler:cards
@@ -302,42 +511,74 @@ spec:
       - record: vgpu:monitor:cards
         expr: count(hami_host_gpu_memory_used_bytes) or count(HostGPUMemoryUsage)
 
-      # The monitor repeats a finished pod's last reading until the pod is deleted. kube-state-metrics is optional.
-      - record: vgpu:pod:finished
+      # An exporter may go on naming a pod that has finished. A namesake that runs is another pod. Without
+      # kube-state-metrics this is empty.
+      - record: vgpu:pod:ended
         expr: |
-          max by (namespace, workload_pod) (
+          group by (namespace, workload_pod) (
             label_replace(label_replace(label_replace(
-              kube_pod_status_phase{phase=~"Succeeded|Failed"} == 1,
+              kube_pod_status_phase{phase=~"Succeeded|Failed"} == 1
+              unless on (namespace, pod, exported_namespace, exported_pod)
+                kube_pod_status_phase{phase=~"Pending|Running"} == 1,
               "workload_pod", "$1", "pod", "(.+)"),
               "workload_pod", "$1", "exported_pod", "(.+)"),
               "namespace", "$1", "exported_namespace", "(.+)")
           )
 
-      # What a pod holds of a device, in every scrape form. See hami.yaml.
-      - record: hami:pod_device:memory_bytes
+      # HAMi 2.9 writes a MIG instance as GPU-a[1-0], and 2.10 as GPU-a. While both are scraped, the first counts.
+      - record: vgpu:pod_device:mig
         expr: |
-          max by (namespace, workload_pod, device_uuid) (
-            label_replace(label_replace(label_replace(
+          label_replace(
+            group by (namespace, workload_pod, card) (
+              label_replace(label_replace(label_replace(label_replace(
+                hami_vgpu_memory_allocated_bytes{device_uuid=~".+]"},
+                "workload_pod", "$1", "pod", "(.+)"),
+                "workload_pod", "$1", "exported_pod", "(.+)"),
+                "namespace", "$1", "exported_namespace", "(.+)"),
+                "card", "$1", "device_uuid", "([^[]+).*")
+            ),
+            "device_uuid", "$1", "card", "(.+)")
+
+      # The nodes whose cards HAMi hands out.
+      - record: vgpu:node:listed
+        expr: |
+          group by (node) (
+            label_replace(label_replace(
+              group by (instance, node, exported_node) (last_over_time(hami_gpu_memory_limit_bytes[10m]))
+              or group by (nodeid) (last_over_time(GPUDeviceMemoryLimit{devicename=""}[10m])),
+              "node", "$1", "exported_node", "(.+)"),
+              "node", "$1", "nodeid", "(.+)")
+          )
+
+      # Records named vgpu_memory:* are this item's own, coverage included, which so ends when these rules stop.
+
+      # What a pod holds of a device, in every scrape form. See hami.yaml.
+      - record: vgpu_memory:scheduler:bytes
+        expr: |
+          max by (namespace, workload_pod, node, device_uuid) (
+            label_replace(label_replace(label_replace(label_replace(
               sum without (container_index) (
                 hami_vgpu_memory_allocated_bytes{exported_namespace="", namespace!="kube-system"}
                 or hami_vgpu_memory_allocated_bytes{exported_namespace!="", exported_namespace!="kube-system"}
               ),
               "workload_pod", "$1", "pod", "(.+)"),
               "workload_pod", "$1", "exported_pod", "(.+)"),
-              "namespace", "$1", "exported_namespace", "(.+)")
+              "namespace", "$1", "exported_namespace", "(.+)"),
+              "node", "$1", "exported_node", "(.+)")
           )
-
-      # Records named vgpu_memory:* are this item's own, coverage included, which so ends when these rules stop.
 
       # vGPUPodsDeviceAllocated is bytes, despite its name. It ends with 2.7, where max keeps one of the two.
       - record: vgpu_memory:legacy_scheduler:bytes
         expr: |
-          max by (namespace, workload_pod, device_uuid) (
-            label_replace(label_replace(label_replace(
-              sum without (containeridx) (vGPUMemoryAllocated{podnamespace!="kube-system"})
-              or sum without (containeridx, deviceusedcore) (vGPUPodsDeviceAllocated{podnamespace!="kube-system"}),
+          max by (namespace, workload_pod, node, device_uuid) (
+            label_replace(label_replace(label_replace(label_replace(
+              max by (podnamespace, podname, nodename, deviceuuid) (
+                sum without (containeridx) (vGPUMemoryAllocated{podnamespace!="kube-system"})
+                or sum without (containeridx, deviceusedcore) (vGPUPodsDeviceAllocated{podnamespace!="kube-system"})
+              ),
               "workload_pod", "$1", "podname", "(.+)"),
               "namespace", "$1", "podnamespace", "(.+)"),
+              "node", "$1", "nodename", "(.+)"),
               "device_uuid", "$1", "deviceuuid", "(.+)")
           )
 
@@ -347,7 +588,10 @@ spec:
         expr: |
           label_replace(label_replace(label_replace(
             label_join(
-              hami:pod_device:memory_bytes or vgpu_memory:legacy_scheduler:bytes,
+              (vgpu_memory:scheduler:bytes
+                or on (namespace, workload_pod, device_uuid) vgpu_memory:legacy_scheduler:bytes)
+              unless on (namespace, workload_pod) vgpu:pod:ended
+              unless on (namespace, workload_pod, device_uuid) vgpu:pod_device:mig,
               "virtual_device_id", "/", "device_uuid", "namespace", "workload_pod"),
             "card", "$1", "device_uuid", "([^[]+).*"),
             "label_device", "nvidia", "device_uuid", "(GPU|MIG)-.*"),
@@ -356,11 +600,83 @@ spec:
       # A slice on a card of unknown model is still billed.
       - record: vgpu_memory:requested:bytes
         expr: |
-          vgpu_memory:requested_slice:bytes * on (card) group_left (label_modelName, label_device) vgpu:card:model
+          vgpu_memory:requested_slice:bytes
+            * on (node, card) group_left (label_modelName, label_device) vgpu:card:labels
           or on (virtual_device_id) vgpu_memory:requested_slice:bytes
 
       - record: vgpu_memory:requested:coverage
         expr: vgpu:scheduler:cards
+
+      # Pods that have been Running for a while, and asked HAMi for a device.
+      - record: vgpu_memory:pod:requesting
+        expr: |
+          group by (namespace, workload_pod, node) (
+            label_replace(label_replace(label_replace(label_replace(
+              kube_pod_container_resource_requests{resource=~"$(resources)"} > 0
+              and on (namespace, pod, exported_namespace, exported_pod, uid) (
+                kube_pod_status_phase{phase="Running"} == 1
+                and kube_pod_status_phase{phase="Running"} offset $(gapWindow) == 1
+              ),
+              "workload_pod", "$1", "pod", "(.+)"),
+              "workload_pod", "$1", "exported_pod", "(.+)"),
+              "namespace", "$1", "exported_namespace", "(.+)"),
+              "node", "$1", "exported_node", "(.+)")
+          )
+          or group by (namespace, workload_pod, node) (
+            label_replace(label_replace(label_replace(label_replace(
+              kube_pod_container_resource_requests{resource=~"$(nodeResources)"} > 0
+              and on (namespace, pod, exported_namespace, exported_pod, uid) (
+                kube_pod_status_phase{phase="Running"} == 1
+                and kube_pod_status_phase{phase="Running"} offset $(gapWindow) == 1
+              ),
+              "workload_pod", "$1", "pod", "(.+)"),
+              "workload_pod", "$1", "exported_pod", "(.+)"),
+              "namespace", "$1", "exported_namespace", "(.+)"),
+              "node", "$1", "exported_node", "(.+)")
+          ) and on (node) vgpu:node:listed
+
+      - record: vgpu_memory:requested:unnamed
+        expr: |
+          vgpu_memory:pod:requesting
+          unless on (namespace, workload_pod) (vgpu_memory:scheduler:bytes or vgpu_memory:legacy_scheduler:bytes)
+          unless on (namespace, workload_pod) label_replace(label_replace(label_replace(label_replace(label_replace(
+            group by (namespace, pod, exported_namespace, exported_pod, podnamespace, podname) (
+              last_over_time(hami_vgpu_memory_allocated_bytes[$(gapWindow)])
+              or last_over_time(vGPUMemoryAllocated[$(gapWindow)])
+              or last_over_time(vGPUPodsDeviceAllocated[$(gapWindow)])
+            ),
+            "workload_pod", "$1", "pod", "(.+)"),
+            "workload_pod", "$1", "exported_pod", "(.+)"),
+            "namespace", "$1", "exported_namespace", "(.+)"),
+            "workload_pod", "$1", "podname", "(.+)"),
+            "namespace", "$1", "podnamespace", "(.+)")
+          unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
+
+      # Schedulers up to 2.7 can keep a deleted pod until they are restarted. Only they have this metric.
+      - record: vgpu_memory:requested:deleted
+        expr: |
+          label_replace(label_replace(
+            group by (podnamespace, podname) (
+              vGPUPodsDeviceAllocated{podnamespace!="kube-system"} and vGPUPodsDeviceAllocated offset $(gapWindow)
+            ),
+            "workload_pod", "$1", "podname", "(.+)"),
+            "namespace", "$1", "podnamespace", "(.+)")
+          and on () kube_pod_status_phase
+          unless on (namespace, workload_pod) label_replace(label_replace(label_replace(
+            group by (namespace, pod, exported_namespace, exported_pod) (
+              last_over_time(kube_pod_status_phase[$(gapWindow)])
+            ),
+            "workload_pod", "$1", "pod", "(.+)"),
+            "workload_pod", "$1", "exported_pod", "(.+)"),
+            "namespace", "$1", "exported_namespace", "(.+)")
+
+      # The last series shows that this rule ran.
+      - record: vgpu_memory:requested:gaps
+        expr: |
+          label_replace(vgpu_memory:requested:unnamed, "gap", "no series names this pod", "", "")
+          or label_replace(group by (namespace, workload_pod) (vgpu_memory:requested:deleted),
+            "gap", "this pod is billed, but does not exist", "", "")
+          or vector(0)
 
       # The count in a container can underflow to about 1.8e19 bytes. No card has 10 TB, so such a reading is left out.
       - record: vgpu_memory:monitor:bytes
@@ -383,25 +699,93 @@ spec:
               "device_uuid", "$1", "deviceuuid", "(.+)")
           )
 
+      # The monitor repeats the last reading of a finished pod until the pod is deleted.
       - record: vgpu_memory:used_slice:bytes
         expr: |
           label_replace(label_replace(label_replace(
             label_join(
               (vgpu_memory:monitor:bytes or vgpu_memory:legacy_monitor:bytes)
-                unless on (namespace, workload_pod) vgpu:pod:finished
-                unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", ""),
+              unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
+              unless on (namespace, workload_pod) vgpu:pod:ended,
               "virtual_device_id", "/", "device_uuid", "namespace", "workload_pod"),
             "card", "$1", "device_uuid", "([^[]+).*"),
             "label_device", "nvidia", "device_uuid", "(GPU|MIG)-.*"),
             "label_device", "ascend", "device_uuid", ".*Ascend.*")
 
+      - record: vgpu_memory:pod_card:held
+        expr: |
+          group by (namespace, workload_pod, node, card) (
+            label_replace(
+              vgpu_memory:scheduler:bytes or vgpu_memory:legacy_scheduler:bytes,
+              "card", "$1", "device_uuid", "([^[]+).*")
+          )
+
+      # The monitor names no node. Where nodes share a card's id, the scheduler says on which the pod is.
       - record: vgpu_memory:used:bytes
         expr: |
-          vgpu_memory:used_slice:bytes * on (card) group_left (label_modelName, label_device) vgpu:card:model
+          vgpu_memory:used_slice:bytes * on (card) group_left (label_modelName, label_device) (
+            vgpu:card:labels and on (card) count by (card) (vgpu:card:type) == 1
+          )
+          or on (virtual_device_id) vgpu_memory:used_slice:bytes
+            * on (namespace, workload_pod, card) group_left (label_modelName, label_device)
+            topk by (namespace, workload_pod, card) (1,
+              vgpu_memory:pod_card:held * on (node, card) group_left (label_modelName, label_device) vgpu:card:labels
+            )
           or on (virtual_device_id) vgpu_memory:used_slice:bytes
 
       - record: vgpu_memory:used:coverage
         expr: vgpu:monitor:cards or count(hami_vgpu_memory_used_bytes) or count(vGPU_device_memory_usage_in_bytes)
+
+      # The cards that a monitor has listed.
+      - record: vgpu_memory:monitor:lately
+        expr: |
+          label_replace(label_replace(
+            group by (device_uuid, deviceuuid, node) (
+              last_over_time(hami_host_gpu_memory_used_bytes[$(gapWindow)])
+              or last_over_time(HostGPUMemoryUsage[$(gapWindow)])
+              or last_over_time(hami_vgpu_memory_used_bytes[$(gapWindow)])
+              or last_over_time(vGPU_device_memory_usage_in_bytes[$(gapWindow)])
+            ),
+            "card", "$1", "device_uuid", "(.+)"),
+            "card", "$1", "deviceuuid", "(.+)")
+
+      # A pod has no series until it touches its card, so it is a gap only if the card's monitor is silent.
+      - record: vgpu_memory:used:unnamed
+        expr: |
+          vgpu_memory:pod:requesting
+          unless on (namespace, workload_pod) label_replace(label_replace(label_replace(label_replace(label_replace(
+            group by (namespace, pod, exported_namespace, exported_pod, podnamespace, podname) (
+              last_over_time(hami_vgpu_memory_used_bytes[$(gapWindow)])
+              or last_over_time(vGPU_device_memory_usage_in_bytes[$(gapWindow)])
+            ),
+            "workload_pod", "$1", "pod", "(.+)"),
+            "workload_pod", "$1", "exported_pod", "(.+)"),
+            "namespace", "$1", "exported_namespace", "(.+)"),
+            "workload_pod", "$1", "podname", "(.+)"),
+            "namespace", "$1", "podnamespace", "(.+)")
+          unless on (namespace, workload_pod) (vgpu_memory:pod_card:held and on (card) vgpu_memory:monitor:lately)
+          unless on (node) vgpu_memory:monitor:lately
+          unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
+
+      # A second job may still scrape the same address.
+      - record: vgpu_memory:used:down
+        expr: |
+          group by (job, instance, node) (
+            up == 0 and up offset $(gapWindow) == 0 and max_over_time(up[$(gapWindow)]) == 0
+          )
+          and on (job, instance) (
+            last_over_time(hami_host_gpu_memory_used_bytes[1h]) or last_over_time(HostGPUMemoryUsage[1h])
+            or last_over_time(hami_vgpu_memory_used_bytes[1h])
+            or last_over_time(vGPU_device_memory_usage_in_bytes[1h])
+          )
+          unless on (instance) up == 1
+
+      # The last series shows that this rule ran.
+      - record: vgpu_memory:used:gaps
+        expr: |
+          label_replace(vgpu_memory:used:unnamed, "gap", "no series names this pod", "", "")
+          or label_replace(vgpu_memory:used:down, "gap", "this target is down", "", "")
+          or vector(0)
 
       # cpaas_project_resourcequota exists only on Alauda's platform. Elsewhere, leave ProjectQuota without a price.
       - record: vgpu_memory:quota:mebibytes
@@ -429,6 +813,7 @@ spec:
         step: 1m
         minimumDuration: 5m
         coverage: vgpu_memory:requested:coverage
+        gaps: vgpu_memory:requested:gaps > 0
     - name: Used
       displayName: {en: Used Usage, zh: 使用量}
       item: vGPURamBytesUsed
@@ -444,6 +829,7 @@ spec:
         step: 1m
         minimumDuration: 5m
         coverage: vgpu_memory:used:coverage
+        gaps: vgpu_memory:used:gaps > 0
     - name: ProjectQuota
       displayName: {en: Project Quota, zh: 项目配额}
       item: vGPURamBytesProjectQuota

@@ -13,7 +13,7 @@ spec:
   rules:
     interval: 30s
     records:
-      # Records named volcano:* hold no parameter, so that other items can declare them too. Change all copies alike.
+      # Records named volcano:* hold no parameter, and both items declare them. Change both copies alike.
 
       # Volcano names a pod and its node, but no namespace. These are the candidates, under Volcano's label names.
       - record: volcano:pod:namespaces
@@ -34,6 +34,20 @@ spec:
           volcano:pod:namespaces
           and on (podName, NodeName) count by (podName, NodeName) (volcano:pod:namespaces) == 1
 
+      # An exporter may go on naming a pod that has finished. A namesake that runs is another pod. Without
+      # kube-state-metrics this is empty.
+      - record: volcano:pod:finished
+        expr: |
+          group by (namespace, podName) (
+            label_replace(label_replace(label_replace(
+              kube_pod_status_phase{phase=~"Succeeded|Failed"} == 1
+              unless on (namespace, pod, exported_namespace, exported_pod)
+                kube_pod_status_phase{phase=~"Pending|Running"} == 1,
+              "podName", "$1", "pod", "(.+)"),
+              "podName", "$1", "exported_pod", "(.+)"),
+              "namespace", "$1", "exported_namespace", "(.+)")
+          )
+
       # Records named volcano_memory:* are this item's own, coverage included, which so ends when these rules stop.
 
       # This drops replicas, and the label namespace, which is the scheduler's own.
@@ -50,6 +64,7 @@ spec:
             or on (devID, NodeName, podName) volcano_memory:pod_device:mebibytes,
             "allocation", "/", "devID", "namespace", "podName")
           unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
+          unless on (namespace, podName) volcano:pod:finished
 
       # While kube-state-metrics is silent no pod has a namespace, so the hour is Partial.
       - record: volcano_memory:allocated:coverage
@@ -79,7 +94,7 @@ spec:
   rules:
     interval: 30s
     records:
-      # Records named volcano:* hold no parameter, so that other items can declare them too. Change all copies alike.
+      # Records named volcano:* hold no parameter, and both items declare them. Change both copies alike.
 
       # Volcano names a pod and its node, but no namespace. These are the candidates, under Volcano's label names.
       - record: volcano:pod:namespaces
@@ -100,6 +115,20 @@ spec:
           volcano:pod:namespaces
           and on (podName, NodeName) count by (podName, NodeName) (volcano:pod:namespaces) == 1
 
+      # An exporter may go on naming a pod that has finished. A namesake that runs is another pod. Without
+      # kube-state-metrics this is empty.
+      - record: volcano:pod:finished
+        expr: |
+          group by (namespace, podName) (
+            label_replace(label_replace(label_replace(
+              kube_pod_status_phase{phase=~"Succeeded|Failed"} == 1
+              unless on (namespace, pod, exported_namespace, exported_pod)
+                kube_pod_status_phase{phase=~"Pending|Running"} == 1,
+              "podName", "$1", "pod", "(.+)"),
+              "podName", "$1", "exported_pod", "(.+)"),
+              "namespace", "$1", "exported_namespace", "(.+)")
+          )
+
       # Records named volcano_core:* are this item's own, coverage included, which so ends when these rules stop.
 
       # This drops replicas, and the label namespace, which is the scheduler's own.
@@ -114,6 +143,7 @@ spec:
             or on (devID, NodeName, podName) volcano_core:pod_device:percent,
             "allocation", "/", "devID", "namespace", "podName")
           unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
+          unless on (namespace, podName) volcano:pod:finished
 
       # While kube-state-metrics is silent no pod has a namespace, so the hour is Partial.
       - record: volcano_core:allocated:coverage

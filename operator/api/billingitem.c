@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "prom/bridge.h"
 #include "prom/promql.h"
 
 /* The limits of crds/billingitems.yaml. */
@@ -224,9 +225,22 @@ static void decode_record(Field field, Parameters *parameters, Pair *record)
         field_refuse(expr, "%s", error.message);
 }
 
+static void bridge_records(Field bridge, BillingItem *item)
+{
+    item->bridge = decode_step(bridge, 0);
+    for (size_t i = 0; item->bridge && i < item->records.count; i++) {
+        AUTO(buffer_done) Buffer expr = {0};
+        promql_bridge(item->records.items[i].value, duration_format(item->bridge).text, &item->records, &expr);
+        if (expr.length > EXPANDED_LIMIT)
+            field_refuse(bridge, "makes record %s longer than %d KiB", item->records.items[i].name,
+                         EXPANDED_LIMIT >> 10);
+        item->records.items[i].value = arena_strdup(&item->arena, buffer_text(&expr));
+    }
+}
+
 static void decode_rules(Field rules, Parameters *parameters, BillingItem *item)
 {
-    rules = field_object(rules, NAMES("interval", "records"));
+    rules = field_object(rules, NAMES("interval", "bridge", "records"));
     Field interval = field_optional(rules, "interval");
     int64_t seconds = decode_step(interval, 30);
     item->rule_interval = field_name(interval, DURATION_LENGTH, "30s");
@@ -239,6 +253,9 @@ static void decode_rules(Field rules, Parameters *parameters, BillingItem *item)
         decode_record(field, parameters, &item->records.items[field.index]);
         field_unique(list, field, "record");
     }
+    Field bridge = field_optional(rules, "bridge");
+    if (bridge.json)
+        bridge_records(bridge, item);
 }
 
 static void decode_spec(Field spec, BillingItem *item)

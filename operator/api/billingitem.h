@@ -51,7 +51,8 @@ typedef struct {
     const char *category;
     Translation display_name;
     const char *rule_interval; /* as written, but 1.5m becomes 1m30s */
-    Pairs records;             /* record and expr, in the order given */
+    int64_t bridge;            /* seconds, or 0 */
+    Pairs records;             /* record and expr, in the order given, with the bridge in place */
     ARRAY(Method) methods;     /* the disabled ones too */
 } BillingItem;
 

@@ -62,23 +62,11 @@ static int64_t scan_range(const char *at, Arena *arena)
     return seconds;
 }
 
-static int64_t scan_offset(const char *at, Arena *arena)
-{
-    Token next = token_scan(at);
-    if (token_is_symbol(next, "["))
-        next = token_scan(token_skip_to(next, "]").end);
-    Token amount = token_scan(next.end);
-    int64_t seconds = 0;
-    if (token_is_word(next, "offset"))
-        duration_parse(token_text(amount, arena), &seconds, &(Error){0});
-    return seconds;
-}
-
 /* Reads the matchers that follow, if any do. Without a `name`, a matcher of __name__ stands for it. */
-static void read_selector(Reader *reader, const char *name)
+static void read_selector(Reader *reader, const char *start, const char *name)
 {
     Arena *arena = reader->arena;
-    Selector selector = {0};
+    Selector selector = {.start = (size_t)(start - reader->query)};
     if (name)
         set_metric(&selector, name, &(Matcher){.comparison = "=", .value = name}, arena);
 
@@ -90,7 +78,7 @@ static void read_selector(Reader *reader, const char *name)
     }
     Token next = token_scan(reader->read);
     selector.timed = token_is_symbol(next, "[@") || token_is_word(next, "offset");
-    selector.offset = scan_offset(reader->read, arena);
+    selector.end = (size_t)(reader->read - reader->query);
     selector.range = scan_range(reader->read, arena);
     selector.function = selector.range && reader->call.start ? token_text(reader->call, arena) : "";
     selector.matchers.items = arena_alloc(arena, written.count, sizeof(Matcher));
@@ -111,7 +99,7 @@ static void read_braces_before(Reader *reader, const char *end)
         if (token.kind == TOKEN_WORD && token_is_symbol(token_scan(token.end), "("))
             reader->call = token;
         if (token_is_symbol(token, "{"))
-            read_selector(reader, NULL);
+            read_selector(reader, token.start, NULL);
         else
             reader->read = token.end;
     }
@@ -123,7 +111,7 @@ static int on_metric(void *context, const PromqlMetric *metric, Error *error)
     Reader *reader = context;
     read_braces_before(reader, reader->query + metric->start);
     reader->read = reader->query + metric->end;
-    read_selector(reader, arena_strdup(reader->arena, metric->name));
+    read_selector(reader, reader->query + metric->start, arena_strdup(reader->arena, metric->name));
     return 0;
 }
 

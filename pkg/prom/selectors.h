@@ -6,12 +6,12 @@
 #include "prom/matchers.h"
 
 typedef struct {
+    size_t start, end;  /* its bytes in the query, up to any range */
     const char *metric; /* a name, {"a.b"} or {__name__=~"a|b"} */
     Strings names;      /* those that `metric` spells out */
     bool open;          /* `metric` is a pattern that may match other names too */
     Matchers matchers;
     bool timed;           /* a range, an offset or @ follows */
-    int64_t offset;       /* seconds; 0 unless a plain duration follows the selector or its range */
     int64_t range;        /* seconds; 0 unless a plain duration in brackets follows. That of a subquery is none */
     const char *function; /* that is given the range; "" without one */
 } Selector;

@@ -78,7 +78,7 @@ static void check_windows(Checkup *checkup, const BillingItem *item, const Readi
         report_on(checkup, reading, "windows", not_checked(checkup, failure));
     else if (!failure && windows.count)
         report_on(checkup, reading, "windows",
-                  windows_judge(&windows, parameters, reading->model != NULL, &checkup->arena));
+                  windows_judge(&windows, parameters, item->bridge, reading->model != NULL, &checkup->arena));
 }
 
 /* Also where the method is Idle, as it is while no card names a pod. */

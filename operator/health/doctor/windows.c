@@ -44,7 +44,7 @@ int64_t interval_of(const Moments *samples)
 typedef struct {
     Moments samples;
     double first; /* times count from the first sample, so that rounding does not add a second to a distance */
-    bool bridged;
+    bool lenient;
 } Sampling;
 
 static int on_timestamps(void *context, const PromSeries *series, Error *error)
@@ -56,7 +56,7 @@ static int on_timestamps(void *context, const PromSeries *series, Error *error)
         double stamp = strtod(point->value, NULL), age = (double)point->time - stamp;
         if (!(fabs(age) < DAY))
             continue;
-        sampling->bridged |= age > LOOKBACK + RESOLUTION;
+        sampling->lenient |= age > LOOKBACK + RESOLUTION;
         sampling->first = samples->count ? sampling->first : stamp;
         int64_t moment = llround(stamp - sampling->first);
         if (!samples->count || moment > samples->items[samples->count - 1])
@@ -175,7 +175,7 @@ static void survey_metric(Survey *survey, const Use *use, const char *metric)
                                .rate = text_index(named.function, RATES, COUNT_OF(RATES)) >= 0,
                                .usage = use->usage,
                                .recorded = pairs_get(survey->records, metric) != NULL,
-                               .bridged = sampling->bridged};
+                               .lenient = sampling->lenient};
         if (window.interval)
             *ARRAY_PUSH(survey->windows) = window;
     }
@@ -222,11 +222,16 @@ static Fit fit_of(const Window *window)
     int64_t interval = window->interval, needed = samples_needed(window) * interval;
     int64_t length = window->range ? window->range : LOOKBACK;
     if (length < needed)
-        return window->range || !window->bridged ? FIT_SHORT : FIT_FRAGILE;
+        return window->range || !window->lenient ? FIT_SHORT : FIT_FRAGILE;
     if (window->range && length < needed + interval / 4)
         return FIT_TIGHT;
     /* At the usual intervals a range may be short on purpose, so that what has ended soon stops paying. */
     return 2 * interval > LOOKBACK && length < needed + interval ? FIT_FRAGILE : FIT_SOUND;
+}
+
+static bool is_bridged(const Window *window, int64_t bridge)
+{
+    return !window->range && !window->recorded && bridge >= 2 * window->interval;
 }
 
 /* Another job may scrape the same exporter more often. */
@@ -274,16 +279,18 @@ static const char *describe(const Window *window, const Pairs *parameters, Arena
         const char *parameter = parameter_of(parameters, window->range);
         buffer_printf(&text, ", or %s%s to %s", parameter ? "parameter " : "that range", text_or(parameter, ""),
                       duration_format((halves + 2) * window->interval / 2).text);
+    } else if (!window->recorded) {
+        buffer_printf(&text, ", or rules.bridge to %s", duration_format((halves + 2) * window->interval / 2).text);
     }
     return arena_strdup(arena, text.data);
 }
 
-Finding windows_judge(const Windows *windows, const Pairs *parameters, bool priced, Arena *arena)
+Finding windows_judge(const Windows *windows, const Pairs *parameters, int64_t bridge, bool priced, Arena *arena)
 {
     AUTO(map_done) Map troubles = {0}; /* the metrics of each */
     bool wrong = false;
     ARRAY_FOREACH (window, windows) {
-        if (fit_of(window) == FIT_SOUND)
+        if (fit_of(window) == FIT_SOUND || is_bridged(window, bridge))
             continue;
         wrong |= priced && loses_usage(windows, window);
         MapEntry *entry = map_entry(&troubles, describe(window, parameters, arena));

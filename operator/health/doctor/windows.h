@@ -12,7 +12,7 @@ typedef struct {
     bool rate;        /* the range must hold two samples */
     bool usage;       /* of the usage query, and not of coverage or gaps */
     bool recorded;    /* the metric is a record */
-    bool bridged;     /* the store was seen to look back further than is usual */
+    bool lenient;     /* the store was seen to look back further than is usual */
 } Window;
 
 typedef ARRAY(Window) Windows;
@@ -23,5 +23,5 @@ const char *windows_gather(const Reading *reading, const Pairs *records, Windows
 
 /* Pure. The usual distance between the last few of these rising times, or 0 if they are too few. */
 int64_t interval_of(const Moments *samples);
-/* Pure. `parameters` are the item's. */
-Finding windows_judge(const Windows *windows, const Pairs *parameters, bool priced, Arena *arena);
+/* Pure. `parameters` and `bridge` are the item's. */
+Finding windows_judge(const Windows *windows, const Pairs *parameters, int64_t bridge, bool priced, Arena *arena);

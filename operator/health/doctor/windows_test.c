@@ -28,38 +28,54 @@ TEST(a_window_is_held_against_the_interval)
         Window windows[2];
         Severity severity;
         const char *message;
+        int64_t bridge;
     } cases[] = {
-        {{{"x", "", 15, 90, .usage = true}, {"x", "", 15, 3600, .usage = true}}, SEVERITY_OK, "often enough"},
-        {{{"x", "", 65, 90, .usage = true}, {"x", "", 150, 0, .usage = true}}, SEVERITY_OK, "often enough"},
-        {{{"x", "", 60, 300, .rate = true}, {"x", "", 180, 450, .usage = true}}, SEVERITY_OK, "often enough"},
+        {{{"x", "", 15, 90, .usage = true}, {"x", "", 15, 3600, .usage = true}},
+         SEVERITY_OK,
+         .message = "often enough"},
+        {{{"x", "", 65, 90, .usage = true}, {"x", "", 150, 0, .usage = true}}, SEVERITY_OK, .message = "often enough"},
+        {{{"x", "", 60, 300, .rate = true}, {"x", "", 180, 450, .usage = true}},
+         SEVERITY_OK,
+         .message = "often enough"},
         {{{"x", "npu", 180, 90, .usage = true}},
          SEVERITY_BROKEN,
-         "x: scraped every 3m by job npu, too seldom for the window of 1m30s. Set the scrape interval to 1m or less, "
-         "or parameter window to 7m30s"},
-        {{{"y", "", 180, 90, .usage = false}, {"x", "", 180, 90, .usage = false}}, SEVERITY_WARNING, ". x, y: scraped"},
-        {{{"x", "slow", 180, 90, .usage = true}, {"x", "fast", 30, 90, .usage = true}}, SEVERITY_WARNING, "job slow"},
-        {{{"x", "", 60, 60, .usage = true}}, SEVERITY_WARNING, "one late sample outlasts the window of 1m"},
-        {{{"x", "", 60, 45, .usage = true}}, SEVERITY_BROKEN, "30s or less, or that range to 2m30s"},
+         .message = "x: scraped every 3m by job npu, too seldom for the window of 1m30s. Set the scrape interval to 1m "
+                    "or less, "
+                    "or parameter window to 7m30s"},
+        {{{"y", "", 180, 90, .usage = false}, {"x", "", 180, 90, .usage = false}},
+         SEVERITY_WARNING,
+         .message = ". x, y: scraped"},
+        {{{"x", "slow", 180, 90, .usage = true}, {"x", "fast", 30, 90, .usage = true}},
+         SEVERITY_WARNING,
+         .message = "job slow"},
+        {{{"x", "", 60, 60, .usage = true}}, SEVERITY_WARNING, .message = "one late sample outlasts the window of 1m"},
+        {{{"x", "", 60, 45, .usage = true}}, SEVERITY_BROKEN, .message = "30s or less, or that range to 2m30s"},
         {{{"x", "", 60, 100, .rate = true, .usage = true}},
          SEVERITY_BROKEN,
-         "must hold two. Set the scrape interval to 40s or less, or parameter span to 3m30s"},
-        {{{"x", "", 180, 300, .usage = true}}, SEVERITY_WARNING, "one lost sample outlasts the window of 5m"},
+         .message = "must hold two. Set the scrape interval to 40s or less, or parameter span to 3m30s"},
+        {{{"x", "", 180, 300, .usage = true}},
+         SEVERITY_WARNING,
+         .message = "one lost sample outlasts the window of 5m"},
         {{{"x", "", 180, 0, .usage = true}},
          SEVERITY_WARNING,
-         "one lost sample outlasts the lookback of 5m. Set the scrape interval to 2m or less"},
-        {{{"x", "", 600, 0, .usage = true}}, SEVERITY_BROKEN, "every 10m, too seldom for the lookback"},
-        {{{"x", "", 600, 0, .usage = true, .bridged = true}}, SEVERITY_WARNING, "every 10m"},
-        {{{"a:b", "j", 120, 60, .usage = true, .recorded = true}}, SEVERITY_BROKEN, "Set rules.interval to 40s"},
+         .message = "one lost sample outlasts the lookback of 5m. Set the scrape interval to 2m or less, or "
+                    "rules.bridge to 7m30s"},
+        {{{"x", "", 180, 0, .usage = true}}, SEVERITY_OK, .message = "often enough", .bridge = 450},
+        {{{"x", "", 600, 0, .usage = true}}, SEVERITY_BROKEN, .message = "every 10m, too seldom for the lookback"},
+        {{{"x", "", 600, 0, .usage = true, .lenient = true}}, SEVERITY_WARNING, .message = "every 10m"},
+        {{{"a:b", "j", 120, 60, .usage = true, .recorded = true}},
+         SEVERITY_BROKEN,
+         .message = "Set rules.interval to 40s"},
     };
     Pair values[] = {{"grace", "90s"}, {"key", "a|b"}, {"span", "100s"}, {"window", "1m30s"}};
     const Pairs parameters = {.items = values, .count = COUNT_OF(values)};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         AUTO(arena_done) Arena arena = {0};
         const Windows windows = {.items = cases[i].windows, .count = cases[i].windows[1].metric ? 2 : 1};
-        Finding finding = windows_judge(&windows, &parameters, true, &arena);
+        Finding finding = windows_judge(&windows, &parameters, cases[i].bridge, true, &arena);
         assert_contains(finding.message, cases[i].message);
         assert_int_equal(finding.severity, cases[i].severity);
-        assert_int_equal(windows_judge(&windows, &parameters, false, &arena).severity,
+        assert_int_equal(windows_judge(&windows, &parameters, cases[i].bridge, false, &arena).severity,
                          cases[i].severity ? SEVERITY_WARNING : SEVERITY_OK);
     }
 }

@@ -1,0 +1,33 @@
+#include "prom/bridge.h"
+
+#include "base/text.h"
+#include "prom/selectors.h"
+#include "prom/token.h"
+
+/* A bracket there would be read as the list of labels to copy. */
+static bool ends_in_bare_group(const char *text, const char *end)
+{
+    Token last = {0};
+    for (Token token = token_scan(text); token.start < end; token = token_scan(token.end))
+        last = token;
+    return token_is_word(last, "group_left") || token_is_word(last, "group_right");
+}
+
+void promql_bridge(const char *query, const char *window, const Pairs *records, Buffer *out)
+{
+    AUTO(arena_done) Arena arena = {0};
+    Selectors selectors = selectors_of(query, &arena);
+    const char *copied = query;
+    ARRAY_FOREACH (selector, &selectors) {
+        if (selector->timed || text_equal(selector->metric, "up") || pairs_get(records, selector->metric))
+            continue;
+        const char *start = query + selector->start;
+        const char *series = arena_strndup(&arena, start, selector->end - selector->start);
+        buffer_append(out, copied, (size_t)(start - copied));
+        buffer_printf(out,
+                      "%s(%s or last_over_time(%s[%s]) and on (job, instance) (last_over_time(up[%s]) unless up == 1))",
+                      ends_in_bare_group(copied, start) ? "() " : "", series, series, window, window);
+        copied = query + selector->end;
+    }
+    buffer_add(out, copied);
+}
