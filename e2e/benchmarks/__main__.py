@@ -11,6 +11,7 @@ from lab.scenario import Lab
 BENCHMARKS = {
     "hour": metering.hour,
     "hami": metering.hami,
+    "gpu": metering.gpu,
     "catch-up": metering.catch_up,
     "rest": control.rest,
     "apply": control.apply,

@@ -85,10 +85,23 @@ def hour(lab: Lab) -> Iterator[Figure]:
     yield Figure("100,000 allocations: peak memory", large.peak, "MB", 128)
 
 
+def _recorded(lab: Lab, item: Object, start: int, scale: int) -> Run:
+    """Times the item's first method on what its rules would have recorded. `scale` is the usage of one GiB."""
+    method = item["spec"]["methods"][0]
+    usage, meter = method["usage"], method["meter"]
+    series = [
+        (each.labels(usage["query"], usage["mappers"]["name"]), each.bytes * scale / fleet.GIB)
+        for each in fleet.fleet(ALLOCATIONS)
+    ]
+    series += [({"__name__": meter["coverage"]}, 1), ({"__name__": meter["gaps"].removesuffix(" > 0")}, 0)]
+    fleet.load(lab, series, start, start + HOUR)
+    price = fleet.fleet_price(item["metadata"]["name"], method["name"])
+    return measure(lab, item, price, usage["query"], start, ALLOCATIONS)
+
+
 def hami(lab: Lab) -> Iterator[Figure]:
     (item,) = objects.load(objects.HAMI_CATALOG)
-    allocation = item["spec"]["methods"][0]
-    usage, price = allocation["usage"]["query"], fleet.fleet_price("hami", allocation["name"])
+    price = fleet.fleet_price("hami", item["spec"]["methods"][0]["name"])
     stay_within_the_hour(5)
     allocations, start = fleet.fleet(ALLOCATIONS), hours_ago(1)
 
@@ -103,11 +116,15 @@ def hami(lab: Lab) -> Iterator[Figure]:
     yield Figure("hami, from expanded rules: one hour", run.seconds, "s")
     yield Figure("hami, from expanded rules: over the baseline", run.seconds / run.baseline, "x")
 
-    name_label = allocation["usage"]["mappers"]["name"]
-    series = [(each.labels(usage, name_label), float(each.bytes)) for each in allocations]
-    fleet.load(lab, [*series, ({"__name__": allocation["meter"]["coverage"]}, 1)], start, start + HOUR)
-    run = measure(lab, item, price, usage, start, ALLOCATIONS)
-    yield Figure("hami, from recorded series: over the baseline", run.seconds / run.baseline, "x", 2)
+    run = _recorded(lab, item, start, fleet.GIB)
+    yield Figure("hami with its gaps, from recorded series: over the baseline", run.seconds / run.baseline, "x", 2.5)
+
+
+def gpu(lab: Lab) -> Iterator[Figure]:
+    item, _ = objects.load(objects.HAMI_CATALOG.with_name("gpu.yaml"))
+    stay_within_the_hour(3)
+    run = _recorded(lab, item, hours_ago(1), 1)
+    yield Figure("gpu with its gaps, from recorded series: over the baseline", run.seconds / run.baseline, "x", 2.5)
 
 
 def catch_up(lab: Lab) -> Iterator[Figure]:
