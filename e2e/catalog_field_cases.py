@@ -144,7 +144,7 @@ GPU = [
         "DRA claims that the exporter maps, one of them shared by three containers of two pods",
         [
             dcgm("GPU-1", holder("a", "p"), dra_claim_name="own"),
-            *(dcgm("GPU-2", holder("b", pod), exported_container=name, **_CLAIM) for pod, name in ("p1", "p2", "q1")),
+            *(dcgm("GPU-2", holder("b", pod) | _CLAIM, exported_container=f"c{n}") for n, pod in enumerate("ppq")),
         ],
         {"gpu Allocation": {f"a {A100}": 1, f"b {A100}": 1}},
     ),
@@ -250,9 +250,16 @@ NOT_HAMIS = [
 ]
 
 
-def scheduled(method: str, labels: str, *bills: float | dict[str, float]) -> list[Case]:
-    """`bills` are of one pod of FINISHED, of REPEATED_IDS and CORE_LIMITS, and of one pod of the next two."""
-    finished, repeated, limits, instance, forgotten = bills
+def scheduled(
+    method: str,
+    labels: str,
+    finished: float,
+    repeated: dict[str, float],
+    limits: dict[str, float],
+    instance: float,
+    forgotten: float,
+) -> list[Case]:
+    """The bills are in the order of the cases. A single number is that of one pod."""
     return [
         Case("finished pods", FINISHED, {method: ended(finished, labels)}),
         Case("one id on two nodes", REPEATED_IDS, {method: repeated}),
