@@ -17,7 +17,6 @@ from catalog_cases import (
     legacy,
     mig,
     monitored,
-    overview,
     pod_info,
     target,
     unmarked,
@@ -207,7 +206,10 @@ GPU = [
 
 # HAMi.
 
-FINISHED = [card("GPU-1"), *ENDINGS, *(span for who in "abc" for span in vgpu(exported(who, "done"), "GPU-1", 12, 30))]
+FINISHED = [
+    *ENDINGS,
+    *on("n1", card("GPU-1"), *(span for who in "abc" for span in vgpu(exported(who, "done"), "GPU-1", 12, 30))),
+]
 REPEATED_IDS = [
     *on("n1", card("DCU-0", "Z100", 16), *vgpu(honored("a", "p"), "DCU-0", 8, 10)),
     *on("n2", card("DCU-0", "K100", 64)),
@@ -227,22 +229,24 @@ CORE_LIMITS = [
         ("b", "GPU-2", A100, 200),
         ("c", "die-1", "Ascend310P", 8),
     )
-    for span in (
+    for span in on(
+        "n1",
         card(uuid, model),
         held("hami_gpu_core_limit_ratio", limit, device_uuid=uuid, device_type=model, **target()),
         *vgpu(honored(who, "p"), uuid, 1, 8),
     )
 ]
-TWO_SPELLINGS_OF_MIG = [
+TWO_SPELLINGS_OF_MIG = on(
+    "n1",
     card("GPU-1"),
     *vgpu(exported("a", "p"), "GPU-1[1-0]", 10, 14, (0, 45)),
     *vgpu(exported("a", "p", instance="2"), "GPU-1", 10, 14, SECOND_HALF),
-]
+)
 FORGOTTEN = [
     *on("n1", card("GPU-1"), *vgpu(honored("a", "p"), "GPU-1", 8, 10, FIRST_HALF)),
     *running(honored("a", "p"), "nvidia_com_gpu"),
 ]
-UNLISTED = [card("GPU-1"), *running(exported("a", "p"), "nvidia_com_gpumem", "unlisted")]
+UNLISTED = [*on("n1", card("GPU-1")), *running(exported("a", "p"), "nvidia_com_gpumem", "unlisted")]
 NOT_HAMIS = [
     *on("n1", card("GPU-1")),
     *harmless("nvidia_com_gpumem"),
@@ -332,8 +336,11 @@ VGPU = [
         [
             monitor("GPU-1", "1"),
             monitor("GPU-2", "2", FIRST_HALF),
-            overview("GPU-2", A100),
-            *(held("vGPUPodsDeviceAllocated", GIB, **legacy("a", pod, "GPU-2")) for pod in ("p", "deleted")),
+            held("nodeGPUOverview", 0, nodeid="n2", deviceuuid="GPU-2", devicetype=A100, **target()),
+            *(
+                held("vGPUPodsDeviceAllocated", GIB, nodename="n2", **legacy("a", pod, "GPU-2"))
+                for pod in ("p", "deleted")
+            ),
             *running(honored("a", "p"), "nvidia_com_gpumem", "n2"),
         ],
         {"vgpu-memory Request": {f"a {_A100}": 2}, **{method: {} for method in _USED}},

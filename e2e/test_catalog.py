@@ -93,7 +93,7 @@ def test_a_file_bills_what_goes_wrong_in_the_field_or_says_that_it_cannot(lab, f
 
 @pytest.mark.parametrize("file", ["gpu", "npu", "vgpu"])
 def test_it_does_the_same_on_victoriametrics(lab, file):
-    cases, victoria = FIELD_CASES[file], VictoriaMetrics(lab.folder / "victoria")
+    cases, victoria = FIELD_CASES[file], VictoriaMetrics(lab.folder / "victoria", "-search.minStalenessInterval=5m")
     lab.callback(victoria.kill)
     victoria.wait_ready()
     start = hours_ago(len(cases) + 1)

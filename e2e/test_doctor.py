@@ -224,7 +224,8 @@ def test_npu_scraped_every_three_minutes_is_broken_between_samples_too(lab, age)
 
     said = line(doctor(lab, status=1), "BROKEN windows")
 
-    assert "npu_container_info: scraped every 3m by job npu, too seldom for the window of 1m30s" in said
+    assert "npu_container_info: scraped every 3m by job npu, too seldom for the window of 1m35s" in said
+    assert "parameter window to" in said
 
 
 @pytest.mark.on_newest

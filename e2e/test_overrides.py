@@ -7,12 +7,12 @@ from lab.objects import MODEL, billing_item, cost_model, method, price
 from lab.samples import Series, card
 
 
-def amounts(lab, hour, spans, overrides, **method_fields):
+def amounts(lab, hour, spans, overrides, phase="Billed", **method_fields):
     lab.prometheus.load(*spans)
     lab.start_operator()
     item = billing_item("cards", method("cards", **method_fields))
     lab.api.apply(item, cost_model(hour, price("cards", 1, overrides=overrides)))
-    lab.wait_hour(hour)
+    lab.wait_hour(hour, phase)
     return lab.amounts("name", hour)
 
 
@@ -74,7 +74,7 @@ def test_labels_can_come_from_another_query_with_its_own_mappers(lab, hour):
     spans = [series.during(hour) for series in (card("a"), card("b"), info, elsewhere)]
     labels = {"query": "card_info", "mappers": {"name": "card", "namespace": "tenant"}}
 
-    assert amounts(lab, hour, spans, [on_model(8, "A100")], labels=labels) == {"a": 8, "b": 1}
+    assert amounts(lab, hour, spans, [on_model(8, "A100")], "Partial", labels=labels) == {"a": 8, "b": 1}
 
 
 def test_an_override_that_matched_nothing_is_listed(lab, hour):

@@ -111,7 +111,7 @@ def test_a_failover_to_an_older_copy_stops_billing_until_it_is_undone(lab, postg
 
     ledger.wait_token(lab, "LedgerBehind")
     # The copy was found out over the old connection, which lasted until the operator itself closed it.
-    assert "lacks results that were committed to it" in operator.log()
+    assert "lacks what was committed to it" in operator.log()
     assert "has gone or been replaced" not in operator.log()
     assert pgbouncer.why_closed(connection) == "client close request"
     lab.stays_equal("the figures", lambda: figures(lab), shown)

@@ -245,7 +245,7 @@ def test_a_reply_that_is_not_prometheuss_is_not_quoted(lab, hour, status, body):
     gateway = front(lab)
     gateway.inject(fail(status, body))
 
-    start(lab, hour, gateway.url, [{"name": "local"}, east(gateway.url)])
+    start(lab, hour, gateway.url, [{"name": "local"}, east(gateway.url, selector='cluster="east"')])
 
     expect_failed(lab, hour, "query")
     lab.wait_method_hour("cards", "Use", hour, "Failed")

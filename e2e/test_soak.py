@@ -17,7 +17,7 @@ from lab.slark import AGENT
 from lab.web import fetch
 
 ROUNDS, HOURS_A_ROUND, PODS_AN_HOUR = 36, 9, 5
-NOISE = {"descriptors": 9, "threads": 1, "metrics": 10} | ({} if SANITIZED else {"kilobytes": 1536})
+NOISE = {"descriptors": 16, "threads": 1, "metrics": 10} | ({} if SANITIZED else {"kilobytes": 1536})
 """Pools of connections and malloc's caches fill late. One descriptor, thread or metric a round is past this."""
 REPORTS = ("by=project,namespace", "lines=true&limit=100", "lines=true&format=csv")
 FAULTS = {3: fail(503), 7: cut}

@@ -77,7 +77,7 @@ def test_a_price_or_cluster_added_later_starts_with_the_next_hour_or_at_its_from
     run_until(lab, clock, first + 3 * HOUR)
     assert lab.amounts("method") == {"Use": 60, "Added": 300, "Dated": 5000}
 
-    east = {"name": "east", "prometheus": {"url": lab.prometheus.url}}
+    east = {"name": "east", "prometheus": {"url": lab.prometheus.url, "selector": 'cluster!="west"'}}
     lab.apply_ready(cost_model(first, *prices[:2], clusters=[LOCAL, east]))
     run_until(lab, clock, first + 5 * HOUR)
 

@@ -65,11 +65,15 @@ def daily_jobs(start: int, end: int) -> list[Job]:
 def exported(jobs: Iterable[Job], start: int, end: int) -> Iterator[Span]:
     """The scheduler lists its cards from `start` to `end`, and each job while it runs."""
     for card in (A100, T4, ASCEND):
-        series = Series("hami_gpu_memory_limit_bytes", device_uuid=card.uuid, device_type=card.model, **_TARGET)
+        series = Series(
+            "hami_gpu_memory_limit_bytes", node="node-1", device_uuid=card.uuid, device_type=card.model, **_TARGET
+        )
         yield series.between(start, end, card.gibibytes * GIB)
     for job in jobs:
         holder = {"exported_namespace": job.namespace, "exported_pod": job.pod, "container_index": "0"}
-        series = Series("hami_vgpu_memory_allocated_bytes", device_uuid=job.card.uuid, **holder, **_TARGET)
+        series = Series(
+            "hami_vgpu_memory_allocated_bytes", node="node-1", device_uuid=job.card.uuid, **holder, **_TARGET
+        )
         yield series.between(job.start, job.end, job.gibibytes * GIB)
 
 

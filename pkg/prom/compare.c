@@ -43,7 +43,7 @@ static const char *add_number(const char *start, Arena *arena, Strings *parts)
     char *after;
     double value = strtod(start, &after);
     if (after < end)
-        value = strtod(digits.data, NULL);
+        value = strtod(buffer_text(&digits), NULL);
     else
         end = after;
     if (isalpha((unsigned char)*end)) {

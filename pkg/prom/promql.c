@@ -85,12 +85,9 @@ int promql_metrics(const char *query, int (*visit)(void *context, const PromqlMe
             after_operand = true;
             AUTO(buffer_done) Buffer name = {0};
             buffer_append(&name, token.start, (size_t)(token.end - token.start));
-            if (token_is_symbol(next, "{") && token_is_symbol(token_scan(next.end), "}")) {
+            if (token_is_symbol(next, "{") && token_is_symbol(token_scan(next.end), "}"))
                 token.end = token_scan(next.end).end;
-                next = token_scan(token.end);
-            }
             PromqlMetric metric = {name.data, (size_t)(token.start - query), (size_t)(token.end - query),
-
                                    .after_group =
                                        token_is_word(previous, "group_left") || token_is_word(previous, "group_right")};
             if (visit(context, &metric, error) < 0)

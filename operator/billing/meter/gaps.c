@@ -87,7 +87,7 @@ void gaps_describe_unrecorded(const char *record, const Answered *expression, co
                        !is_lag(wanted, had, at, recorded->step);
         buffer_add(&steps, lacking ? SILENT : ANSWERS);
     }
-    if (!strchr(steps.data, *SILENT))
+    if (!strchr(buffer_text(&steps), *SILENT))
         return;
     buffer_separate(missing, "; ");
     buffer_printf(missing, "%s was not recorded for ", record);

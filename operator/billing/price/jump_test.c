@@ -33,8 +33,8 @@ TEST(a_factor_of_ten_in_a_price_in_force_is_a_jump)
         CostModel *after = testing_model("m", arena_printf(&arena, "prices: [%s]", cases[i].after));
         AUTO(array_done) Strings messages = price_jumps(before, after, AT(12), &arena);
         assert_int_equal(messages.count, cases[i].message != NULL);
-        ARRAY_FOREACH (message, &messages)
-            assert_contains(*message, cases[i].message);
+        if (cases[i].message)
+            assert_contains(messages.items[0], cases[i].message);
     }
 }
 
