@@ -102,6 +102,7 @@ def old_style(uuid: str, namespace: str, **labels: str) -> Span:
 
 
 _CLAIM = {"dra_claim_name": "shared", "dra_claim_namespace": "b", "dra_driver_name": "gpu.nvidia.com"}
+_OWN_POD = {"pod_name": "dcgm-exporter-n1", "pod_namespace": "gpu-operator"}
 _MIG = f"{A100} 1g.10gb"
 
 GPU = [
@@ -138,6 +139,29 @@ GPU = [
             mig("1", holder("b", "q", "n2")),
         ],
         {"gpu Allocation": {f"a {A100}": 1, "b Tesla T4": 1}, "mig Allocation": {f"a {_MIG}": 1, f"b {_MIG}": 1}},
+    ),
+    Case(
+        "shared devices, and a second scrape that spells the node differently",
+        [
+            span
+            for n, who in enumerate("abcdefgh")
+            for node in ({}, {"node": "n1.internal", "job": "second"})[:: -1 if n % 2 else 1]
+            for span in (dcgm("GPU-1", holder(who, "p") | node), mig("1", holder(who, "q") | node))
+        ],
+        {
+            "gpu Allocation": {f"{who} {A100}": 0.125 for who in "abcdefgh"},
+            "mig Allocation": {f"{who} {_MIG}": 0.125 for who in "abcdefgh"},
+        },
+    ),
+    Case(
+        "a job that puts the exporter in pod_name and pod_namespace",
+        [
+            dcgm("GPU-1", holder("a", "p") | _OWN_POD),
+            dcgm("GPU-2", honored("b", "p") | _OWN_POD),
+            mig("1", holder("c", "p") | _OWN_POD),
+            *(span for who in "abc" for span in running(honored(who, "p"), "nvidia_com_gpu")),
+        ],
+        {"gpu Allocation": {f"a {A100}": 1, f"b {A100}": 1}, "mig Allocation": {f"c {_MIG}": 1}},
     ),
     Case(
         "DRA claims that the exporter maps, one of them shared by three containers of two pods",

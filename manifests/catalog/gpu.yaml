@@ -31,19 +31,18 @@ spec:
       - record: gpu:gauge:held
         expr: |
           group by (host, UUID, modelName, namespace, workload_pod) (
-            label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(
+            label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(
               label_replace(group without () (
                 {__name__=~"$(gauges)", GPU_I_ID="", exported_pod!=""}
               ), "workload_pod", "$1", "exported_pod", "(.+)")
-              or label_replace(group without () (
+              or label_replace(label_replace(group without () (
                 {__name__=~"$(gauges)", GPU_I_ID="", exported_pod="", pod_name!~"|$(exporterPods)"}
-              ), "workload_pod", "$1", "pod_name", "(.+)")
+              ), "workload_pod", "$1", "pod_name", "(.+)"), "namespace", "$1", "pod_namespace", "(.+)")
               or label_replace(group without () (
                 {__name__=~"$(gauges)", GPU_I_ID="", exported_pod="", pod_name=~"|$(exporterPods)",
                   pod!~"|$(exporterPods)"}
               ), "workload_pod", "$1", "pod", "(.+)"),
               "namespace", "$1", "exported_namespace", "(.+)"),
-              "namespace", "$1", "pod_namespace", "(.+)"),
               "UUID", "$1", "uuid", "(.+)"),
               "host", "$1", "Hostname", "(.+)"),
               "host", "$1", "hostname", "(.+)"),
@@ -65,21 +64,22 @@ spec:
               "namespace", "$1", "exported_namespace", "(.+)")
           )
 
-      # A pod counts once, even while two exporters spell the model or the node differently.
       - record: gpu:pod_device:held
         expr: |
-          topk by (UUID, namespace, workload_pod) (1,
-            label_replace(
-              gpu:gauge:held unless on (namespace, workload_pod) gpu:pod:finished,
-              "label_modelName", "$1", "modelName", "(.+)")
-          )
+          label_replace(
+            gpu:gauge:held unless on (namespace, workload_pod) gpu:pod:finished,
+            "label_modelName", "$1", "modelName", "(.+)")
 
       # Pods that share a device, by time-slicing or through one claim, pay evenly. Nobody pays kube-system's part.
+      # Two scrapes may spell the model or the node differently. One is picked only after the division, or a device's
+      # pods could be counted apart.
       - record: gpu:allocated:cards
         expr: |
           label_join(
-            gpu:pod_device:held
-              / on (host, UUID) group_left () count by (host, UUID) (gpu:pod_device:held),
+            bottomk by (UUID, namespace, workload_pod) (1,
+              gpu:pod_device:held / on (host, UUID) group_left ()
+              count by (host, UUID) (group by (host, UUID, namespace, workload_pod) (gpu:pod_device:held))
+            ),
             "allocation", "/", "UUID", "namespace", "workload_pod")
           unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
 
@@ -118,19 +118,18 @@ spec:
         expr: |
           gpu:pod:requesting
           unless on (namespace, workload_pod) gpu:gauge:held
-          unless on (namespace, workload_pod) label_replace(label_replace(
-            label_replace(group by (namespace, pod, exported_namespace, exported_pod, pod_namespace, pod_name) (
+          unless on (namespace, workload_pod) label_replace(
+            label_replace(group by (namespace, pod, exported_namespace, exported_pod) (
               last_over_time({__name__=~"$(gauges)", exported_pod!=""}[$(gapWindow)])
             ), "workload_pod", "$1", "exported_pod", "(.+)")
-            or label_replace(group by (namespace, pod, exported_namespace, exported_pod, pod_namespace, pod_name) (
+            or label_replace(label_replace(group by (namespace, pod, exported_namespace, pod_namespace, pod_name) (
               last_over_time({__name__=~"$(gauges)", exported_pod="", pod_name!~"|$(exporterPods)"}[$(gapWindow)])
-            ), "workload_pod", "$1", "pod_name", "(.+)")
-            or label_replace(group by (namespace, pod, exported_namespace, exported_pod, pod_namespace, pod_name) (
+            ), "workload_pod", "$1", "pod_name", "(.+)"), "namespace", "$1", "pod_namespace", "(.+)")
+            or label_replace(group by (namespace, pod, exported_namespace, exported_pod) (
               last_over_time({__name__=~"$(gauges)", exported_pod="", pod_name=~"|$(exporterPods)",
                 pod!~"|$(exporterPods)"}[$(gapWindow)])
             ), "workload_pod", "$1", "pod", "(.+)"),
-            "namespace", "$1", "exported_namespace", "(.+)"),
-            "namespace", "$1", "pod_namespace", "(.+)")
+            "namespace", "$1", "exported_namespace", "(.+)")
           unless on (node) gpu:node:hami
           unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
 
@@ -218,19 +217,18 @@ spec:
       - record: mig:gauge:held
         expr: |
           group by (host, UUID, GPU_I_ID, modelName, GPU_I_PROFILE, namespace, workload_pod) (
-            label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(
+            label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(
               label_replace(group without () (
                 {__name__=~"$(gauges)", GPU_I_ID!="", exported_pod!=""}
               ), "workload_pod", "$1", "exported_pod", "(.+)")
-              or label_replace(group without () (
+              or label_replace(label_replace(group without () (
                 {__name__=~"$(gauges)", GPU_I_ID!="", exported_pod="", pod_name!~"|$(exporterPods)"}
-              ), "workload_pod", "$1", "pod_name", "(.+)")
+              ), "workload_pod", "$1", "pod_name", "(.+)"), "namespace", "$1", "pod_namespace", "(.+)")
               or label_replace(group without () (
                 {__name__=~"$(gauges)", GPU_I_ID!="", exported_pod="", pod_name=~"|$(exporterPods)",
                   pod!~"|$(exporterPods)"}
               ), "workload_pod", "$1", "pod", "(.+)"),
               "namespace", "$1", "exported_namespace", "(.+)"),
-              "namespace", "$1", "pod_namespace", "(.+)"),
               "UUID", "$1", "uuid", "(.+)"),
               "host", "$1", "Hostname", "(.+)"),
               "host", "$1", "hostname", "(.+)"),
@@ -252,22 +250,24 @@ spec:
               "namespace", "$1", "exported_namespace", "(.+)")
           )
 
-      # A pod counts once, even while two exporters spell the model or the node differently.
       - record: mig:pod_device:held
         expr: |
-          topk by (UUID, GPU_I_ID, namespace, workload_pod) (1,
-            label_replace(label_replace(
-              mig:gauge:held unless on (namespace, workload_pod) mig:pod:finished,
-              "label_modelName", "$1", "modelName", "(.+)"),
-              "label_profile", "$1", "GPU_I_PROFILE", "(.+)")
-          )
+          label_replace(label_replace(
+            mig:gauge:held unless on (namespace, workload_pod) mig:pod:finished,
+            "label_modelName", "$1", "modelName", "(.+)"),
+            "label_profile", "$1", "GPU_I_PROFILE", "(.+)")
 
       # Pods that share a device, by time-slicing or through one claim, pay evenly. Nobody pays kube-system's part.
+      # Two scrapes may spell the model or the node differently. One is picked only after the division, or a device's
+      # pods could be counted apart.
       - record: mig:allocated:instances
         expr: |
           label_join(
-            mig:pod_device:held
-              / on (host, UUID, GPU_I_ID) group_left () count by (host, UUID, GPU_I_ID) (mig:pod_device:held),
+            bottomk by (UUID, GPU_I_ID, namespace, workload_pod) (1,
+              mig:pod_device:held / on (host, UUID, GPU_I_ID) group_left () count by (host, UUID, GPU_I_ID) (
+                group by (host, UUID, GPU_I_ID, namespace, workload_pod) (mig:pod_device:held)
+              )
+            ),
             "allocation", "/", "UUID", "GPU_I_ID", "namespace", "workload_pod")
           unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
 
@@ -332,19 +332,18 @@ spec:
         expr: |
           mig:pod:requesting
           unless on (namespace, workload_pod) mig:gauge:held
-          unless on (namespace, workload_pod) label_replace(label_replace(
-            label_replace(group by (namespace, pod, exported_namespace, exported_pod, pod_namespace, pod_name) (
+          unless on (namespace, workload_pod) label_replace(
+            label_replace(group by (namespace, pod, exported_namespace, exported_pod) (
               last_over_time({__name__=~"$(gauges)", exported_pod!=""}[$(gapWindow)])
             ), "workload_pod", "$1", "exported_pod", "(.+)")
-            or label_replace(group by (namespace, pod, exported_namespace, exported_pod, pod_namespace, pod_name) (
+            or label_replace(label_replace(group by (namespace, pod, exported_namespace, pod_namespace, pod_name) (
               last_over_time({__name__=~"$(gauges)", exported_pod="", pod_name!~"|$(exporterPods)"}[$(gapWindow)])
-            ), "workload_pod", "$1", "pod_name", "(.+)")
-            or label_replace(group by (namespace, pod, exported_namespace, exported_pod, pod_namespace, pod_name) (
+            ), "workload_pod", "$1", "pod_name", "(.+)"), "namespace", "$1", "pod_namespace", "(.+)")
+            or label_replace(group by (namespace, pod, exported_namespace, exported_pod) (
               last_over_time({__name__=~"$(gauges)", exported_pod="", pod_name=~"|$(exporterPods)",
                 pod!~"|$(exporterPods)"}[$(gapWindow)])
             ), "workload_pod", "$1", "pod", "(.+)"),
-            "namespace", "$1", "exported_namespace", "(.+)"),
-            "namespace", "$1", "pod_namespace", "(.+)")
+            "namespace", "$1", "exported_namespace", "(.+)")
           unless on (node) mig:node:hami
           unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
 
