@@ -50,6 +50,11 @@ def up(instance: str, down: Minutes) -> list[Span]:
     return [held("up", 1, (0, down[0]), instance=instance), held("up", 0, down, instance=instance)]
 
 
+def neighbour(instance: str) -> Span:
+    """Another exporter of the node, where jobs put the node's name in instance."""
+    return held("up", 1, instance=instance, job="node-exporter")
+
+
 def on(node: str, *spans: Span) -> list[Span]:
     return [Span(tuple(sorted({**dict(s.labels), "node": node}.items())), s.value, s.start, s.end) for s in spans]
 
@@ -373,10 +378,20 @@ VGPU = [
     ),
     Case(
         "a monitor is down, and there is no kube-state-metrics",
-        [monitor("GPU-1", "1"), monitor("GPU-3", "m3", (0, 20)), *up("m3", (20, 30))],
+        [monitor("GPU-1", "1"), monitor("GPU-3", "m3", (0, 20)), *up("m3", (20, 30)), neighbour("m3")],
         {method: {} for method in _USED},
         partial(*_USED),
         dict.fromkeys(_USED, 'instance="m3"'),
+    ),
+    Case(
+        "no gap: one of two jobs cannot scrape a monitor",
+        [
+            monitor("GPU-1", "m1"),
+            held("hami_host_gpu_memory_used_bytes", 0, (0, 20), device_uuid="GPU-1", instance="m1", job="second"),
+            held("up", 1, instance="m1"),
+            held("up", 0, (20, 58), instance="m1", job="second"),
+        ],
+        {method: {} for method in _USED},
     ),
     Case(
         "no gap: a pod that never touches its card",
@@ -449,7 +464,7 @@ NPU = [
     ),
     Case(
         "an exporter is down, and there is no kube-state-metrics",
-        [_CHIPS, held("machine_npu_nums", 8, (0, 20), instance="e2"), *up("e2", (20, 30))],
+        [_CHIPS, held("machine_npu_nums", 8, (0, 20), instance="e2"), *up("e2", (20, 30)), neighbour("e2")],
         {"npu Request": {}},
         partial("npu Request"),
         {"npu Request": 'instance="e2"'},

@@ -128,6 +128,41 @@ def test_a_bridge_outlasts_a_lost_scrape_at_three_minutes(lab, file, window):
     assert Decimal(lab.wait_method_hour(file, method, hour)["quantity"]) == 1
 
 
+@dataclass(frozen=True)
+class Scraped(Span):
+    """Only in these minutes of its hour."""
+
+    minutes: frozenset[int] = frozenset()
+
+    def samples(self):
+        return (sample for n, sample in enumerate(super().samples()) if n in self.minutes)
+
+
+@pytest.mark.parametrize(
+    ("minutes", "window", "phase"),
+    [
+        (range(0, 60, 3), "95s", "Partial"),
+        (range(0, 60, 2), "80s", "Partial"),
+        (range(0, 60, 2), "95s", "Billed"),
+        (range(0, 60, 3), "200s", "Billed"),
+        ([*range(30), *range(31, 60)], "95s", "Billed"),
+    ],
+    ids=["seldom", "holes on steps", "holes between steps", "seldom in a long window", "one lost scrape"],
+)
+def test_npu_notices_a_node_that_is_scraped_too_seldom_while_another_gives_coverage(lab, minutes, window, phase):
+    hour = hours_ago(3)
+    slow = [chip("1", "a", "p", instance="slow"), held("up", 1, instance="slow")]
+    slow = [Scraped(s.labels, s.value, s.start + hour, s.end + hour, frozenset(minutes)) for s in slow]
+    lab.prometheus.load(*slow, *shifted([held("machine_npu_nums", 8, instance="other")], hour))
+    lab.start_operator()
+    lab.apply_ready(*catalog_items("npu", window=window), cost_model(hour, price("npu", 1, "Request")))
+
+    found = lab.wait_method_hour("npu", "Request", hour, phase)
+
+    assert ('instance="slow"' in found.get("message", "")) == (phase == "Partial")
+    assert (Decimal(found["quantity"]) == 1) == (phase == "Billed")
+
+
 def test_a_bridge_spans_a_failed_scrape_but_not_the_end_of_a_pod(lab, hour):
     def scraped(minutes):
         return [card("GPU-1", minutes=minutes), *vgpu(exported("a", "p"), "GPU-1", 1, 0, minutes)]

@@ -114,7 +114,7 @@ spec:
           unless on (node) npu:node:hami
           unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
 
-      # A second job may still scrape the same address.
+      # A second job may still scrape the same exporter. A node's other exporters may share instance, and do not count.
       - record: npu:target:down
         expr: |
           group by (job, instance, node) (
@@ -124,13 +124,26 @@ spec:
             last_over_time(npu_chip_info_name[1h]) or last_over_time(machine_npu_nums[1h])
             or last_over_time(npu_container_info[1h])
           )
-          unless on (instance) up == 1
+          unless on (instance) (
+            up == 1 and on (job, instance) (npu_chip_info_name or machine_npu_nums or npu_container_info)
+          )
+
+      # Nodes are scraped at different moments, so together they give coverage even where each has holes. This is a
+      # container that is back after a step without a sample. `up` tells a long interval from one lost scrape.
+      - record: npu:target:seldom
+        expr: |
+          group by (job, instance, node) (
+            count_over_time(npu_container_info{pod_name!=""}[$(window)]) and npu_container_info offset 1m
+            unless on (instance) count_over_time(npu_container_info[$(window)] offset 1m)
+          )
+          and on (job, instance) count_over_time(up[10m]) < 8
 
       # The last series shows that this rule ran.
       - record: npu:allocated:gaps
         expr: |
           label_replace(npu:pod:unnamed, "gap", "no series names this pod", "", "")
           or label_replace(npu:target:down, "gap", "this target is down", "", "")
+          or label_replace(npu:target:seldom, "gap", "this target is scraped too seldom for window", "", "")
           or vector(0)
 
       # cpaas_project_resourcequota exists only on Alauda's platform. Elsewhere, leave ProjectQuota without a price.

@@ -369,7 +369,7 @@ spec:
           unless on (node) vgpu_core:monitor:lately
           unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
 
-      # A second job may still scrape the same address.
+      # A second job may still scrape the same exporter. Its `up` would not do: a node's exporters may share instance.
       - record: vgpu_core:used:down
         expr: |
           group by (job, instance, node) (
@@ -380,7 +380,10 @@ spec:
             or last_over_time(hami_container_device_utilization_ratio[1h])
             or last_over_time(Device_utilization_desc_of_container[1h])
           )
-          unless on (instance) up == 1
+          unless on (instance) (
+            hami_host_gpu_memory_used_bytes or HostGPUMemoryUsage
+            or hami_container_device_utilization_ratio or Device_utilization_desc_of_container
+          )
 
       # The last series shows that this rule ran.
       - record: vgpu_core:used:gaps
@@ -767,7 +770,7 @@ spec:
           unless on (node) vgpu_memory:monitor:lately
           unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
 
-      # A second job may still scrape the same address.
+      # A second job may still scrape the same exporter. Its `up` would not do: a node's exporters may share instance.
       - record: vgpu_memory:used:down
         expr: |
           group by (job, instance, node) (
@@ -778,7 +781,10 @@ spec:
             or last_over_time(hami_vgpu_memory_used_bytes[1h])
             or last_over_time(vGPU_device_memory_usage_in_bytes[1h])
           )
-          unless on (instance) up == 1
+          unless on (instance) (
+            hami_host_gpu_memory_used_bytes or HostGPUMemoryUsage
+            or hami_vgpu_memory_used_bytes or vGPU_device_memory_usage_in_bytes
+          )
 
       # The last series shows that this rule ran.
       - record: vgpu_memory:used:gaps
