@@ -74,6 +74,10 @@ spec:
                     kind defaults to the category, and Pod is reserved for slark's built-in items: give each method a
                     kind
               properties:
+                slark:
+                  description: >-
+                    False leaves out both of slark's ConfigMaps, for what slark bills by itself. Absent, true.
+                  type: boolean
                 category:
                   description: >-
                     The name under which slark groups the methods. It must be unique in the cluster. Absent, it is
@@ -398,6 +402,53 @@ spec:
                               PromQL that returns something wherever the usage query can be trusted, which tells an idle
                               hour from a lost one. $(name) is replaced by that parameter. Absent or empty, an hour
                               without usage is NoData.
+                            type: string
+                            maxLength: 16384
+                          mappers:
+                            description: >-
+                              The labels of the usage series that say more of a resource. Absent, reports have none of
+                              these.
+                            type: object
+                            properties:
+                              pod:
+                                description: >-
+                                  The label that holds the pod, by which its labels, node and workload are found in
+                                  kube-state-metrics. Absent or empty, none.
+                                type: string
+                                maxLength: 256
+                              device:
+                                description: >-
+                                  The label that holds the exporter's id of the device. Absent or empty, none.
+                                type: string
+                                maxLength: 256
+                              node:
+                                description: The label that holds the node. Absent or empty, it is the pod's.
+                                type: string
+                                maxLength: 256
+                          capacity:
+                            description: >-
+                              What there is to be allocated, for a price with idle. Absent, a price cannot have that.
+                            type: object
+                            required: [query, by]
+                            properties:
+                              query:
+                                description: >-
+                                  PromQL in the usage query's unit, with the price labels as label_*. $(name) is
+                                  replaced by that parameter.
+                                type: string
+                                minLength: 1
+                                maxLength: 16384
+                              by:
+                                description: >-
+                                  The label, on usage and capacity alike, of what is filled, such as a card or a node.
+                                type: string
+                                minLength: 1
+                                maxLength: 256
+                          used:
+                            description: >-
+                              PromQL for how much of its usage each resource really used, in the usage query's unit and
+                              with its mappers, for a price with efficiency. $(name) is replaced by that parameter.
+                              Absent or empty, a price cannot have that.
                             type: string
                             maxLength: 16384
                           gaps:

@@ -192,6 +192,120 @@ spec:
                               description: The parameter's value, not URL-encoded.
                               type: string
                               maxLength: 4096
+                dimensions:
+                  description: >-
+                    Further ways to say who pays, such as team. Each is a column dim:NAME of reports, and overrides can
+                    test it. An edit holds from the next hour. Absent or empty, there are none.
+                  type: array
+                  maxItems: 8
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [name]
+                  items:
+                    description: One dimension.
+                    type: object
+                    required: [name, sources]
+                    properties:
+                      name:
+                        description: >-
+                          A letter, and then letters, digits, _ or -. It may not be that of one of a report's own
+                          columns.
+                        type: string
+                        maxLength: 63
+                        pattern: ^[A-Za-z][-A-Za-z0-9_]*$
+                        x-kubernetes-validations:
+                          - rule: >-
+                              !(self in ['month', 'day', 'hour', 'model', 'cluster', 'item', 'method', 'project',
+                              'namespace', 'price', 'name', 'pod', 'node', 'device', 'workload'])
+                            message: >-
+                              is reserved, as reports have a column of that name
+                      sources:
+                        description: Where the value comes from. The first that gives one wins; with none it is empty.
+                        type: array
+                        minItems: 1
+                        maxItems: 64
+                        x-kubernetes-list-type: atomic
+                        items:
+                          description: One source, which may be limited to some namespaces, projects or hours.
+                          type: object
+                          x-kubernetes-validations:
+                            - rule: >-
+                                [has(self.value), has(self.podLabel), has(self.namespaceLabel),
+                                has(self.namespaceAnnotation), has(self.nodeLabel)].exists_one(stated, stated)
+                              message: >-
+                                a source needs exactly one of value, podLabel, namespaceLabel, namespaceAnnotation and
+                                nodeLabel
+                          properties:
+                            value:
+                              description: A fixed value.
+                              type: string
+                              minLength: 1
+                              maxLength: 256
+                            podLabel:
+                              description: >-
+                                The key of a label of the resource's pod. Tenants write their own pods' labels.
+                              type: string
+                              maxLength: 317
+                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                            namespaceLabel:
+                              description: The key of a label of the resource's namespace.
+                              type: string
+                              maxLength: 317
+                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                            namespaceAnnotation:
+                              description: >-
+                                The key of an annotation of the resource's namespace. A value is cut at 1024 bytes.
+                              type: string
+                              maxLength: 317
+                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                            nodeLabel:
+                              description: The key of a label of the resource's node.
+                              type: string
+                              maxLength: 317
+                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                            namespaces:
+                              description: The namespaces that it holds for. Absent, all. The list may not be empty.
+                              type: array
+                              minItems: 1
+                              maxItems: 1024
+                              x-kubernetes-list-type: atomic
+                              items:
+                                description: A namespace.
+                                type: string
+                                maxLength: 256
+                            projects:
+                              description: The projects that it holds for. Absent, all. The list may not be empty.
+                              type: array
+                              minItems: 1
+                              maxItems: 1024
+                              x-kubernetes-list-type: atomic
+                              items:
+                                description: A project.
+                                type: string
+                                maxLength: 256
+                            from:
+                              description: >-
+                                The first hour that it holds for: a whole UTC hour in RFC 3339, or a date in timeZone.
+                                Absent, always.
+                              type: string
+                              maxLength: 40
+                              x-kubernetes-validations:
+                                - rule: >-
+                                    self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9]{2}:[0-9]{2}:00([.]0+)?(Z|[+-][0-9]{2}:[0-9]{2}))?$')
+                                    && timestamp(size(self) == 10 ? self + 'T00:00:00Z' : self).getMinutes('UTC') == 0
+                                  message: >-
+                                    must be a date (2026-12-01) or a whole hour in UTC, with any offset
+                                    (2026-12-01T08:00:00Z, 2026-12-01T13:30:00+05:30)
+                            to:
+                              description: The first hour that it no longer holds for, in the same form. Absent, never.
+                              type: string
+                              maxLength: 40
+                              x-kubernetes-validations:
+                                - rule: >-
+                                    self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9]{2}:[0-9]{2}:00([.]0+)?(Z|[+-][0-9]{2}:[0-9]{2}))?$')
+                                    && timestamp(size(self) == 10 ? self + 'T00:00:00Z' : self).getMinutes('UTC') == 0
+                                  message: >-
+                                    must be a date (2026-12-01) or a whole hour in UTC, with any offset
+                                    (2026-12-01T08:00:00Z, 2026-12-01T13:30:00+05:30)
                 prices:
                   description: >-
                     The prices. Of a method's entries, the one with the latest from not after the hour holds. Only
@@ -244,6 +358,15 @@ spec:
                         pattern: ^[0-9]+(\.[0-9]{1,12})?$
                         maxLength: 40
                         minimum: 0
+                      idle:
+                        description: >-
+                          True also bills the method's capacity that nobody held, to the namespace __idle__. Absent,
+                          false.
+                        type: boolean
+                      efficiency:
+                        description: >-
+                          True also stores how much of each line was used, which is never billed. Absent, false.
+                        type: boolean
                       overrides:
                         description: >-
                           Other prices for some resources; the first that matches wins. Absent or empty, there are none,
@@ -260,9 +383,11 @@ spec:
                           x-kubernetes-validations:
                             - rule: >-
                                 has(self.labels) && size(self.labels) > 0 || has(self.projects) || has(self.namespaces)
+                                || has(self.dimensions) && size(self.dimensions) > 0 || has(self.clusters) ||
+                                has(self.days) || has(self.hours)
                               message: >-
-                                an override needs labels, projects or namespaces; without any it would hide the entry's
-                                own price
+                                an override needs labels, projects or namespaces, or dimensions, clusters, days or
+                                hours; without any it would hide the entry's own price
                           properties:
                             labels:
                               description: >-
@@ -302,6 +427,59 @@ spec:
                                 description: A namespace.
                                 type: string
                                 maxLength: 256
+                            dimensions:
+                              description: >-
+                                Names of the model's dimensions, and the values that match. Every key must match. Absent
+                                or empty, any do.
+                              type: object
+                              maxProperties: 8
+                              additionalProperties:
+                                description: The values, of which one must match. The list may not be empty.
+                                type: array
+                                minItems: 1
+                                maxItems: 1024
+                                x-kubernetes-list-type: atomic
+                                items:
+                                  description: A value of the dimension.
+                                  type: string
+                                  maxLength: 256
+                            clusters:
+                              description: >-
+                                The clusters, of which one must match. Absent, any does. The list may not be empty.
+                              type: array
+                              minItems: 1
+                              maxItems: 1024
+                              x-kubernetes-list-type: atomic
+                              items:
+                                description: A cluster.
+                                type: string
+                                maxLength: 256
+                            days:
+                              description: >-
+                                The days, in timeZone, on one of which the hour must start. Absent, any. The list may
+                                not be empty.
+                              type: array
+                              minItems: 1
+                              maxItems: 7
+                              x-kubernetes-list-type: atomic
+                              items:
+                                description: A day of the week.
+                                type: string
+                                maxLength: 3
+                                enum: [Mon, Tue, Wed, Thu, Fri, Sat, Sun]
+                            hours:
+                              description: >-
+                                The time of day, in timeZone, within which the hour must start. "22-06" is from 22:00 up
+                                to 06:00. It is tested apart from days. Absent, any.
+                              type: string
+                              maxLength: 5
+                              pattern: ^([01]?[0-9]|2[0-3])-([01]?[0-9]|2[0-4])$
+                              x-kubernetes-validations:
+                                - rule: >-
+                                    !self.matches('^[0-9]+-[0-9]+$') || int(self.split('-')[0]) !=
+                                    int(self.split('-')[1])
+                                  message: >-
+                                    could be no hour or every hour; the whole day is "00-24"
                             price:
                               description: >-
                                 The price of one unit for these resources. A number or a decimal string, not negative,

@@ -24,7 +24,7 @@ paths:
           in: query
           description: >-
             What to sum by, separated by commas: month, day, hour, model, cluster, project, namespace, item, method,
-            name, price, label:KEY. At most 32.
+            name, price, pod, node, device, workload, label:KEY, dim:NAME. At most 32.
           schema: {type: string, default: "month,project,namespace,item,method"}
         - name: lines
           in: query
@@ -33,6 +33,10 @@ paths:
         - name: revisions
           in: query
           description: Give every result that each hour has had.
+          schema: {type: boolean, default: false}
+        - name: efficiency
+          in: query
+          description: Add used, efficiency and wasted to sums or lines.
           schema: {type: boolean, default: false}
         - name: format
           in: query

@@ -134,7 +134,8 @@ static const char *decode_optional_query(Field field, Parameters *parameters, bo
 static void decode_meter(Field field, Field usage_step, Parameters *parameters, Method *method)
 {
     Meter *meter = &method->meter;
-    field = field_object(field, NAMES("type", "step", "minimumDuration", "combine", "coverage", "gaps"));
+    field = field_object(
+        field, NAMES("type", "step", "minimumDuration", "combine", "coverage", "gaps", "mappers", "capacity", "used"));
     meter->type = (MeterType)field_choice(field_optional(field, "type"), NAMES("Gauge", "Increase"));
     meter->combine = (Combine)field_choice(field_optional(field, "combine"), NAMES("Max", "Sum"));
     meter->minimum_duration = decode_duration(field_optional(field, "minimumDuration"), 0);
@@ -150,6 +151,14 @@ static void decode_meter(Field field, Field usage_step, Parameters *parameters, 
 
     meter->coverage = decode_optional_query(field_optional(field, "coverage"), parameters, method->enabled);
     meter->gaps = decode_optional_query(field_optional(field, "gaps"), parameters, method->enabled);
+    meter->used = decode_optional_query(field_optional(field, "used"), parameters, method->enabled);
+
+    Field mappers = field_object(field_optional(field, "mappers"), NAMES("pod", "device", "node"));
+    meter->mappers = (AttributeMappers){decode_mapper(mappers, "pod", ""), decode_mapper(mappers, "device", ""),
+                                        decode_mapper(mappers, "node", "")};
+    Field capacity = field_object(field_optional(field, "capacity"), NAMES("query", "by"));
+    meter->capacity.query = decode_query(field_required(capacity, "query"), parameters, method->enabled);
+    meter->capacity.by = field_name(field_required(capacity, "by"), TEXT_LENGTH, "");
 }
 
 static void decode_queries(Field field, Parameters *parameters, Method *method)
@@ -260,7 +269,8 @@ static void decode_rules(Field rules, Parameters *parameters, BillingItem *item)
 
 static void decode_spec(Field spec, BillingItem *item)
 {
-    spec = field_object(spec, NAMES("category", "displayName", "parameters", "rules", "methods"));
+    spec = field_object(spec, NAMES("category", "displayName", "slark", "parameters", "rules", "methods"));
+    item->without_slark = !field_flag(field_optional(spec, "slark"), true);
     item->category = field_name(field_optional(spec, "category"), NAME_LENGTH, item->name);
     item->display_name = decode_translation(field_optional(spec, "displayName"), item->category);
 

@@ -22,11 +22,24 @@ typedef struct {
 typedef enum { METER_GAUGE, METER_INCREASE } MeterType;
 typedef enum { COMBINE_MAX, COMBINE_SUM } Combine;
 
+/* The series labels that say more of a resource than its name does. */
+typedef struct {
+    const char *pod, *device, *node;
+} AttributeMappers;
+
+/* What there is to be allocated. `by` is the label, on usage and capacity alike, of what is filled. */
+typedef struct {
+    const char *query, *by;
+} Capacity;
+
 typedef struct {
     MeterType type;
     Combine combine;
     int64_t step, minimum_duration; /* seconds */
     const char *coverage, *gaps;
+    AttributeMappers mappers;
+    Capacity capacity;
+    const char *used;
 } Meter;
 
 typedef struct {
@@ -50,6 +63,7 @@ typedef struct {
 
     const char *category;
     Translation display_name;
+    bool without_slark;        /* slark: false */
     const char *rule_interval; /* as written, but 1.5m becomes 1m30s */
     int64_t bridge;            /* seconds, or 0 */
     Pairs records;             /* record and expr, in the order given, with the bridge in place */

@@ -18,7 +18,7 @@ static bool has_fraction(const char *time)
     return point && strspn(point + 1, "0") < strspn(point + 1, DIGITS);
 }
 
-static int64_t decode_hour(Field field, const char *zone)
+int64_t field_hour(Field field, const char *zone)
 {
     if (!field.json)
         return UNDATED;
@@ -42,11 +42,13 @@ static int64_t decode_hour(Field field, const char *zone)
 static void decode_price(Field field, const char *zone, Price *price)
 {
     field.problem = &price->problem;
-    field = field_object(field, NAMES("item", "method", "from", "price", "overrides"));
+    field = field_object(field, NAMES("item", "method", "from", "price", "overrides", "idle", "efficiency"));
     price->item = field_object_name(field_required(field, "item"), RESOURCE_NAME_LIMIT);
     price->method = field_name(field_required(field, "method"), NAME_LENGTH, "");
-    price->from = decode_hour(field_optional(field, "from"), zone);
+    price->from = field_hour(field_optional(field, "from"), zone);
     price->tariff = field_tariff(field);
+    price->idle = field_flag(field_optional(field, "idle"), false);
+    price->efficiency = field_flag(field_optional(field, "efficiency"), false);
 }
 
 /* Checks an entry against the others of its method. */
@@ -70,14 +72,37 @@ static void check_succession(Field field, const CostModel *model, Price *price)
                      previous - model->prices.items);
 }
 
+static bool has_dimension(const CostModel *model, const char *name)
+{
+    ARRAY_FOREACH (dimension, &model->dimensions)
+        if (text_equal(dimension->name, name))
+            return true;
+    return false;
+}
+
+/* An override on a misspelt dimension would see only "", and so never apply. */
+static void check_overrides(Field field, const CostModel *model, Price *price)
+{
+    field.problem = &price->problem;
+    ARRAY_FOREACH (override, &price->tariff.overrides) {
+        const char *place =
+            arena_printf(field.scratch, "overrides[%td].dimensions", override - price->tariff.overrides.items);
+        ARRAY_FOREACH (match, &override->dimensions)
+            if (!has_dimension(model, match->name))
+                field_refuse(field_optional(field, place), "spec.dimensions has none named \"%s\"", match->name);
+    }
+}
+
 static void decode_prices(Field list, CostModel *model)
 {
     list = field_list(list, 0, PRICE_LIMIT);
     FIELD_ALLOCATE(&model->prices, list);
     for (Field field = field_first(list); field.json; field = field_next(list, field))
         decode_price(field, model->time_zone, &model->prices.items[field.index]);
-    for (Field field = field_first(list); field.json; field = field_next(list, field))
+    for (Field field = field_first(list); field.json; field = field_next(list, field)) {
         check_succession(field, model, &model->prices.items[field.index]);
+        check_overrides(field, model, &model->prices.items[field.index]);
+    }
 }
 
 static void decode_cluster(Field list, Field field, Cluster *cluster)
@@ -105,8 +130,8 @@ static void decode_correction(Field list, Field field, const char *zone, Correct
     field = field_object(field, NAMES("name", "from", "to", "reason", "items", "methods", "clusters", "remeasure"));
     correction->name = field_name(field_required(field, "name"), NAME_LENGTH, "");
     field_unique(list, field, "name");
-    correction->from = decode_hour(field_required(field, "from"), zone);
-    correction->to = decode_hour(field_required(field, "to"), zone);
+    correction->from = field_hour(field_required(field, "from"), zone);
+    correction->to = field_hour(field_required(field, "to"), zone);
     if (correction->to <= correction->from)
         field_refuse(field_optional(field, "to"),
                      "must be after from; it is exclusive, so one day runs to the next day's date");
@@ -142,7 +167,7 @@ static const char *decode_zone(Field field)
 /* A mistyped year would open hundreds of thousands of hours. */
 static int64_t decode_bill_from(Field field, const CostModel *model)
 {
-    int64_t moment = decode_hour(field, model->time_zone);
+    int64_t moment = field_hour(field, model->time_zone);
     Date earliest = zone_date(model->time_zone, model->created);
     earliest.year -= YEARS_BACK;
     if (model->created && moment != UNDATED && moment < zone_day_start(model->time_zone, earliest))
@@ -153,7 +178,8 @@ static int64_t decode_bill_from(Field field, const CostModel *model)
 
 static void decode_spec(Field spec, CostModel *model)
 {
-    spec = field_object(spec, NAMES("currency", "timeZone", "billFrom", "clusters", "prices", "corrections"));
+    spec = field_object(spec,
+                        NAMES("currency", "timeZone", "billFrom", "clusters", "dimensions", "prices", "corrections"));
     model->currency = decode_currency(field_required(spec, "currency"));
     model->time_zone = decode_zone(field_optional(spec, "timeZone"));
     model->bill_from = decode_bill_from(field_optional(spec, "billFrom"), model);
@@ -163,6 +189,7 @@ static void decode_spec(Field spec, CostModel *model)
     for (Field field = field_first(clusters); field.json; field = field_next(clusters, field))
         decode_cluster(clusters, field, &model->clusters.items[field.index]);
 
+    model->dimensions = field_dimensions(field_optional(spec, "dimensions"), model->time_zone);
     decode_prices(field_optional(spec, "prices"), model);
 
     Field corrections = field_list(field_optional(spec, "corrections"), 0, CORRECTION_LIMIT);

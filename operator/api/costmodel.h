@@ -14,12 +14,23 @@ typedef struct {
     Strings values;
 } LabelMatch;
 
+typedef ARRAY(LabelMatch) LabelMatches;
+
 /* An empty list is a part that is not stated. */
 typedef struct {
-    ARRAY(LabelMatch) labels;
-    Strings projects, namespaces;
+    LabelMatches labels, dimensions;
+    Strings projects, namespaces, clusters;
+    unsigned days;          /* a bit for each, from Monday */
+    int from_hour, to_hour; /* of the day; equal if not stated */
     Decimal price;
 } Override;
+
+/* From Monday. */
+extern const char *const DAY_NAMES[7];
+
+bool override_is_timed(const Override *override);
+/* Their names. The caller calls array_done(). */
+Strings override_days(const Override *override);
 
 typedef struct {
     Decimal price;
@@ -30,6 +41,7 @@ typedef struct {
     const char *item, *method;
     int64_t from;
     Tariff tariff;
+    bool idle, efficiency;
     Problem problem; /* stops this method only */
 } Price;
 
@@ -53,6 +65,40 @@ typedef struct {
     bool remeasure;
     Problem problem; /* stops this correction only */
 } Correction;
+
+typedef enum {
+    SOURCE_VALUE,
+    SOURCE_POD_LABEL,
+    SOURCE_NAMESPACE_LABEL,
+    SOURCE_NAMESPACE_ANNOTATION,
+    SOURCE_NODE_LABEL,
+    SOURCE_KINDS
+} SourceKind;
+
+/* The fields that a source may have one of. */
+extern const char *const SOURCE_KIND_NAMES[SOURCE_KINDS];
+
+/* One way for a dimension to get its value. */
+typedef struct {
+    SourceKind kind;
+    const char *text;             /* the value, or the key of the label */
+    const char *key;              /* what the label is known by once it has been read: "podLabel example.com/team" */
+    Strings namespaces, projects; /* empty means all */
+    int64_t from, to;             /* or UNDATED */
+} DimensionSource;
+
+const char *source_key(SourceKind kind, const char *text, Arena *arena);
+/* The label's own key, or NULL if `key` is of another kind. */
+const char *source_key_text(const char *key, SourceKind kind);
+
+typedef struct {
+    const char *name;
+    ARRAY(DimensionSource) sources;
+} Dimension;
+
+typedef ARRAY(Dimension) Dimensions;
+
+enum { DIMENSION_LIMIT = 8, SOURCE_LIMIT = 64 };
 
 #define ACCEPT_ANNOTATION API_GROUP "/accept-ledger"
 
@@ -78,6 +124,7 @@ typedef struct {
     const char *currency, *time_zone;
     int64_t bill_from;
     ARRAY(Cluster) clusters; /* empty means the operator's own */
+    Dimensions dimensions;
     ARRAY(Price) prices;
     ARRAY(Correction) corrections;
 } CostModel;
@@ -100,5 +147,7 @@ const Method *cost_model_resolve(const CostModel *model, const Price *price, con
 /* The forms in which the ledger keeps these: those of the spec. */
 cJSON *tariff_encode(const Tariff *tariff);
 cJSON *endpoint_encode(const Endpoint *endpoint);
+cJSON *dimensions_encode(const Dimensions *dimensions);
+int dimensions_decode(const cJSON *json, Arena *arena, Dimensions *dimensions, Error *error);
 int tariff_decode(const cJSON *json, Arena *arena, Tariff *tariff, Error *error);
 int endpoint_decode(const cJSON *json, Arena *arena, Endpoint *endpoint, Error *error);

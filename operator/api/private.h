@@ -12,3 +12,11 @@ enum { MAP_LIMIT = 32, LITERAL_LENGTH = 40, OBJECT_NAME_LENGTH = 253 };
 /* Reads the members price and overrides. */
 Tariff field_tariff(Field field);
 Endpoint field_endpoint(Field field);
+Dimensions field_dimensions(Field list, const char *zone);
+
+/* A whole hour, or a date in the zone; UNDATED if absent. */
+int64_t field_hour(Field field, const char *zone);
+/* A list of values to match, which may be absent but not empty. */
+Strings field_values(Field list);
+/* Sets the member, unless there are none. */
+void values_encode(const Strings *values, const char *name, cJSON *json);

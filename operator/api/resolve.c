@@ -40,6 +40,16 @@ static void check_label_overrides(Field entry, const Price *price, const Method 
     }
 }
 
+static void check_switches(Field entry, const Price *price, const Method *method)
+{
+    if (price->idle && text_empty(method->meter.capacity.query))
+        field_refuse(field_optional(entry, "idle"), "method %s of BillingItem %s has no meter.capacity", method->name,
+                     price->item);
+    if (price->efficiency && text_empty(method->meter.used))
+        field_refuse(field_optional(entry, "efficiency"), "method %s of BillingItem %s has no meter.used", method->name,
+                     price->item);
+}
+
 const Method *cost_model_resolve(const CostModel *model, const Price *price, const BillingItem *item, Arena *arena,
                                  Problem *problem)
 {
@@ -48,8 +58,10 @@ const Method *cost_model_resolve(const CostModel *model, const Price *price, con
     Field entry = {.problem = &found, .arena = arena, .scratch = &scratch};
     entry.path = arena_printf(&scratch, "spec.prices[%td]", price - model->prices.items);
     const Method *method = resolve_method(entry, price, item);
-    if (method)
+    if (method) {
         check_label_overrides(entry, price, method);
+        check_switches(entry, price, method);
+    }
     *problem = found;
     return found.message ? NULL : method;
 }

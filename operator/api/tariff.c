@@ -1,7 +1,9 @@
 /* A price with its overrides, to and from JSON. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "api/private.h"
+#include "base/text.h"
 
 /* Limits of crds/costmodels.yaml. */
 enum { OVERRIDE_LIMIT = 64, VALUE_LIMIT = 1024, VALUE_LENGTH = 256 };
@@ -52,7 +54,7 @@ static Decimal decode_amount(Field field)
     return price;
 }
 
-static Strings decode_values(Field list)
+Strings field_values(Field list)
 {
     Strings values = {0};
     list = field_list(list, 1, VALUE_LIMIT);
@@ -67,20 +69,89 @@ static int compare_labels(const void *left, const void *right)
     return strcmp(((const LabelMatch *)left)->name, ((const LabelMatch *)right)->name);
 }
 
+static LabelMatches decode_matches(Field map, size_t most)
+{
+    LabelMatches matches = {0};
+    map = field_map(map, most);
+    FIELD_ALLOCATE(&matches, map);
+    for (Field label = field_first(map); label.json; label = field_next(map, label))
+        matches.items[label.index] = (LabelMatch){arena_strdup(map.arena, label.json->string), field_values(label)};
+    ARRAY_SORT(&matches, compare_labels);
+    return matches;
+}
+
+const char *const DAY_NAMES[7] = {"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"};
+
+static unsigned decode_days(Field list)
+{
+    unsigned days = 0;
+    list = field_list(list, 1, COUNT_OF(DAY_NAMES));
+    for (Field day = field_first(list); day.json; day = field_next(list, day)) {
+        int index = text_index(field_text(day, LITERAL_LENGTH), DAY_NAMES, COUNT_OF(DAY_NAMES));
+        if (index < 0)
+            field_refuse(day, "must be Mon, Tue, Wed, Thu, Fri, Sat or Sun");
+        days |= index < 0 ? 0 : 1U << index;
+    }
+    return days;
+}
+
+/* Reads one or two digits and the character after them, or gives -1. */
+static int scan_hour(const char **text, char end)
+{
+    size_t digits = strspn(*text, DIGITS);
+    if (digits < 1 || digits > 2 || (*text)[digits] != end)
+        return -1;
+    int hour = (int)strtol(*text, NULL, 10);
+    *text += digits + (end != '\0');
+    return hour;
+}
+
+static void decode_hours(Field field, Override *override)
+{
+    if (!field.json)
+        return;
+    const char *text = field_text(field, LITERAL_LENGTH), *rest = text;
+    int from = scan_hour(&rest, '-'), to = scan_hour(&rest, '\0');
+    if (from < 0 || from > 23 || to < 0 || to > 24)
+        field_refuse(field, "\"%s\" is not two hours of the day such as \"22-06\", from 00 to 23 and from 00 to 24",
+                     text);
+    else if (from == to)
+        field_refuse(field, "\"%s\" could be no hour or every hour; the whole day is \"00-24\"", text);
+    override->from_hour = from;
+    override->to_hour = to;
+}
+
 static void decode_override(Field field, Override *override)
 {
-    field = field_object(field, NAMES("labels", "projects", "namespaces", "price"));
-    Field labels = field_map(field_optional(field, "labels"), MAP_LIMIT);
-    FIELD_ALLOCATE(&override->labels, labels);
-    for (Field label = field_first(labels); label.json; label = field_next(labels, label))
-        override->labels.items[label.index] =
-            (LabelMatch){arena_strdup(field.arena, label.json->string), decode_values(label)};
-    ARRAY_SORT(&override->labels, compare_labels);
-    override->projects = decode_values(field_optional(field, "projects"));
-    override->namespaces = decode_values(field_optional(field, "namespaces"));
+    field = field_object(field,
+                         NAMES("labels", "dimensions", "projects", "namespaces", "clusters", "days", "hours", "price"));
+    override->labels = decode_matches(field_optional(field, "labels"), MAP_LIMIT);
+    override->dimensions = decode_matches(field_optional(field, "dimensions"), DIMENSION_LIMIT);
+    override->projects = field_values(field_optional(field, "projects"));
+    override->namespaces = field_values(field_optional(field, "namespaces"));
+    override->clusters = field_values(field_optional(field, "clusters"));
+    override->days = decode_days(field_optional(field, "days"));
+    decode_hours(field_optional(field, "hours"), override);
     override->price = decode_amount(field_required(field, "price"));
-    if (!override->labels.count && !override->projects.count && !override->namespaces.count)
-        field_refuse(field, "needs labels, projects or namespaces; without any it would hide the entry's own price");
+    if (!override->labels.count && !override->dimensions.count && !override->projects.count &&
+        !override->namespaces.count && !override->clusters.count && !override_is_timed(override))
+        field_refuse(field,
+                     "needs labels, projects or namespaces, or dimensions, clusters, days or hours; without any it "
+                     "would hide the entry's own price");
+}
+
+bool override_is_timed(const Override *override)
+{
+    return override->days || override->from_hour != override->to_hour;
+}
+
+Strings override_days(const Override *override)
+{
+    Strings days = {0};
+    for (size_t i = 0; i < COUNT_OF(DAY_NAMES); i++)
+        if (override->days >> i & 1)
+            *ARRAY_PUSH(&days) = DAY_NAMES[i];
+    return days;
 }
 
 Tariff field_tariff(Field field)
@@ -93,16 +164,33 @@ Tariff field_tariff(Field field)
     return tariff;
 }
 
+static void matches_encode(const LabelMatches *matches, const char *name, cJSON *json)
+{
+    cJSON *map = matches->count ? cJSON_AddObjectToObject(json, name) : NULL;
+    ARRAY_FOREACH (match, matches)
+        cJSON_AddItemToObject(map, match->name, json_from_strings(&match->values));
+}
+
+void values_encode(const Strings *values, const char *name, cJSON *json)
+{
+    if (values->count)
+        json_set(json, name, json_from_strings(values));
+}
+
 static cJSON *override_encode(const Override *override)
 {
     cJSON *json = cJSON_CreateObject();
-    cJSON *labels = override->labels.count ? cJSON_AddObjectToObject(json, "labels") : NULL;
-    ARRAY_FOREACH (label, &override->labels)
-        cJSON_AddItemToObject(labels, label->name, json_from_strings(&label->values));
-    if (override->projects.count)
-        json_set(json, "projects", json_from_strings(&override->projects));
-    if (override->namespaces.count)
-        json_set(json, "namespaces", json_from_strings(&override->namespaces));
+    matches_encode(&override->labels, "labels", json);
+    matches_encode(&override->dimensions, "dimensions", json);
+    values_encode(&override->projects, "projects", json);
+    values_encode(&override->namespaces, "namespaces", json);
+    values_encode(&override->clusters, "clusters", json);
+    AUTO(array_done) Strings days = override_days(override);
+    values_encode(&days, "days", json);
+    AUTO(buffer_done) Buffer hours = {0};
+    buffer_printf(&hours, "%02d-%02d", override->from_hour, override->to_hour);
+    if (override->from_hour != override->to_hour)
+        json_set_string(json, "hours", hours.data);
     json_set_string(json, "price", decimal_format(override->price).text);
     return json;
 }

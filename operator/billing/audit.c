@@ -16,6 +16,7 @@ typedef struct {
     const Hour *hour;
     const char *fault; /* the first of this revision */
     Totals of_subtotals, of_lines;
+    Efficiency efficiency; /* of the subtotals */
     Decimal price;
     int64_t lines;
 } Check;
@@ -48,10 +49,11 @@ static bool check_subtotal(void *context, const StoredSubtotal *stored)
     check->of_lines = (Totals){0};
     check->lines = 0;
     check->price = subtotal->price;
-    ledger_visit_lines(check->ledger, check->hour->result.id, stored->account_id, NULL, check_line, check);
+    ledger_visit_lines(check->ledger, check->hour->result.id, stored->account_id, (LineReading){0}, check_line, check);
     return require(check,
                    check->lines == subtotal->resources && totals_equal(&check->of_lines, &subtotal->totals) &&
-                       totals_add(&check->of_subtotals, &subtotal->totals, &error) == 0,
+                       totals_add(&check->of_subtotals, &subtotal->totals, &error) == 0 &&
+                       efficiency_add(&check->efficiency, &subtotal->efficiency, &error) == 0,
                    "a subtotal is not the sum of its lines");
 }
 
@@ -62,13 +64,21 @@ static void check_pricing(Check *check)
     AUTO(usage_done) Usage usage = {0};
     AUTO(charges_done) Charges charges = {0};
     Terms terms = ledger_terms(check->ledger, result->terms, &arena);
-    ledger_usage(check->ledger, result, &usage);
+    ledger_usage(check->ledger, check->hour, &usage);
     Phase phase = coverage_phase(&usage.coverage, tariff_needs_labels(&terms.tariff));
     Error error;
     require(check,
             price_usage(&terms, &usage, &charges, &error) == 0 && totals_equal(&charges.totals, &result->totals) &&
                 result_has_digest(&(Result){&terms, &usage, &charges, phase}, result->digest_version, result->digest),
             "its usage and terms do not give the result that was stored");
+    Efficiency worked_out = {0};
+    ARRAY_FOREACH (subtotal, &charges.subtotals)
+        efficiency_add(&worked_out, &subtotal->efficiency, &error);
+    require(check,
+            decimal_compare(worked_out.used, check->efficiency.used) == 0 &&
+                decimal_compare(worked_out.held, check->efficiency.held) == 0 &&
+                decimal_compare(worked_out.wasted, check->efficiency.wasted) == 0,
+            "its subtotals do not have the efficiency of its lines");
 }
 
 static void check_revision(void *context, const Hour *hour)
@@ -79,7 +89,7 @@ static void check_revision(void *context, const Hour *hour)
     if (!hour->result.id)
         return;
     check.audit->revisions++;
-    ledger_visit_subtotals(check.ledger, hour->result.id, NULL, check_subtotal, &check);
+    ledger_visit_subtotals(check.ledger, hour->result.id, (LineReading){.efficiency = true}, check_subtotal, &check);
     if (require(&check, totals_equal(&check.of_subtotals, &hour->result.totals), "its total is not that of its lines"))
         check_pricing(&check);
     if (!check.fault || ledger_failed(check.ledger))

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "billing/attribute/dimensions.h"
 #include "billing/attribute/namespaces.h"
 #include "billing/hours/correct.h"
 #include "billing/hours/enrol.h"
@@ -135,6 +136,18 @@ static void follow_specs(BillingController *controller, bool edited, bool reopen
         ledger_hasten(billing->ledger, billing->settings->cluster_name, billing->now);
 }
 
+/* An edit may ask for an annotation that the ledger has not kept so far. */
+static int save_namespaces(BillingController *controller, bool edited, bool opening, Error *error)
+{
+    const Billing *billing = &controller->billing;
+    AUTO(array_done) Strings annotations = {0};
+    ARRAY_FOREACH (planned, &billing->plan->models)
+        if (!planned->model->problem.message)
+            dimensions_keys(&planned->model->dimensions, SOURCE_NAMESPACE_ANNOTATION, &annotations);
+    KubeInformer *cache = opening || (edited && annotations.count) ? controller->environment->namespaces : NULL;
+    return namespace_log_save(&controller->namespaces, billing->ledger, cache, &annotations, error);
+}
+
 /* Brings the ledger up to the specs and the clock. */
 static int plan(BillingController *controller, bool edited)
 {
@@ -160,7 +173,7 @@ static int plan(BillingController *controller, bool edited)
         follow_specs(controller, edited, opening);
     if (ledger_end(billing->ledger, &error) < 0)
         return refused ? halt_with(controller, halt.reason, halt.message) : halt_on_ledger(controller, &error);
-    if (namespace_log_save(&controller->namespaces, billing->ledger, opening ? namespaces : NULL, &error) < 0)
+    if (save_namespaces(controller, edited, opening, &error) < 0)
         return halt_on_ledger(controller, &error);
 
     controller->planned_hour = hour_of(billing->now);
@@ -262,7 +275,7 @@ static int work(BillingController *controller, Error *error)
     size_t settled = 0;
     if (check_ledger(controller, error) < 0 || save_enforcement(controller, error) < 0 ||
         (controller->correct_at && correct(controller, error) < 0) ||
-        namespace_log_save(&controller->namespaces, billing->ledger, NULL, error) < 0 ||
+        save_namespaces(controller, false, false, error) < 0 ||
         work_collect(&controller->work, billing, &settled, error) < 0 ||
         work_dispatch(&controller->work, billing, error) < 0)
         return -1;
@@ -350,7 +363,9 @@ BillingController *billing_controller_start(Environment *environment, BillingObs
         .waker = waker_new(),
         .namespaces = {.settings = settings, .mutex = PTHREAD_MUTEX_INITIALIZER},
         .billing = {.plan = &controller->snapshot.plan, .settings = settings},
-        .work = {.client = environment->client, .waker = &controller->waker},
+        .work = {.client = environment->client,
+                 .waker = &controller->waker,
+                 .listings.mutex = PTHREAD_MUTEX_INITIALIZER},
         .writers = status_writers_new(environment),
     };
     kube_informer_listen(environment->items, on_spec, controller);

@@ -144,17 +144,19 @@ int preview_main(int argc, char **argv)
         "Prints what a changed CostModel would have cost over the stored usage, beside what was billed.\n"
         "It changes nothing. Give BillingItems too if their names, divisors or minimums change.",
         "preview -f costmodel.yaml --ledger ledger.db --month 2026-12 -o markdown",
-        .flags = {FLAGS({"filename", "PATH", "A file, a folder, or - for standard input", .letter = 'f',
-                         .required = true, .list = &paths},
-                        ledger_flag(&location), {"month", "YYYY-MM", "One month", .text = &words.month},
-                        {"from", "TIME", "The first hour: a date, or RFC 3339", .text = &words.from},
-                        {"to", "TIME", "The end, which is not included", .text = &words.to},
-                        {"where", "COLUMN=VALUE", "Only these charges, as report selects them", .list = &words.where},
-                        {"latest", NULL, "Use each method's last price for every hour, whatever its date",
-                         .toggle = &input.proposal.latest},
-                        {"fail-above", "PERCENT", "Exit with 1 if the total of a currency moves by more than this",
-                         .list = &fail_above},
-                        {"output", "FORMAT", "table, csv, json or markdown", "table", 'o', .text = &output})},
+        .flags = {FLAGS(
+            {"filename", "PATH", "A file, a folder, or - for standard input", .letter = 'f', .required = true,
+             .list = &paths},
+            ledger_flag(&location), {"month", "YYYY-MM", "One month", .text = &words.month},
+            {"from", "TIME", "The first hour: a date, or RFC 3339", .text = &words.from},
+            {"to", "TIME", "The end, which is not included", .text = &words.to},
+            {"where", "COLUMN=VALUE", "Only these charges, as report selects them", .list = &words.where},
+            {"by", "COLUMNS", "What to compare by, as report names them", "project,namespace", .text = &words.by},
+            {"latest", NULL, "Use each method's last price for every hour, whatever its date",
+             .toggle = &input.proposal.latest},
+            {"fail-above", "PERCENT", "Exit with 1 if the total of a currency moves by more than this",
+             .list = &fail_above},
+            {"output", "FORMAT", "table, csv, json or markdown", "table", 'o', .text = &output})},
     };
     AUTO(arena_done) Arena arena = {0};
     int status;

@@ -27,19 +27,22 @@ int report_main(int argc, char **argv)
     const Command command = {
         "report",
         "Prints what was billed. It is safe while the operator runs, and warns of hours that are incomplete.\n\n"
-        "Columns: month, day, hour, model, cluster, project, namespace, item, method, name, price, label:KEY.\n"
+        "Columns: month, day, hour, model, cluster, project, namespace, item, method, name, price, pod, node, device,\n"
+        "workload, label:KEY, dim:NAME.\n"
         "Days, months and bare dates are in each model's time zone.",
         "report --ledger ledger.db --month 2026-12 --where project=vision --by namespace,label:modelName",
-        .flags = {FLAGS(ledger_flag(&location), {"month", "YYYY-MM", "One month", .text = &words.month},
-                        {"from", "TIME", "The first hour: a date, or RFC 3339", .text = &words.from},
-                        {"to", "TIME", "The end, which is not included", .text = &words.to},
-                        {"where", "COLUMN=VALUE", "Only these charges; values of one column are alternatives",
-                         .list = &words.where},
-                        {"by", "COLUMNS", "What to sum by", "month,project,namespace,item,method", .text = &words.by},
-                        {"lines", NULL, "Explain each charge, instead of summing", .toggle = &words.lines},
-                        {"revisions", NULL, "Show every result that each hour has had", .toggle = &words.revisions},
-                        {"output", "FORMAT", "table, csv, json or focus", "table", 'o', .text = &words.format},
-                        issuer_flag(&words.issuer))},
+        .flags = {FLAGS(
+            ledger_flag(&location), {"month", "YYYY-MM", "One month", .text = &words.month},
+            {"from", "TIME", "The first hour: a date, or RFC 3339", .text = &words.from},
+            {"to", "TIME", "The end, which is not included", .text = &words.to},
+            {"where", "COLUMN=VALUE", "Only these charges; values of one column are alternatives",
+             .list = &words.where},
+            {"by", "COLUMNS", "What to sum by", "month,project,namespace,item,method", .text = &words.by},
+            {"lines", NULL, "Explain each charge, instead of summing", .toggle = &words.lines},
+            {"efficiency", NULL, "Add what was really used, and what the rest cost", .toggle = &words.efficiency},
+            {"revisions", NULL, "Show every result that each hour has had", .toggle = &words.revisions},
+            {"output", "FORMAT", "table, csv, json or focus", "table", 'o', .text = &words.format},
+            issuer_flag(&words.issuer))},
     };
     AUTO(arena_done) Arena arena = {0};
     int status;

@@ -8,7 +8,8 @@ static const char SELECT_HOURS[] =
     "SELECT h.start, h.cluster, h.item_key, h.meter, h.model, h.heir, h.item, h.method, h.terms, h.recipe, h.phase,"
     " h.message, h.correction, h.remeasure, h.first_try, h.tries, h.next_try, h.version,"
     " r.id, r.number, r.created, r.reason, r.correction, r.terms, r.recipe, r.phase, r.steps, r.checked, r.unlabelled,"
-    " r.note, r.currency, r.resources, r.quantity, r.amount, r.delta, r.digest, r.digest_version, r.missing"
+    " r.note, r.currency, r.resources, r.quantity, r.amount, r.delta, r.digest, r.digest_version, r.missing, "
+    "r.undescribed"
     " FROM hours h LEFT JOIN revisions r";
 
 static void read_revision(Rows *rows, Revision *revision)
@@ -33,6 +34,7 @@ static void read_revision(Rows *rows, Revision *revision)
     revision->digest = rows_text(rows);
     revision->digest_version = rows_integer(rows);
     revision->coverage.missing = rows_text(rows);
+    revision->coverage.undescribed = rows_integer(rows);
 }
 
 static void read_hour(Rows *rows, Hour *hour)

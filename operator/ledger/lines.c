@@ -1,53 +1,90 @@
 /* The reading half of lines.h. */
 #include "ledger/lines.h"
 
+#include <string.h>
+
 #include "base/timestamp.h"
 #include "ledger/private.h"
 
-#define SELECT_SUBTOTALS                                                                                         \
-    "SELECT s.account, a.project, a.namespace, a.labels, s.override, s.price, s.resources, s.quantity, s.amount" \
-    " FROM subtotals s JOIN accounts a ON a.id = s.account WHERE s.revision = ?"
-#define WITH_NAME                                                                                \
-    " AND EXISTS (SELECT 1 FROM lines l WHERE l.revision = s.revision AND l.account = s.account" \
-    " AND l.name = (SELECT id FROM names WHERE name = ?))"
+static void read_efficiency(Rows *rows, Efficiency *efficiency)
+{
+    efficiency->read = rows_integer(rows);
+    efficiency->used = rows_decimal(rows);
+    efficiency->held = rows_decimal(rows);
+    efficiency->wasted = rows_decimal(rows);
+}
 
-void ledger_visit_subtotals(Ledger *ledger, int64_t revision, const char *name,
+void ledger_visit_subtotals(Ledger *ledger, int64_t revision, LineReading reading,
                             bool (*visit)(void *context, const StoredSubtotal *), void *context)
 {
-    const char *sql = name ? SELECT_SUBTOTALS WITH_NAME " ORDER BY s.account" : SELECT_SUBTOTALS " ORDER BY s.account";
-    const Value *arguments = ARGUMENTS(INTEGER(revision), name ? TEXT(name) : (Value){0});
-    AUTO(rows_done) Rows rows = database_query(&ledger->database, sql, arguments);
+    AUTO(buffer_done) Buffer sql = {0};
+    buffer_add(&sql, "SELECT s.account, a.project, a.namespace, a.labels, a.dimensions, s.override, s.price,"
+                     " s.resources, s.quantity, s.amount");
+    buffer_add(&sql, reading.efficiency ? ", LENGTH(s.used), s.used, s.held, s.wasted" : "");
+    buffer_add(&sql, " FROM subtotals s JOIN accounts a ON a.id = s.account WHERE s.revision = ?");
+    if (reading.name)
+        buffer_add(&sql, " AND EXISTS (SELECT 1 FROM lines l WHERE l.revision = s.revision AND l.account = s.account"
+                         " AND l.name = (SELECT id FROM names WHERE name = ?))");
+    buffer_add(&sql, " ORDER BY s.account");
+    const Value *arguments = ARGUMENTS(INTEGER(revision), reading.name ? TEXT(reading.name) : (Value){0});
+    AUTO(rows_done) Rows rows = database_query(&ledger->database, sql.data, arguments);
     for (bool more = true; more && rows_next(&rows);) {
         StoredSubtotal stored = {.account_id = rows_integer(&rows)};
         Subtotal *subtotal = &stored.subtotal;
         subtotal->account.project = rows_text(&rows);
         subtotal->account.namespace = rows_text(&rows);
         subtotal->account.labels = rows_text(&rows);
+        subtotal->account.dimensions = rows_text(&rows);
         subtotal->override = (int)rows_integer(&rows);
         subtotal->price = rows_decimal(&rows);
         subtotal->resources = rows_integer(&rows);
         subtotal->totals.quantity = rows_decimal(&rows);
         subtotal->totals.amount = rows_decimal(&rows);
+        if (reading.efficiency)
+            read_efficiency(&rows, &subtotal->efficiency);
         more = visit(context, &stored);
     }
 }
 
-#define SELECT_LINES                                                                                    \
-    "SELECT n.name, l.points, l.total, l.quantity, l.amount FROM lines l JOIN names n ON n.id = l.name" \
-    " WHERE l.revision = ? AND l.account = ?"
+static const Attributes *read_attributes(Rows *rows, Attributes *attributes)
+{
+    if (!rows_integer(rows))
+        return NULL;
+    attributes->pod = rows_text(rows);
+    attributes->device = rows_text(rows);
+    attributes->node = rows_text(rows);
+    attributes->workload = rows_text(rows);
+    attributes->labels = rows_text(rows);
+    attributes->sources = rows_text(rows);
+    return attributes;
+}
 
-void ledger_visit_lines(Ledger *ledger, int64_t revision, int64_t account_id, const char *name,
+void ledger_visit_lines(Ledger *ledger, int64_t revision, int64_t account_id, LineReading reading,
                         bool (*visit)(void *context, const StoredLine *), void *context)
 {
-    const char *sql = name ? SELECT_LINES " AND n.name = ?" : SELECT_LINES " ORDER BY n.name";
-    const Value *arguments = ARGUMENTS(INTEGER(revision), INTEGER(account_id), name ? TEXT(name) : (Value){0});
-    AUTO(rows_done) Rows rows = database_query(&ledger->database, sql, arguments);
+    AUTO(buffer_done) Buffer sql = {0};
+    buffer_add(&sql, "SELECT n.name, l.points, l.total, l.quantity, l.amount");
+    buffer_add(&sql, reading.efficiency ? ", LENGTH(l.used), l.used" : "");
+    buffer_add(&sql,
+               reading.attributes ? ", l.attributes, t.pod, t.device, t.node, t.workload, t.labels, t.sources" : "");
+    buffer_add(&sql, " FROM lines l JOIN names n ON n.id = l.name");
+    buffer_add(&sql, reading.attributes ? " LEFT JOIN attributes t ON t.id = l.attributes" : "");
+    buffer_add(&sql, " WHERE l.revision = ? AND l.account = ?");
+    buffer_add(&sql, reading.name ? " AND n.name = ?" : " ORDER BY n.name");
+    const Value *arguments =
+        ARGUMENTS(INTEGER(revision), INTEGER(account_id), reading.name ? TEXT(reading.name) : (Value){0});
+    AUTO(rows_done) Rows rows = database_query(&ledger->database, sql.data, arguments);
     for (bool more = true; more && rows_next(&rows);) {
         StoredLine line = {.name = rows_text(&rows)};
         line.points = rows_integer(&rows);
         line.sum = rows_decimal(&rows);
         line.totals.quantity = rows_decimal(&rows);
         line.totals.amount = rows_decimal(&rows);
+        bool read = reading.efficiency && rows_integer(&rows);
+        Decimal used = reading.efficiency ? rows_decimal(&rows) : (Decimal){0};
+        line.used = read ? &used : NULL;
+        Attributes attributes;
+        line.attributes = reading.attributes ? read_attributes(&rows, &attributes) : NULL;
         more = visit(context, &line);
     }
 }
@@ -62,8 +99,17 @@ typedef struct {
 static bool read_resource(void *context, const StoredLine *line)
 {
     const UsageReader *reader = context;
-    *ARRAY_PUSH(&reader->usage->resources) =
-        (Resource){line->sum, reader->account, arena_strdup(&reader->usage->arena, line->name), line->points};
+    Usage *usage = reader->usage;
+    Arena *arena = &usage->arena;
+    Resource *resource = ARRAY_PUSH(&usage->resources);
+    *resource = (Resource){line->sum, reader->account, arena_strdup(arena, line->name), .points = line->points};
+    if (line->used)
+        resource->used = memcpy(arena_alloc(arena, 1, sizeof(Decimal)), line->used, sizeof(Decimal));
+    const Attributes *set = line->attributes;
+    if (set)
+        *usage_attributes(usage, resource) = (Attributes){
+            arena_strdup(arena, set->pod),      arena_strdup(arena, set->device), arena_strdup(arena, set->node),
+            arena_strdup(arena, set->workload), arena_strdup(arena, set->labels), arena_strdup(arena, set->sources)};
     return true;
 }
 
@@ -73,20 +119,22 @@ static bool read_account(void *context, const StoredSubtotal *stored)
     Arena *arena = &reader->usage->arena;
     const Account *account = &stored->subtotal.account;
     reader->account = (Account){arena_strdup(arena, account->project), arena_strdup(arena, account->namespace),
-                                arena_strdup(arena, account->labels)};
-    ledger_visit_lines(reader->ledger, reader->revision, stored->account_id, NULL, read_resource, reader);
+                                arena_strdup(arena, account->labels), arena_strdup(arena, account->dimensions)};
+    ledger_visit_lines(reader->ledger, reader->revision, stored->account_id,
+                       (LineReading){.attributes = true, .efficiency = true}, read_resource, reader);
     return true;
 }
 
-void ledger_usage(Ledger *ledger, const Revision *revision, Usage *usage)
+void ledger_usage(Ledger *ledger, const Hour *hour, Usage *usage)
 {
+    const Revision *revision = &hour->result;
     AUTO(arena_done) Arena arena = {0};
     Recipe recipe = ledger_recipe(ledger, revision->recipe, &arena);
-    *usage = (Usage){.type = recipe.type, .step = recipe.step, .coverage = revision->coverage};
+    *usage = (Usage){.type = recipe.type, .start = hour->id.start, .step = recipe.step, .coverage = revision->coverage};
     usage->coverage.steps = arena_strdup(&usage->arena, revision->coverage.steps);
     usage->coverage.missing = arena_strdup(&usage->arena, revision->coverage.missing);
     usage->note = arena_strdup(&usage->arena, revision->note);
-    ledger_visit_subtotals(ledger, revision->id, NULL, read_account,
+    ledger_visit_subtotals(ledger, revision->id, (LineReading){0}, read_account,
                            &(UsageReader){.ledger = ledger, .revision = revision->id, .usage = usage});
     usage_sort(usage);
 }

@@ -24,7 +24,7 @@ static const MapEntry *read_some(Ledger *ledger, const char *biller, const MapEn
 {
     AUTO(buffer_done) Buffer sql = {0};
     AUTO(array_done) ARRAY(Value) arguments = {0};
-    buffer_add(&sql, "SELECT name, since, ended, uid, carried, project_label, project FROM namespace_spans"
+    buffer_add(&sql, "SELECT name, since, ended, uid, carried, project_label, project, labels FROM namespace_spans"
                      " WHERE meter = ? AND name IN ");
     *ARRAY_PUSH(&arguments) = TEXT(biller);
     for (; name && arguments.count < BATCH_VALUES; name = map_next(name)) {
@@ -44,6 +44,7 @@ static const MapEntry *read_some(Ledger *ledger, const char *biller, const MapEn
         span->carried = rows_integer(&rows);
         span->project_label = rows_copy(&rows, &histories->arena);
         span->project = rows_copy(&rows, &histories->arena);
+        span->labels = rows_copy(&rows, &histories->arena);
     }
     return name;
 }
@@ -72,7 +73,7 @@ void ledger_save_namespace(Ledger *ledger, const char *biller, const char *name,
     ARRAY_FOREACH (span, history)
         batch_add(&batch, ARGUMENTS(TEXT(biller), TEXT(name), INTEGER(span - history->items + 1), INTEGER(span->since),
                                     INTEGER(span->ended), TEXT(span->uid), INTEGER(span->carried),
-                                    TEXT(span->project_label), TEXT(span->project)));
+                                    TEXT(span->project_label), TEXT(span->project), TEXT(span->labels)));
 }
 
 void ledger_carry_namespaces(Ledger *ledger, const char *biller)

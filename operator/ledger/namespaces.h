@@ -5,13 +5,16 @@
 #include "base/map.h"
 #include "ledger/ledger.h"
 
-/* A time in which a namespace had one UID and one project. */
+/* A time in which a namespace had one UID, one project and the same labels. */
 typedef struct {
     int64_t since;   /* 0 if it is from a ledger that kept no history */
     int64_t ended;   /* 0 while it holds */
     const char *uid; /* "" if it is from such a ledger, and the namespace has not been seen since */
     bool carried;    /* the cluster has been rebuilt, and the next namespace of this name continues this one */
     const char *project_label, *project;
+    /* A JSON object by the keys of dimensions' sources: every label, and each annotation that a dimension read at the
+     * time, even an absent one. Empty if it is from a ledger that kept none. */
+    const char *labels;
 } NamespaceSpan;
 
 /* Of one name, oldest first. */

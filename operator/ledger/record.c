@@ -73,6 +73,8 @@ static int64_t *number_accounts(Database *database, const Charges *charges, Aren
         const Account *account = &charges->subtotals.items[i].account;
         AUTO(buffer_done) Buffer key = {0};
         buffer_printf(&key, "%s%c%s%c%s", account->project, '\0', account->namespace, '\0', account->labels);
+        if (!text_empty(account->dimensions))
+            buffer_printf(&key, "%c%s", '\0', account->dimensions);
         digests[i] = digest_of(key.data, key.length);
         *ARRAY_PUSH(&words) = (Word){.text = digests[i].text, .place = i};
     }
@@ -88,9 +90,31 @@ static int64_t *number_accounts(Database *database, const Charges *charges, Aren
             continue;
         ids[i] = ++last_id;
         batch_add(&batch, ARGUMENTS(INTEGER(ids[i]), TEXT(digests[i].text), TEXT(account->project),
-                                    TEXT(account->namespace), TEXT(account->labels)));
+                                    TEXT(account->namespace), TEXT(account->labels), TEXT(account->dimensions)));
     }
     return ids;
+}
+
+/* Gives each place the number of its word. `store` is called for the first place of each word that is new. */
+static void number_words(const Dictionary *dictionary, Words *words, const Usage *usage,
+                         void (*store)(Batch *batch, const Word *word, const Resource *resource), int64_t *ids)
+{
+    int64_t last_id = look_up(dictionary, words);
+    AUTO(batch_done) Batch batch = {.database = dictionary->database, .table = dictionary->table};
+    ARRAY_FOREACH (word, words) {
+        if (!word->id && word > words->items && compare_words(word - 1, word) == 0) {
+            word->id = word[-1].id;
+        } else if (!word->id) {
+            word->id = ++last_id;
+            store(&batch, word, &usage->resources.items[word->place]);
+        }
+        ids[word->place] = word->id;
+    }
+}
+
+static void store_name(Batch *batch, const Word *word, const Resource *resource)
+{
+    batch_add(batch, ARGUMENTS(INTEGER(word->id), TEXT(resource->name)));
 }
 
 static int64_t *number_names(Database *database, const Usage *usage, Arena *arena)
@@ -98,18 +122,34 @@ static int64_t *number_names(Database *database, const Usage *usage, Arena *aren
     AUTO(array_done) Words words = {0};
     for (size_t i = 0; i < usage->resources.count; i++)
         *ARRAY_PUSH(&words) = (Word){.text = usage->resources.items[i].name, .place = i};
-    int64_t last_id = look_up(&(Dictionary){database, "names", "name"}, &words);
     int64_t *ids = arena_alloc(arena, words.count, sizeof *ids);
+    number_words(&(Dictionary){database, "names", "name"}, &words, usage, store_name, ids);
+    return ids;
+}
 
-    AUTO(batch_done) Batch batch = {.database = database, .table = "names"};
-    ARRAY_FOREACH (word, &words) {
-        bool repeated = word > words.items && compare_words(word - 1, word) == 0; /* it serves two accounts */
-        if (!word->id && !repeated) {
-            last_id++;
-            batch_add(&batch, ARGUMENTS(INTEGER(last_id), TEXT(word->text)));
-        }
-        ids[word->place] = word->id ? word->id : last_id;
+static void store_attributes(Batch *batch, const Word *word, const Resource *resource)
+{
+    const Attributes *set = resource->attributes;
+    batch_add(batch, ARGUMENTS(INTEGER(word->id), TEXT(word->text), TEXT(set->pod), TEXT(set->device), TEXT(set->node),
+                               TEXT(set->workload), TEXT(set->labels), TEXT(set->sources)));
+}
+
+/* NULL if no resource has any. */
+static int64_t *number_attributes(Database *database, const Usage *usage, Arena *arena)
+{
+    AUTO(array_done) Words words = {0};
+    AUTO(buffer_done) Buffer key = {0};
+    for (size_t i = 0; i < usage->resources.count; i++) {
+        if (!usage->resources.items[i].attributes)
+            continue;
+        buffer_truncate(&key, 0);
+        attributes_spell(usage->resources.items[i].attributes, &key);
+        *ARRAY_PUSH(&words) = (Word){.text = arena_strdup(arena, digest_of(key.data, key.length).text), .place = i};
     }
+    if (!words.count)
+        return NULL;
+    int64_t *ids = arena_alloc(arena, usage->resources.count, sizeof *ids);
+    number_words(&(Dictionary){database, "attributes", "digest"}, &words, usage, store_attributes, ids);
     return ids;
 }
 
@@ -125,12 +165,15 @@ static int compare_keys(const void *left_pointer, const void *right_pointer)
     return (order > 0) - (order < 0);
 }
 
+#define READING(read, number) ((read) ? DECIMAL(number) : TEXT(""))
+
 /* Rows go in by rising key, which leaves the pages of the table full. */
 static void insert_lines(Database *database, int64_t revision, const Usage *usage, const Charges *charges)
 {
     AUTO(arena_done) Arena arena = {0};
     const int64_t *accounts = number_accounts(database, charges, &arena);
     const int64_t *names = number_names(database, usage, &arena);
+    const int64_t *attributes = number_attributes(database, usage, &arena);
     AUTO(array_done) ARRAY(RowKey) subtotal_keys = {0};
     AUTO(array_done) ARRAY(RowKey) line_keys = {0};
     for (size_t i = 0, line = 0; i < charges->subtotals.count; i++) {
@@ -144,17 +187,22 @@ static void insert_lines(Database *database, int64_t revision, const Usage *usag
     AUTO(batch_done) Batch subtotals = {.database = database, .table = "subtotals"};
     ARRAY_FOREACH (key, &subtotal_keys) {
         const Subtotal *subtotal = &charges->subtotals.items[key->index];
-        batch_add(&subtotals, ARGUMENTS(INTEGER(revision), INTEGER(key->account), INTEGER(subtotal->override),
-                                        DECIMAL(subtotal->price), INTEGER(subtotal->resources),
-                                        DECIMAL(subtotal->totals.quantity), DECIMAL(subtotal->totals.amount)));
+        const Efficiency *efficiency = &subtotal->efficiency;
+        batch_add(&subtotals,
+                  ARGUMENTS(INTEGER(revision), INTEGER(key->account), INTEGER(subtotal->override),
+                            DECIMAL(subtotal->price), INTEGER(subtotal->resources), DECIMAL(subtotal->totals.quantity),
+                            DECIMAL(subtotal->totals.amount), READING(efficiency->read, efficiency->used),
+                            READING(efficiency->read, efficiency->held),
+                            READING(efficiency->read, efficiency->wasted)));
     }
     AUTO(batch_done) Batch lines = {.database = database, .table = "lines"};
     ARRAY_FOREACH (key, &line_keys) {
         const Resource *resource = &usage->resources.items[key->index];
         const Totals *totals = &charges->lines.items[key->index];
-        batch_add(&lines,
-                  ARGUMENTS(INTEGER(revision), INTEGER(key->account), INTEGER(key->name), INTEGER(resource->points),
-                            DECIMAL(resource->sum), DECIMAL(totals->quantity), DECIMAL(totals->amount)));
+        batch_add(&lines, ARGUMENTS(INTEGER(revision), INTEGER(key->account), INTEGER(key->name),
+                                    INTEGER(resource->points), DECIMAL(resource->sum), DECIMAL(totals->quantity),
+                                    DECIMAL(totals->amount), INTEGER(attributes ? attributes[key->index] : 0),
+                                    READING(resource->used, *resource->used)));
     }
 }
 
@@ -176,7 +224,8 @@ void ledger_add_revision(Ledger *ledger, Hour *hour, const Revision *before, con
     check_money(revision, before, usage, charges);
     revision->id = database_integer(database, "SELECT MAX(id) FROM revisions", NULL) + 1;
     database_execute(
-        database, "INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        database,
+        "INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         ARGUMENTS(INTEGER(revision->id), INTEGER(hour->id.start), TEXT(hour->id.cluster), TEXT(hour->id.key),
                   INTEGER(revision->number), INTEGER(revision->created), TEXT(revision->reason),
                   INTEGER(revision->correction), INTEGER(revision->terms), INTEGER(revision->recipe),
@@ -184,7 +233,8 @@ void ledger_add_revision(Ledger *ledger, Hour *hour, const Revision *before, con
                   INTEGER(revision->coverage.checked), INTEGER(revision->coverage.unlabelled), TEXT(revision->note),
                   TEXT(revision->currency), INTEGER(revision->resources), DECIMAL(revision->totals.quantity),
                   DECIMAL(revision->totals.amount), DECIMAL(revision->delta), TEXT(revision->digest),
-                  INTEGER(revision->digest_version), TEXT(revision->coverage.missing)));
+                  INTEGER(revision->digest_version), TEXT(revision->coverage.missing),
+                  INTEGER(revision->coverage.undescribed)));
     insert_lines(database, revision->id, usage, charges);
     database_execute(database, "UPDATE meters SET sequence = sequence + 1 WHERE name = ?",
                      ARGUMENTS(TEXT(hour->biller)));

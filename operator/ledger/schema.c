@@ -5,10 +5,10 @@
 
 #include "base/text.h"
 
-const char *const SCHEMA_TABLES[] = {
-    "meters",      "models",    "starts",      "aliases", "namespace_spans", "omissions", "enforcements",
-    "final_bills", "documents", "corrections", "hours",   "revisions",       "accounts",  "names",
-    "subtotals",   "lines",     NULL};
+const char *const SCHEMA_TABLES[] = {"meters",    "models",       "starts",      "aliases",   "namespace_spans",
+                                     "omissions", "enforcements", "final_bills", "documents", "corrections",
+                                     "hours",     "revisions",    "accounts",    "names",     "attributes",
+                                     "subtotals", "lines",        NULL};
 
 /* docs/storage.md describes every table and column. */
 static const char *const VERSION_1[] = {
@@ -54,15 +54,24 @@ static const char *const VERSION_1[] = {
     NULL,
 };
 
-#define SPANS_OF_VERSION_1 "SELECT meter, name, 1, 0, 0, '', 0, '', project FROM namespaces"
+#define SPANS_OF_VERSION_1 "SELECT meter, name, 1, 0, 0, '', 0, '', project, '' FROM namespaces"
 
 static const char *const VERSION_2[] = {
     "ALTER TABLE hours ADD COLUMN heir TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE revisions ADD COLUMN digest_version INTEGER NOT NULL DEFAULT 1",
     "ALTER TABLE revisions ADD COLUMN missing TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE revisions ADD COLUMN undescribed INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE accounts ADD COLUMN dimensions TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE subtotals ADD COLUMN used TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE subtotals ADD COLUMN held TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE subtotals ADD COLUMN wasted TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE lines ADD COLUMN attributes INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE lines ADD COLUMN used TEXT NOT NULL DEFAULT ''",
+    "CREATE TABLE attributes (id INTEGER PRIMARY KEY, digest TEXT NOT NULL UNIQUE, pod TEXT NOT NULL,"
+    " device TEXT NOT NULL, node TEXT NOT NULL, workload TEXT NOT NULL, labels TEXT NOT NULL, sources TEXT NOT NULL)",
     "CREATE TABLE namespace_spans (meter TEXT, name TEXT, number INTEGER, since INTEGER NOT NULL,"
     " ended INTEGER NOT NULL, uid TEXT NOT NULL, carried INTEGER NOT NULL, project_label TEXT NOT NULL,"
-    " project TEXT NOT NULL, PRIMARY KEY (meter, name, number))",
+    " project TEXT NOT NULL, labels TEXT NOT NULL, PRIMARY KEY (meter, name, number))",
     "INSERT INTO namespace_spans " SPANS_OF_VERSION_1,
     "DROP TABLE namespaces",
     "CREATE TABLE omissions (meter TEXT NOT NULL, model TEXT NOT NULL, cluster TEXT NOT NULL, item TEXT NOT NULL,"
@@ -78,20 +87,31 @@ static const char *const VERSION_2[] = {
 /* Entry N leads from version N to N + 1. A released entry is never edited. */
 static const char *const *const MIGRATIONS[] = {VERSION_1, VERSION_2};
 
+#define NO_TEXT "CAST('' AS VARCHAR)"
+#define WITH_MORE(table, columns) table " AS NOT MATERIALIZED (SELECT *, " columns " FROM main." table "), "
+#define WITH_NO_ROWS(table, values) table " AS (SELECT " values " WHERE FALSE), "
+
 /* A reader may not migrate, and a backup may never be written again. So for each older version there is a WITH clause
  * that gives the tables as the migrations would leave them. */
+// clang-format off
 static const char *const PRELUDES[COUNT_OF(MIGRATIONS)] = {
-    [1] = "WITH hours AS NOT MATERIALIZED (SELECT *, CAST('' AS VARCHAR) AS heir FROM main.hours),"
-          " revisions AS NOT MATERIALIZED (SELECT *, 1 AS digest_version, CAST('' AS VARCHAR) AS missing"
-          " FROM main.revisions),"
-          " namespace_spans (meter, name, number, since, ended, uid, carried, project_label, project) AS "
-          "(" SPANS_OF_VERSION_1 "),"
-          " omissions (meter, model, cluster, item, method, since, currency, time_zone, message) AS"
-          " (SELECT '', '', '', '', '', 0, '', '', '' WHERE FALSE),"
-          " meters AS NOT MATERIALIZED (SELECT *, 0 AS commits FROM main.meters),"
-          " enforcements (cluster, end_hour) AS (SELECT '', 0 WHERE FALSE),"
-          " final_bills (meter, month, bill, revision, digest) AS (SELECT '', '', '', 0, '' WHERE FALSE)",
+    [1] = "WITH "
+        WITH_MORE("meters", "0 AS commits")
+        WITH_MORE("hours", NO_TEXT " AS heir")
+        WITH_MORE("revisions", "1 AS digest_version, " NO_TEXT " AS missing, 0 AS undescribed")
+        WITH_MORE("accounts", NO_TEXT " AS dimensions")
+        WITH_MORE("subtotals", NO_TEXT " AS used, " NO_TEXT " AS held, " NO_TEXT " AS wasted")
+        WITH_MORE("lines", "0 AS attributes, " NO_TEXT " AS used")
+        WITH_NO_ROWS("attributes (id, digest, pod, device, node, workload, labels, sources)",
+                     "0, '', '', '', '', '', '', ''")
+        WITH_NO_ROWS("omissions (meter, model, cluster, item, method, since, currency, time_zone, message)",
+                     "'', '', '', '', '', 0, '', '', ''")
+        WITH_NO_ROWS("enforcements (cluster, end_hour)", "'', 0")
+        WITH_NO_ROWS("final_bills (meter, month, bill, revision, digest)", "'', '', '', 0, ''")
+        "namespace_spans (meter, name, number, since, ended, uid, carried, project_label, project, labels)"
+        " AS (" SPANS_OF_VERSION_1 ")",
 };
+// clang-format on
 
 static void add_in_dialect(const Driver *driver, const char *statement, Buffer *sql)
 {

@@ -4,13 +4,26 @@
 
 #include "base/text.h"
 #include "base/zone.h"
+#include "billing/price/price.h"
 
-Fact fact_of_hour(const Hour *hour, const Terms *terms, MeterType type)
+/* Past this they are parsed afresh, so that memory does not grow with the range. */
+enum { PARSED_LIMIT = 20000 };
+
+void parsed_dimensions_done(ParsedDimensions *parsed)
 {
+    map_done(&parsed->by_text);
+    arena_done(&parsed->arena);
+}
+
+Fact fact_of_hour(const Hour *hour, const Terms *terms, MeterType type, ParsedDimensions *dimensions)
+{
+    if (dimensions && map_count(&dimensions->by_text) > PARSED_LIMIT)
+        parsed_dimensions_done(dimensions);
     Date date = zone_date(terms->time_zone, hour->id.start);
     return (Fact){.hour = hour,
                   .terms = terms,
                   .type = type,
+                  .dimensions = dimensions,
                   .date = date,
                   .hour_text = timestamp_format(hour->id.start),
                   .day_text = date_format(date),
@@ -25,8 +38,20 @@ const char *fact_label(Fact *fact, const char *name)
     return text_or(cJSON_GetStringValue(json_member(fact->labels, name)), "");
 }
 
+static const char *fact_dimension(const Fact *fact, const char *name)
+{
+    MapEntry *entry = map_entry(&fact->dimensions->by_text, text_or(fact->subtotal->account.dimensions, ""));
+    if (!entry->value) {
+        Arena *arena = &fact->dimensions->arena;
+        Pairs *pairs = entry->value = arena_alloc(arena, 1, sizeof *pairs);
+        *pairs = json_parse_pairs(entry->key, arena);
+    }
+    return text_or(pairs_get(entry->value, name), "");
+}
+
 const char *fact_value(Fact *fact, const Column *column)
 {
+    const Attributes *attributes = fact->line ? fact->line->attributes : NULL;
     switch (column->kind) {
     case COLUMN_MONTH:
         return fact->month_text.text;
@@ -51,16 +76,71 @@ const char *fact_value(Fact *fact, const Column *column)
             fact->price_text = decimal_format(fact->subtotal->price);
         return fact->price_text.text;
     case COLUMN_LABEL:
-        return fact_label(fact, column_label(column));
+        return fact_label(fact, column_key(column));
+    case COLUMN_DIMENSION:
+        return fact_dimension(fact, column_key(column));
     case COLUMN_NAME:
-        return fact->line->name;
+        return fact->line ? fact->line->name : "";
+    case COLUMN_POD:
+        return attributes ? attributes->pod : "";
+    case COLUMN_NODE:
+        return attributes ? attributes->node : "";
+    case COLUMN_DEVICE:
+        return attributes ? attributes->device : "";
+    case COLUMN_WORKLOAD:
+        return attributes ? attributes->workload : "";
     }
     return "";
+}
+
+/* An omission of a whole model names no item or method. */
+static bool stands_for_all(const Fact *fact, ColumnKind kind)
+{
+    return (kind == COLUMN_ITEM || kind == COLUMN_METHOD) && !*fact->hour->item;
+}
+
+bool fact_passes(Fact *fact, const ReportQuery *query, ColumnKind first, ColumnKind last)
+{
+    ARRAY_FOREACH (condition, &query->where)
+        if (condition->column.kind >= first && condition->column.kind <= last &&
+            !stands_for_all(fact, condition->column.kind) &&
+            !strings_contain(&condition->values, fact_value(fact, &condition->column)))
+            return false;
+    return true;
 }
 
 const Totals *fact_totals(const Fact *fact)
 {
     return fact->line ? &fact->line->totals : &fact->subtotal->totals;
+}
+
+int fact_efficiency(const Fact *fact, Efficiency *efficiency, Error *error)
+{
+    const StoredLine *line = fact->line;
+    size_t steps = strlen(fact->hour->result.coverage.steps);
+    *efficiency = line ? (Efficiency){0} : fact->subtotal->efficiency;
+    if (!line || !line->used || !steps)
+        return 0;
+    return line_efficiency(fact->type, HOUR / (int64_t)steps, fact->terms->divisor, line->sum, *line->used,
+                           line->totals.amount, efficiency, error);
+}
+
+EfficiencyText efficiency_format(const Efficiency *efficiency)
+{
+    EfficiencyText text = {0};
+    Decimal ratio;
+    if (efficiency->read)
+        text = (EfficiencyText){.used = decimal_format(efficiency->used), .wasted = decimal_format(efficiency->wasted)};
+    if (efficiency_ratio(efficiency, &ratio))
+        text.ratio = decimal_format(ratio);
+    return text;
+}
+
+void headings_add_efficiency(Headings *headings)
+{
+    *ARRAY_PUSH(headings) = (Heading){"used", true};
+    *ARRAY_PUSH(headings) = (Heading){"efficiency", true};
+    *ARRAY_PUSH(headings) = (Heading){"wasted", true};
 }
 
 void fact_describe_match(Fact *fact, Buffer *out)
@@ -73,6 +153,14 @@ void fact_describe_match(Fact *fact, Buffer *out)
     size_t start = out->length;
     ARRAY_FOREACH (label, &override->labels)
         buffer_printf(out, " %s=%s,", label->name, fact_label(fact, label->name));
+    ARRAY_FOREACH (dimension, &override->dimensions)
+        buffer_printf(out, " dim:%s=%s,", dimension->name, fact_dimension(fact, dimension->name));
+    if (override->clusters.count)
+        buffer_printf(out, " cluster=%s,", fact->terms->cluster);
+    if (override->days)
+        buffer_printf(out, " day=%s,", DAY_NAMES[zone_week_time(fact->terms->time_zone, fact->hour->id.start).weekday]);
+    if (override->from_hour != override->to_hour)
+        buffer_printf(out, " hours=%02d-%02d,", override->from_hour, override->to_hour);
     if (override->projects.count)
         buffer_printf(out, " project=%s,", fact->subtotal->account.project);
     if (override->namespaces.count)

@@ -5,6 +5,14 @@
 #include "ledger/lines.h"
 #include "report/query.h"
 
+/* Each text of an account's dimensions, parsed once for all the facts that have it. The zero value is empty. */
+typedef struct {
+    Arena arena;
+    Map by_text;
+} ParsedDimensions;
+
+void parsed_dimensions_done(ParsedDimensions *parsed);
+
 /* A subtotal, or one line of it, with all that is known about it. Everything is borrowed. */
 typedef struct {
     const Hour *hour;
@@ -16,14 +24,26 @@ typedef struct {
     DecimalText price_text;
     const StoredLine *line; /* NULL for a whole subtotal */
     cJSON *labels;          /* parsed on first use */
+    ParsedDimensions *dimensions;
 } Fact;
 
 /* The hour's part of a fact, which is all that comes before `subtotal`. */
-Fact fact_of_hour(const Hour *hour, const Terms *terms, MeterType type);
+Fact fact_of_hour(const Hour *hour, const Terms *terms, MeterType type, ParsedDimensions *dimensions);
 
 const char *fact_label(Fact *fact, const char *name);
 const char *fact_value(Fact *fact, const Column *column);
+/* Tests the query's conditions on the columns from `first` to `last`. */
+bool fact_passes(Fact *fact, const ReportQuery *query, ColumnKind first, ColumnKind last);
 const Totals *fact_totals(const Fact *fact);
+int fact_efficiency(const Fact *fact, Efficiency *efficiency, Error *error);
+
+/* The cells of the columns that --efficiency adds. They are empty without a reading. */
+typedef struct {
+    DecimalText used, ratio, wasted;
+} EfficiencyText;
+
+EfficiencyText efficiency_format(const Efficiency *efficiency);
+void headings_add_efficiency(Headings *headings);
 /* Appends what its override matched, if it has one: " modelName=A100, namespace=lab". The rest of the override's lists
  * is left out, as it may name other tenants. */
 void fact_describe_match(Fact *fact, Buffer *out);

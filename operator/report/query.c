@@ -7,13 +7,24 @@
 #include "base/zone.h"
 
 static const char DEFAULT_COLUMNS[] = "month,project,namespace,item,method";
-static const char *const COLUMN_NAMES[] = {"month",  "day",     "hour",      "model", "cluster", "item",
-                                           "method", "project", "namespace", "price", "label:",  "name"};
+static const char *const COLUMN_NAMES[] = {
+    "month", "day",    "hour", "model", "cluster", "item", "method", "project", "namespace",
+    "price", "label:", "dim:", "name",  "pod",     "node", "device", "workload"};
 static const char *const FORMAT_NAMES[] = {[SHEET_TABLE] = "table", [SHEET_CSV] = "csv", [SHEET_JSON] = "json"};
 
-const char *column_label(const Column *column)
+const char *column_key(const Column *column)
 {
-    return text_after(column->title, COLUMN_NAMES[COLUMN_LABEL]);
+    return text_after(column->title, COLUMN_NAMES[column->kind]);
+}
+
+static int kind_of(const char *title)
+{
+    for (int kind = COLUMN_LABEL; kind <= COLUMN_DIMENSION; kind++) {
+        const char *key = text_after(title, COLUMN_NAMES[kind]);
+        if (key)
+            return *key ? kind : -1;
+    }
+    return text_index(title, COLUMN_NAMES, COUNT_OF(COLUMN_NAMES));
 }
 
 static int parse_column(const char *text, size_t length, Arena *arena, Column *column, Error *error)
@@ -22,12 +33,9 @@ static int parse_column(const char *text, size_t length, Arena *arena, Column *c
     buffer_append(&title, text, length);
     buffer_trim(&title);
     column->title = arena_strdup(arena, title.data);
-    int kind = column_label(column) ? COLUMN_LABEL : text_index(title.data, COLUMN_NAMES, COUNT_OF(COLUMN_NAMES));
-    if (kind < 0 || text_equal(title.data, COLUMN_NAMES[COLUMN_LABEL]) || !text_is_utf8(title.data))
-        return error_set(error, ERROR_INVALID,
-                         "there is no column \"%s\"; there are month, day, hour, model, cluster, project, namespace, "
-                         "item, method, name, price and label:KEY",
-                         title.data);
+    int kind = kind_of(title.data);
+    if (kind < 0 || !text_is_utf8(title.data))
+        return error_set(error, ERROR_INVALID, "there is no column \"%s\"; there are " COLUMN_LIST, title.data);
     column->kind = (ColumnKind)kind;
     return 0;
 }
@@ -157,6 +165,9 @@ static int parse_format(const ReportWords *words, ReportQuery *query, Error *err
     if (query->focus && words->revisions)
         return error_set(error, ERROR_INVALID, "focus cannot have %srevisions: an hour would be charged once for each",
                          dashes_of(words));
+    if (words->efficiency && (query->focus || words->revisions))
+        return error_set(error, ERROR_INVALID, "%sefficiency goes with sums and %slines, not with focus or %srevisions",
+                         dashes_of(words), dashes_of(words), dashes_of(words));
     if (!text_is_utf8(words->issuer ? words->issuer : ""))
         return error_set(error, ERROR_INVALID, "%sissuer is not UTF-8", dashes_of(words));
     query->format = (SheetFormat)format;
@@ -166,7 +177,7 @@ static int parse_format(const ReportWords *words, ReportQuery *query, Error *err
 
 int report_query_parse(const ReportWords *words, ReportQuery *query, Error *error)
 {
-    *query = (ReportQuery){.lines = words->lines, .revisions = words->revisions};
+    *query = (ReportQuery){.lines = words->lines, .revisions = words->revisions, .efficiency = words->efficiency};
     if (parse_format(words, query, error) < 0 || parse_range(words, query, error) < 0)
         return -1;
     if (parse_by(text_or(words->by, DEFAULT_COLUMNS), query, error) < 0)
@@ -193,12 +204,25 @@ const Condition *report_query_condition(const ReportQuery *query, ColumnKind kin
     return NULL;
 }
 
-bool report_query_narrows(const ReportQuery *query)
+bool report_query_sums_from(const ReportQuery *query, ColumnKind kind)
+{
+    ARRAY_FOREACH (column, &query->by)
+        if (column->kind >= kind)
+            return true;
+    return false;
+}
+
+bool report_query_selects_from(const ReportQuery *query, ColumnKind kind)
 {
     ARRAY_FOREACH (condition, &query->where)
-        if (condition->column.kind >= COLUMN_PROJECT)
+        if (condition->column.kind >= kind)
             return true;
-    return query->scope.namespaces;
+    return false;
+}
+
+bool report_query_narrows(const ReportQuery *query)
+{
+    return report_query_selects_from(query, COLUMN_PROJECT) || query->scope.namespaces;
 }
 
 void report_query_done(ReportQuery *query)

@@ -21,8 +21,14 @@ typedef enum {
     COLUMN_NAMESPACE,
     COLUMN_PRICE,
     COLUMN_LABEL,
-    /* That of a line. */
+    COLUMN_DIMENSION,
+    /* Those of a line. */
     COLUMN_NAME,
+    /* Those of its attributes. */
+    COLUMN_POD,
+    COLUMN_NODE,
+    COLUMN_DEVICE,
+    COLUMN_WORKLOAD,
 } ColumnKind;
 
 typedef struct {
@@ -54,7 +60,7 @@ typedef struct {
     Bound from, to;
     ARRAY(Column) by;
     ARRAY(Condition) where;
-    bool lines, revisions;
+    bool lines, revisions, efficiency;
     SheetFormat format;
     bool focus;         /* FinOps FOCUS, whose format is SHEET_CSV */
     const char *issuer; /* of a FOCUS export */
@@ -71,21 +77,28 @@ typedef struct {
 typedef struct {
     const char *month, *from, *to, *by, *format, *issuer;
     Strings where; /* COLUMN=VALUE */
-    bool lines, revisions;
+    bool lines, revisions, efficiency;
     bool flags; /* they are flags, so an error says --from and not from */
 } ReportWords;
 
 #define DEFAULT_ISSUER "Kubernetes platform"
+
+#define COLUMN_LIST                                                                                                  \
+    "month, day, hour, model, cluster, project, namespace, item, method, name, price, pod, node, device, workload, " \
+    "label:KEY and dim:NAME"
 
 enum { QUERY_COLUMN_LIMIT = 32 };
 
 /* The query keeps no reference to the words. Call report_query_done() whether or not it succeeds. */
 int report_query_parse(const ReportWords *words, ReportQuery *query, Error *error);
 bool report_query_groups_by(const ReportQuery *query, ColumnKind kind);
+/* Does it sum by, or have a condition on, a column of this kind or a later one? */
+bool report_query_sums_from(const ReportQuery *query, ColumnKind kind);
+bool report_query_selects_from(const ReportQuery *query, ColumnKind kind);
 const Condition *report_query_condition(const ReportQuery *query, ColumnKind kind);
 /* Does it select only some of an hour's lines? */
 bool report_query_narrows(const ReportQuery *query);
 void report_query_done(ReportQuery *query);
 
-/* The label's name, for a COLUMN_LABEL. */
-const char *column_label(const Column *column);
+/* The name of the label or dimension, for those kinds. */
+const char *column_key(const Column *column);

@@ -22,8 +22,9 @@ typedef struct {
 typedef struct {
     const Scan *scan;
     Ledger *ledger;
-    bool lines;
-    const char *only_name;
+    bool selects_lines;
+    LineReading reading;
+    ParsedDimensions dimensions;
     Arena arena;
     Map documents;
     Aliases aliases;              /* of the scope's cluster */
@@ -33,27 +34,16 @@ typedef struct {
 
 static void walk_done(Walk *walk)
 {
+    parsed_dimensions_done(&walk->dimensions);
     map_done(&walk->documents);
     array_done(&walk->aliases);
     namespace_histories_done(&walk->histories);
     arena_done(&walk->arena);
 }
 
-/* An omission of a whole model names no item or method. */
-static bool stands_for_all(const Fact *fact, ColumnKind kind)
-{
-    return (kind == COLUMN_ITEM || kind == COLUMN_METHOD) && !*fact->hour->item;
-}
-
-/* Tests the conditions on the columns from `first` to `last`. */
 static bool passes(Walk *walk, ColumnKind first, ColumnKind last)
 {
-    ARRAY_FOREACH (condition, &walk->scan->query->where)
-        if (condition->column.kind >= first && condition->column.kind <= last &&
-            !stands_for_all(&walk->fact, condition->column.kind) &&
-            !strings_contain(&condition->values, fact_value(&walk->fact, &condition->column)))
-            return false;
-    return true;
+    return fact_passes(&walk->fact, walk->scan->query, first, last);
 }
 
 static bool goes_on(const Walk *walk)
@@ -95,7 +85,7 @@ static bool on_line(void *context, const StoredLine *line)
 {
     Walk *walk = context;
     walk->fact.line = line;
-    return !passes(walk, COLUMN_NAME, COLUMN_NAME) || report(walk, walk->scan->on_fact);
+    return !passes(walk, COLUMN_NAME, COLUMN_WORKLOAD) || report(walk, walk->scan->on_fact);
 }
 
 static bool on_subtotal(void *context, const StoredSubtotal *stored)
@@ -104,11 +94,11 @@ static bool on_subtotal(void *context, const StoredSubtotal *stored)
     Fact *fact = &walk->fact;
     fact->subtotal = &stored->subtotal;
     fact->price_text.text[0] = '\0';
-    const ReportQuery *query = walk->scan->query;
-    if (namespace_in_scope(walk, fact) && passes(walk, COLUMN_PROJECT, COLUMN_LABEL) &&
-        (report_query_condition(query, COLUMN_NAME) || !skips(walk, fact->subtotal->resources))) {
-        if (walk->lines)
-            ledger_visit_lines(walk->ledger, fact->hour->result.id, stored->account_id, walk->only_name, on_line, walk);
+    if (namespace_in_scope(walk, fact) &&
+        passes(walk, COLUMN_PROJECT, walk->scan->any_dimensions ? COLUMN_LABEL : COLUMN_DIMENSION) &&
+        (walk->selects_lines || !skips(walk, fact->subtotal->resources))) {
+        if (walk->scan->lines || walk->selects_lines)
+            ledger_visit_lines(walk->ledger, fact->hour->result.id, stored->account_id, walk->reading, on_line, walk);
         else
             report(walk, walk->scan->on_fact);
     }
@@ -155,7 +145,7 @@ static void on_hour(void *context, const Hour *hour)
     if (!goes_on(walk) || !cluster_in_scope(walk, hour))
         return;
     const Documents *documents = documents_of(walk, hour);
-    walk->fact = fact_of_hour(hour, &documents->terms, documents->type);
+    walk->fact = fact_of_hour(hour, &documents->terms, documents->type, &walk->dimensions);
     if (!is_selected(walk))
         return;
     if (scan->incomplete && hour->phase != PHASE_BILLED && hour->id.start + HOUR <= scan->now)
@@ -163,7 +153,7 @@ static void on_hour(void *context, const Hour *hour)
     if (!report(walk, scan->on_hour) || !scan->on_fact || !hour->result.id ||
         (!report_query_narrows(scan->query) && skips(walk, hour->result.resources)))
         return;
-    ledger_visit_subtotals(walk->ledger, hour->result.id, walk->only_name, on_subtotal, walk);
+    ledger_visit_subtotals(walk->ledger, hour->result.id, walk->reading, on_subtotal, walk);
     report(walk, scan->on_result);
 }
 
@@ -191,7 +181,7 @@ static void add_omitted(Walk *walk, const Omission *omission, int64_t from, int6
                  .phase = PHASE_PENDING,
                  .message = omission->message};
     for (; hour.id.start < to && hour.id.start + HOUR <= scan->now; hour.id.start += HOUR) {
-        walk->fact = fact_of_hour(&hour, &terms, METER_GAUGE);
+        walk->fact = fact_of_hour(&hour, &terms, METER_GAUGE, NULL);
         if (!cluster_in_scope(walk, &hour) || !is_selected(walk))
             continue;
         if (scan->incomplete)
@@ -215,8 +205,10 @@ int report_scan(Ledger *ledger, const Scan *scan, Error *error)
     AUTO(walk_done)
     Walk walk = {.scan = scan,
                  .ledger = ledger,
-                 .lines = scan->lines || names,
-                 .only_name = names && names->values.count == 1 ? names->values.items[0] : NULL};
+                 .selects_lines = report_query_selects_from(query, COLUMN_NAME),
+                 .reading = {.name = names && names->values.count == 1 ? names->values.items[0] : NULL,
+                             .attributes = scan->attributes || report_query_selects_from(query, COLUMN_POD),
+                             .efficiency = query->efficiency}};
     /* No zone is a whole day away from UTC. */
     int64_t from = query->from.moment - (query->from.local ? DAY : 0);
     int64_t to = query->to.moment ? query->to.moment + (query->to.local ? DAY : 0) : INT64_MAX;

@@ -7,9 +7,11 @@
 typedef struct {
     const ReportQuery *query;
     int64_t now;
-    bool lines;        /* visit lines, where subtotals would do */
-    Sheet *sheet;      /* optional; the scan ends once it is full */
-    bool row_per_line; /* the lines before the sheet's page are then passed over unread */
+    bool lines;          /* visit lines, where subtotals would do; on_hour may change it */
+    bool attributes;     /* read theirs, even if the query names none */
+    bool any_dimensions; /* conditions on dimensions are left to on_fact */
+    Sheet *sheet;        /* optional; the scan ends once it is full */
+    bool row_per_line;   /* the lines before the sheet's page are then passed over unread */
     /* Optional. For each selected hour, with or without a result; only the hour's part of `fact` is set. */
     int (*on_hour)(void *context, Fact *fact, Error *error);
     /* Optional. After all else, for each selected hour that lacks a method which could not be billed. */

@@ -45,7 +45,7 @@
     X("SkuPriceId", false, buffer_text(&price_id))                                                            \
     X("SubAccountId", false, buffer_text(&sub_account))                                                       \
     X("SubAccountName", false, account->namespace)                                                            \
-    X("Tags", false, text_equal(account->labels, "{}") ? "" : account->labels)                                \
+    X("Tags", false, buffer_text(&tags))                                                                      \
     X("x_Cluster", false, hour->id.cluster)                                                                   \
     X("x_CostModel", false, hour->model)                                                                      \
     X("x_Phase", false, phase_name(hour->result.phase))                                                       \
@@ -111,6 +111,8 @@ static int on_fact(void *context, Fact *fact, Error *error)
     focus_resource_id(hour->id.cluster, account->project, account->namespace, fact->line->name, &resource);
     if (*account->namespace)
         buffer_printf(&sub_account, "%s/%s", hour->id.cluster, account->namespace);
+    AUTO(buffer_done) Buffer tags = {0};
+    focus_tags(account, fact->line->attributes, &tags);
     buffer_add(&price_id, hour->id.key);
     fact_describe_match(fact, &price_id);
 
@@ -124,7 +126,7 @@ int view_focus(Ledger *ledger, Scan scan, Sink sink, Error *error)
 {
     const Headings headings = {.items = HEADINGS, .count = COUNT_OF(HEADINGS)};
     AUTO(view_done) View view = {.sheet = scan_open_sheet(&scan, &headings, sink), .issuer = scan.query->issuer};
-    scan.lines = scan.row_per_line = true;
+    scan.lines = scan.attributes = scan.row_per_line = true;
     scan.on_hour = on_hour;
     scan.on_fact = on_fact;
     scan.context = &view;

@@ -5,12 +5,17 @@
 #include "base/map.h"
 #include "report/views.h"
 
+/* The query's columns, then quantity, unit, amount, currency and those of efficiency. */
+enum { MOST_CELLS = QUERY_COLUMN_LIMIT + 7 };
+
 /* Below any byte of text, so that keys sort as their cells do. */
 #define SEPARATOR '\x01'
 
 typedef struct {
     Totals totals;
-    int64_t over_at; /* no hour from this one on can belong to it */
+    Efficiency efficiency;
+    const char *unit_read; /* of its readings, or NULL if they are of several units and cannot be summed */
+    int64_t over_at;       /* no hour from this one on can belong to it */
     const char *key;
     char cells[]; /* one after the other, each with its NUL */
 } Group;
@@ -21,7 +26,8 @@ typedef struct {
     bool quantities;
     Headings headings;
     Sheet *sheet;
-    Map groups, grand_totals;
+    Map groups, grand_totals, units;
+    size_t amount_cell;
     int64_t first_over_at;
     size_t rows;
     Buffer key, cells;
@@ -33,6 +39,7 @@ static void view_done(View *view)
     array_done(&view->headings);
     map_done_values(&view->groups);
     map_done_values(&view->grand_totals);
+    map_done(&view->units);
     buffer_done(&view->key);
     buffer_done(&view->cells);
 }
@@ -44,7 +51,7 @@ static int compare_groups(const void *left, const void *right)
 
 static int write_group(View *view, const Group *group, Error *error)
 {
-    const char *row[QUERY_COLUMN_LIMIT + 4], *cell = group->cells;
+    const char *row[MOST_CELLS], *cell = group->cells;
     size_t count = 0;
     for (; count < view->query->by.count; cell += strlen(cell) + 1)
         row[count++] = cell;
@@ -55,7 +62,11 @@ static int write_group(View *view, const Group *group, Error *error)
         row[count++] = unit;
     }
     row[count++] = amount.text;
-    row[count] = currency;
+    row[count++] = currency;
+    const EfficiencyText efficiency = efficiency_format(&group->efficiency);
+    row[count++] = group->unit_read ? efficiency.used.text : "";
+    row[count++] = group->unit_read ? efficiency.ratio.text : "";
+    row[count] = efficiency.wasted.text;
 
     MapEntry *grand = map_entry(&view->grand_totals, currency);
     grand->value = grand->value ? grand->value : xcalloc(1, sizeof(Decimal));
@@ -108,6 +119,18 @@ static void add_cell(View *view, const char *text)
     buffer_add_char(&view->key, SEPARATOR);
 }
 
+static int add_efficiency(View *view, Group *group, const Fact *fact, Error *error)
+{
+    Efficiency efficiency;
+    if (fact_efficiency(fact, &efficiency, error) < 0)
+        return -1;
+    if (!efficiency.read)
+        return 0;
+    const char *unit = map_entry(&view->units, fact->terms->unit)->key;
+    group->unit_read = !group->efficiency.read || group->unit_read == unit ? unit : NULL;
+    return efficiency_add(&group->efficiency, &efficiency, error);
+}
+
 static int on_fact(void *context, Fact *fact, Error *error)
 {
     View *view = context;
@@ -133,6 +156,8 @@ static int on_fact(void *context, Fact *fact, Error *error)
         group->over_at = period_over_at(view, fact);
         view->first_over_at = group->over_at < view->first_over_at ? group->over_at : view->first_over_at;
     }
+    if (view->query->efficiency && add_efficiency(view, group, fact, error) < 0)
+        return -1;
     if (view->quantities)
         return totals_add(&group->totals, fact_totals(fact), error);
     return decimal_add(&group->totals.amount, fact_totals(fact)->amount, error);
@@ -143,12 +168,13 @@ static int write_grand_totals(View *view, Error *error)
 {
     if (view->query->format != SHEET_TABLE || view->query->page.limit || view->rows <= map_count(&view->grand_totals))
         return 0;
-    size_t count = view->headings.count;
     MAP_FOREACH (entry, &view->grand_totals) {
-        const char *row[QUERY_COLUMN_LIMIT + 4];
+        const char *row[MOST_CELLS];
         DecimalText amount = decimal_format(*(const Decimal *)entry->value);
-        for (size_t i = 0; i < count; i++)
-            row[i] = i + 1 == count ? entry->key : i + 2 == count ? amount.text : i ? "" : "TOTAL";
+        for (size_t i = 0; i < view->headings.count; i++)
+            row[i] = i ? "" : "TOTAL";
+        row[view->amount_cell] = amount.text;
+        row[view->amount_cell + 1] = entry->key;
         if (sheet_add(view->sheet, row, error) < 0)
             return -1;
     }
@@ -170,11 +196,15 @@ int view_totals(Ledger *ledger, Scan scan, Sink sink, Error *error)
         *ARRAY_PUSH(&view.headings) = (Heading){"quantity", true};
         *ARRAY_PUSH(&view.headings) = (Heading){"unit", false};
     }
+    view.amount_cell = view.headings.count;
     *ARRAY_PUSH(&view.headings) = (Heading){"amount", true};
     *ARRAY_PUSH(&view.headings) = (Heading){"currency", false};
+    if (query->efficiency)
+        headings_add_efficiency(&view.headings);
     view.sheet = scan_open_sheet(&scan, &view.headings, sink);
 
-    scan.lines = report_query_groups_by(query, COLUMN_NAME);
+    scan.lines = report_query_sums_from(query, COLUMN_NAME);
+    scan.attributes = report_query_sums_from(query, COLUMN_POD);
     scan.on_fact = on_fact;
     scan.context = &view;
     if (report_scan(ledger, &scan, error) < 0 || write_groups(&view, INT64_MAX, error) < 0 ||

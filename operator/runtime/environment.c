@@ -28,7 +28,8 @@ static void free_model(void *model)
 
 static void *prune_namespace(cJSON *object)
 {
-    cJSON_DeleteItemFromObjectCaseSensitive(json_member(object, "metadata"), "annotations");
+    cJSON_DeleteItemFromObjectCaseSensitive(json_get(object, "metadata.annotations"),
+                                            "kubectl.kubernetes.io/last-applied-configuration");
     return NULL;
 }
 

@@ -27,8 +27,8 @@ static int parse_switch(const char *name, const char *text, bool *on, Error *err
 /* A misspelt or repeated filter must not pass for a wider report. */
 static int check_names(const Pairs *parameters, Error *error)
 {
-    static const char *const names[] = {"month",  "from",  "to",        "by",    "where",
-                                        "format", "lines", "revisions", "limit", "offset"};
+    static const char *const names[] = {"month", "from",      "to",         "by",    "where", "format",
+                                        "lines", "revisions", "efficiency", "limit", "offset"};
     if (parameters->count > PARAMETER_LIMIT)
         return error_set(error, ERROR_INVALID, "more than %d parameters", PARAMETER_LIMIT);
     ARRAY_FOREACH (parameter, parameters) {
@@ -58,6 +58,7 @@ int parameters_parse(const Pairs *parameters, ReportQuery *query, Error *error)
     if (check_names(parameters, error) < 0 ||
         parse_switch("lines", pairs_get(parameters, "lines"), &words.lines, error) < 0 ||
         parse_switch("revisions", pairs_get(parameters, "revisions"), &words.revisions, error) < 0 ||
+        parse_switch("efficiency", pairs_get(parameters, "efficiency"), &words.efficiency, error) < 0 ||
         report_query_parse(&words, query, error) < 0 ||
         parse_count("limit", pairs_get(parameters, "limit"), 1, PAGE_LIMIT, &query->page.limit, error) < 0)
         return -1;

@@ -32,14 +32,26 @@ int zone_check(const char *zone, Error *error)
     return 0;
 }
 
-Date zone_date(const char *zone, int64_t moment)
+static struct tm fields_at(const char *zone, int64_t moment)
 {
     struct tm fields = {0};
     if (is_utc(zone))
         gmtime_r(&(time_t){moment}, &fields);
     else
         fields = environment_local_time(zone, moment);
+    return fields;
+}
+
+Date zone_date(const char *zone, int64_t moment)
+{
+    struct tm fields = fields_at(zone, moment);
     return (Date){fields.tm_year + 1900, fields.tm_mon + 1, fields.tm_mday};
+}
+
+WeekTime zone_week_time(const char *zone, int64_t moment)
+{
+    struct tm fields = fields_at(zone, moment);
+    return (WeekTime){(fields.tm_wday + 6) % 7, fields.tm_hour};
 }
 
 /* A search, where mktime() would have to guess: in some zones midnight is skipped or comes twice. */

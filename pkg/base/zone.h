@@ -7,6 +7,12 @@
 int zone_check(const char *zone, Error *error);
 /* The date at the moment. */
 Date zone_date(const char *zone, int64_t moment);
+typedef struct {
+    int weekday; /* Monday is 0 */
+    int hour;
+} WeekTime;
+
+WeekTime zone_week_time(const char *zone, int64_t moment);
 /* The first moment of the date. A month or day out of range carries over, so {2026, 13, 1} is 2027-01-01. */
 int64_t zone_day_start(const char *zone, Date date);
 /* A bare date, which begins in the zone, or RFC 3339. */

@@ -196,3 +196,16 @@ cJSON *json_push_object(cJSON *array)
     cJSON_AddItemToArray(array, object);
     return object;
 }
+
+const char *json_print_pairs(Pairs *pairs, Arena *arena)
+{
+    pairs_sort(pairs);
+    AUTO(json_freep) cJSON *object = json_from_pairs(pairs);
+    return pairs->count ? json_print_to(object, arena) : "";
+}
+
+Pairs json_parse_pairs(const char *text, Arena *arena)
+{
+    AUTO(json_freep) cJSON *object = text_empty(text) ? NULL : json_parse(text, strlen(text), &(Error){0});
+    return json_to_pairs(object, arena);
+}

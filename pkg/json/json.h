@@ -48,6 +48,10 @@ Strings json_to_strings(const cJSON *array, Arena *arena);
 Pairs json_to_pairs(const cJSON *object, Arena *arena);
 cJSON *json_from_strings(const Strings *strings);
 cJSON *json_from_pairs(const Pairs *pairs);
+/* Pairs as the text of an object, and back, in the arena. The text is in order of name, and "" for none. Printing sorts
+ * them. */
+const char *json_print_pairs(Pairs *pairs, Arena *arena);
+Pairs json_parse_pairs(const char *text, Arena *arena);
 
 /* Sets the member at a dotted path, making objects on the way, and takes `value`. Returns `value`. */
 cJSON *json_set(cJSON *object, const char *path, cJSON *value);

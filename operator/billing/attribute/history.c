@@ -1,5 +1,6 @@
 #include "billing/attribute/history.h"
 
+#include "api/costmodel.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 
@@ -32,6 +33,7 @@ static void adopt(NamespaceHistory *history, NamespaceSpan *last, const Sighting
     ARRAY_FOREACH (span, history)
         span->uid = text_equal(span->uid, former) ? sighting->resident.uid : span->uid;
     last->carried = false;
+    last->labels = text_or(last->labels, sighting->labels);
     last->project_label = text_or(last->project_label, sighting->project_label);
 }
 
@@ -56,7 +58,7 @@ bool history_note(NamespaceHistory *history, const Sighting *sighting)
         adopt(history, last, sighting);
     bool same = last && text_equal(last->uid, resident->uid);
     if (same && !last->ended && text_equal(last->project, resident->project) &&
-        text_equal(last->project_label, sighting->project_label))
+        text_equal(last->project_label, sighting->project_label) && text_equal(last->labels, sighting->labels))
         return adopted;
 
     /* A namespace tells when it was made, which may be while the operator was down. A label does not. */
@@ -65,8 +67,11 @@ bool history_note(NamespaceHistory *history, const Sighting *sighting)
         since = later(since, later(last->since, last->ended));
         last->ended = last->ended ? last->ended : since;
     }
-    *ARRAY_PUSH(history) = (NamespaceSpan){
-        .since = since, .uid = resident->uid, .project_label = sighting->project_label, .project = resident->project};
+    *ARRAY_PUSH(history) = (NamespaceSpan){.since = since,
+                                           .uid = resident->uid,
+                                           .project_label = sighting->project_label,
+                                           .project = resident->project,
+                                           .labels = sighting->labels};
     return true;
 }
 
@@ -91,6 +96,22 @@ const char *history_project(const NamespaceHistory *history, int64_t hour, const
                 return span->project;
     /* A ledger that kept no history knows the past only by its results. */
     return billed && !held->since ? billed : held->project;
+}
+
+Pairs history_labels(const NamespaceHistory *history, int64_t hour, Arena *arena)
+{
+    AUTO(arena_done) Arena scratch = {0};
+    AUTO(array_done) Pairs labels = {0};
+    const NamespaceSpan *held = span_at(history, hour);
+    for (const NamespaceSpan *span = held; span && span <= last_of(history) && text_equal(span->uid, held->uid);
+         span++) {
+        const Pairs kept = json_parse_pairs(span->labels, &scratch);
+        ARRAY_FOREACH (pair, &kept)
+            if (span == held ||
+                (source_key_text(pair->name, SOURCE_NAMESPACE_ANNOTATION) && !pairs_get(&labels, pair->name)))
+                *ARRAY_PUSH(&labels) = *pair;
+    }
+    return pairs_copy(&labels, arena);
 }
 
 static bool is_kin(const NamespaceHistory *history, const NamespaceSpan *span, const Resident *resident)

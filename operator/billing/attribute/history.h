@@ -2,6 +2,7 @@
  * the first. Pure. */
 #pragma once
 
+#include "base/pairs.h"
 #include "ledger/namespaces.h"
 
 /* A namespace as it is now. Both members hold what the API server allows. */
@@ -20,6 +21,7 @@ typedef struct {
     const char *project_label;
     int64_t created; /* by the API server's clock */
     int64_t seen;
+    const char *labels; /* as in NamespaceSpan */
 } Sighting;
 
 /* Returns whether the history has changed. It then refers to the sighting. */
@@ -29,6 +31,10 @@ bool history_note(NamespaceHistory *history, const Sighting *sighting);
  * NULL. Late data stays with that; a correction asks the history again. */
 const char *history_project(const NamespaceHistory *history, int64_t hour, const char *project_label,
                             const char *billed, bool corrected);
+
+/* The labels and annotations that the namespace had in the hour, by the keys of dimensions' sources. An annotation that
+ * was not being kept then has its first value since. They lie in the arena. */
+Pairs history_labels(const NamespaceHistory *history, int64_t hour, Arena *arena);
 
 /* Are the hour's charges under this name the resident's to see? A predecessor's are only if both have the same project,
  * and an hour that both had a part in may hold either's. */

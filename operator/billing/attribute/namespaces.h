@@ -1,10 +1,9 @@
-/* Keeps the ledger's history of the operator's own namespaces, and gives usage its projects from that. */
+/* Keeps the ledger's history of the operator's own namespaces. */
 #pragma once
 
 #include "base/thread.h"
 #include "billing/attribute/history.h"
 #include "kube/informer.h"
-#include "ledger/hours.h"
 #include "runtime/settings.h"
 
 /* NOBODY for NULL. */
@@ -12,7 +11,8 @@ Resident resident_of(const KubeObject *namespace, const Settings *settings);
 
 typedef struct {
     char name[64];
-    Sighting sighting;
+    const KubeObject *namespace; /* NULL if there is none of that name */
+    int64_t seen;
 } NamedSighting;
 
 typedef ARRAY(NamedSighting) Sightings;
@@ -27,9 +27,8 @@ typedef struct {
 
 /* From the namespaces' listener. Returns whether there is something new to save. */
 bool namespace_log_observe(NamespaceLog *log, const KubeObject *before, const KubeObject *after);
-/* Saves what has changed, in a transaction of its own. With `cache`, also whatever else the ledger does not know. */
-int namespace_log_save(NamespaceLog *log, Ledger *ledger, KubeInformer *cache, Error *error);
+/* Saves what has changed, in a transaction of its own. With `cache`, also whatever else the ledger does not know. Of
+ * annotations, only those with these keys are kept. */
+int namespace_log_save(NamespaceLog *log, Ledger *ledger, KubeInformer *cache, const Strings *annotations,
+                       Error *error);
 void namespace_log_done(NamespaceLog *log);
-
-/* Within a transaction: sets the project of each resource. */
-void namespaces_attribute(Ledger *ledger, const Settings *settings, const Hour *hour, Usage *usage);

@@ -43,7 +43,7 @@ void billing_assign(const Billing *billing, Assignment *assignment)
         stream->recipe = ledger_store_document(billing->ledger, recipe_encode(&recipe, &arena));
     }
     if (stream->price != price) {
-        Terms terms = terms_of(stream->model, price, method);
+        Terms terms = terms_of(stream->model, price, method, stream->cluster->name);
         stream->terms = ledger_store_document(billing->ledger, terms_encode(&terms, &arena));
         stream->price = price;
     }

@@ -22,6 +22,7 @@ static void choose_recipe(const Billing *billing, Job *job)
 
     RecipeChoice choice = recipe_choose(&opened, method ? &current : NULL,
                                         method && terms_count_in(&job->terms, method->unit.en, method->divisor));
+    choice.recipe = recipe_narrow(&choice.recipe, job->terms.idle, job->terms.efficiency, &job->arena);
     choice.recipe.selector = source_selector(billing->settings, &choice.recipe.endpoint);
     if (hour->correction && hour->result.id) {
         const char *former = ledger_recipe(billing->ledger, hour->result.recipe, &job->arena).selector;
@@ -32,9 +33,8 @@ static void choose_recipe(const Billing *billing, Job *job)
     job->from_source = choice.from_source || hour->remeasure;
 
     /* Decoding its text gives a copy, which outlives the plan. */
-    job->recipe_text = recipe_encode(&choice.recipe, &job->arena);
     Error error;
-    if (recipe_decode(job->recipe_text, &job->arena, &job->recipe, &error) < 0)
+    if (recipe_decode(recipe_encode(&choice.recipe, &job->arena), &job->arena, &job->recipe, &error) < 0)
         ledger_abort(billing->ledger, &error);
 }
 
@@ -47,10 +47,27 @@ Job *job_prepare(const Billing *billing, HourId id)
         return NULL;
     job->settings = billing->settings;
     job->terms = ledger_terms(billing->ledger, hour->terms, &job->arena);
+    job->own = hour_is_of_cluster(hour, billing->settings->cluster_name, &billing->aliases);
     job->reprice = hour->correction && hour->result.id && !hour->remeasure;
     if (!job->reprice)
         choose_recipe(billing, job);
     return TAKE(job);
+}
+
+static int describe(Job *job, const Prom *prom, Error *error)
+{
+    AUTO(json_freep) cJSON *endpoint = endpoint_encode(&job->recipe.endpoint);
+    AUTO(listing_loan_done)
+    ListingLoan loan = {job->listings, prom, json_print_to(endpoint, &job->usage.arena), .hour = job->hour.id.start};
+    bool lacks_projects = !job->own && !*job->recipe.usage.mappers.project;
+    job->description = usage_describe(&job->usage, &(Inquiry){&job->terms.dimensions, !job->own,
+                                                              lacks_projects ? job->settings->project_label : NULL,
+                                                              listing_borrow, &loan});
+    job->recipe.keys = job->description.read;
+    if (job->terms.idle && !*job->recipe.capacity.query)
+        usage_miss(&job->usage, "the method no longer has meter.capacity, so no idle cost is billed");
+    /* A query that was cut short must not pass for one that failed. */
+    return stop_requested() ? error_set(error, ERROR_CANCELLED, "cancelled") : 0;
 }
 
 static int measure(Job *job, Error *error)
@@ -58,14 +75,18 @@ static int measure(Job *job, Error *error)
     AUTO(source_done) Source source = {0};
     if (source_open(&source, job->settings, job->client, &job->recipe.endpoint, error) < 0)
         return -1;
-    Measurement measurement = {&job->recipe,       job->hour.id.cluster,
-                               job->hour.id.start, tariff_needs_labels(&job->terms.tariff),
-                               job->enforced,      job->from_source};
+    Measurement measurement = {.recipe = &job->recipe,
+                               .cluster = job->hour.id.cluster,
+                               .hour = job->hour.id.start,
+                               .divisor = job->terms.divisor,
+                               .needs_labels = tariff_needs_labels(&job->terms.tariff),
+                               .enforced = job->enforced,
+                               .from_source = job->from_source};
     Prom former = source.prom;
     former.selector = job->former_selector;
     if ((!job->former_selector || meter_measure(&former, &measurement, &job->unnarrowed, &job->rewrite, error) == 0) &&
         meter_measure(&source.prom, &measurement, &job->usage, &job->rewrite, error) == 0)
-        return 0;
+        return describe(job, &source.prom, error);
     if (*job->recipe.selector)
         error_prefix(error, "with the selector {%.100s}", job->recipe.selector);
     if (error->kind == ERROR_UNAVAILABLE || error->kind == ERROR_FAILED)
@@ -89,9 +110,10 @@ static void *run(void *argument)
     return NULL;
 }
 
-void job_start(Job *job, KubeClient *client, const Waker *waker)
+void job_start(Job *job, KubeClient *client, ListingCache *listings, const Waker *waker)
 {
     job->client = client;
+    job->listings = listings;
     job->waker = waker;
     job->threaded = !job->reprice;
     job->finished = job->reprice;
@@ -108,6 +130,7 @@ void job_freep(Job **pointer)
         return;
     if (job->threaded)
         pthread_join(job->thread, NULL);
+    description_done(&job->description);
     usage_done(&job->usage);
     usage_done(&job->unnarrowed);
     arena_done(&job->arena);

@@ -4,6 +4,8 @@
 #include <stdatomic.h>
 
 #include "base/thread.h"
+#include "billing/attribute/describe.h"
+#include "billing/attribute/listings.h"
 #include "billing/hours/billing.h"
 #include "billing/meter/measure.h"
 #include "billing/price/terms.h"
@@ -14,7 +16,7 @@ typedef struct {
     Hour hour; /* as it was when the job began */
     Terms terms;
     bool reprice; /* it only prices the stored usage again, and has no thread */
-    const char *recipe_text;
+    bool own;     /* it is of the operator's own cluster */
     Recipe recipe;
     bool frozen; /* the method now has another unit, so this is the recipe that the hour was opened with */
     bool from_source, enforced;  /* as in Measurement */
@@ -25,12 +27,14 @@ typedef struct {
     /* The thread's, until `finished`. */
     Usage usage;
     Usage unnarrowed; /* what `former_selector` gives now */
+    Description description;
     Rewrite rewrite;
     Error error;
     atomic_bool finished;
 
     const Settings *settings;
     KubeClient *client;
+    ListingCache *listings;
     const Waker *waker;
     pthread_t thread;
     bool threaded;
@@ -39,6 +43,6 @@ typedef struct {
 /* NULL if the hour is no longer due. Within a transaction. */
 Job *job_prepare(const Billing *billing, HourId id);
 /* Raises `waker` when the job has finished. */
-void job_start(Job *job, KubeClient *client, const Waker *waker);
+void job_start(Job *job, KubeClient *client, ListingCache *listings, const Waker *waker);
 /* Waits for its thread. */
 void job_freep(Job **pointer);

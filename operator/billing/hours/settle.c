@@ -1,7 +1,7 @@
 #include "billing/hours/settle.h"
 
 #include "base/timestamp.h"
-#include "billing/attribute/namespaces.h"
+#include "billing/attribute/attribute.h"
 #include "billing/hours/settlement.h"
 #include "ledger/corrections.h"
 #include "ledger/enforcements.h"
@@ -16,16 +16,15 @@ static const char *describe_correction(Ledger *ledger, int64_t id, Arena *arena)
     return "";
 }
 
-static void gather_usage(const Billing *billing, Job *job, const Hour *hour)
+static void gather_usage(const Billing *billing, Job *job, const Hour *hour, const Recipe *stored)
 {
-    if (job->reprice) {
-        ledger_usage(billing->ledger, &hour->result, &job->usage);
-        return;
-    }
-    if (!*job->recipe.usage.mappers.project &&
-        hour_is_of_cluster(hour, billing->settings->cluster_name, &billing->aliases))
-        namespaces_attribute(billing->ledger, billing->settings, hour, &job->usage);
-    usage_sort(&job->usage);
+    const Settings *settings = billing->settings;
+    if (job->reprice)
+        ledger_usage(billing->ledger, hour, &job->usage);
+    else if (job->own && !*job->recipe.usage.mappers.project)
+        attribute_projects(billing->ledger, settings->cluster_name, settings->project_label, hour, &job->usage);
+    attribute_to_terms(billing->ledger, job->own ? settings->cluster_name : NULL, &job->terms,
+                       job->reprice ? &stored->keys : &job->recipe.keys, &job->description.unread, &job->usage);
 }
 
 static Attempt gather(const Billing *billing, Job *job, const Hour *hour)
@@ -48,15 +47,15 @@ static Attempt gather(const Billing *billing, Job *job, const Hour *hour)
         attempt.stored =
             (Basis){ledger_terms(ledger, hour->result.terms, arena), ledger_recipe(ledger, hour->result.recipe, arena)};
     if (!attempt.failure)
-        gather_usage(billing, job, hour);
+        gather_usage(billing, job, hour, &attempt.stored.recipe);
     return attempt;
 }
 
-static void store(Ledger *ledger, const Job *job, const Hour *before, Settlement *settlement)
+static void store(Ledger *ledger, Job *job, const Hour *before, Settlement *settlement)
 {
     Hour *hour = &settlement->hour;
     if (settlement->revised && !job->reprice)
-        hour->result.recipe = ledger_store_document(ledger, job->recipe_text);
+        hour->result.recipe = ledger_store_document(ledger, recipe_encode(&job->recipe, &job->arena));
     if (settlement->revised)
         ledger_add_revision(ledger, hour, &before->result, &job->usage, &settlement->charges);
     if (settlement->correction_failure)

@@ -56,6 +56,14 @@ static void settle_failure(const Attempt *attempt, const char *cause, Settlement
         give_up_correction(cause, settlement, arena);
 }
 
+static bool has_every_key(const Recipe *recipe, const Recipe *other)
+{
+    ARRAY_FOREACH (key, &other->keys)
+        if (!strings_contain(&recipe->keys, *key))
+            return false;
+    return true;
+}
+
 /* Why a fresh measurement must not replace the stored result, or NULL. */
 static const char *loss_in(const Attempt *attempt)
 {
@@ -76,6 +84,8 @@ static const char *loss_in(const Attempt *attempt)
                                "Prometheus still holds the whole hour";
     if (fresh->unlabelled == UNLABELLED_ALL && stored->coverage.unlabelled != UNLABELLED_ALL && stored->resources)
         return "Prometheus no longer has the price labels";
+    if (fresh->undescribed && !has_every_key(is, was) && stored->resources)
+        return "Prometheus no longer gives the labels that its dimensions were read from";
 
     int64_t slack = was->records.count && coverage_busy(fresh) ? RECORDING_LAG : 0;
     /* Usage may go only because a correction says that the query was wrong. */
@@ -85,14 +95,19 @@ static const char *loss_in(const Attempt *attempt)
     return "the usage query no longer gives all the minutes that were billed";
 }
 
-/* Why the stored usage must not be priced again, or NULL. It is in the unit of the query that measured it. */
-static const char *unit_change_in(const Attempt *attempt)
+/* Why the stored usage must not be priced again, or NULL. It is in the unit of the query that measured it, and has only
+ * what its own terms asked for. */
+static const char *lack_in(const Attempt *attempt)
 {
     const Basis *stored = &attempt->stored, *fresh = &attempt->fresh;
-    if (terms_count_in(&stored->terms, fresh->terms.unit, fresh->terms.divisor) ||
-        recipe_same_usage(&stored->recipe, &fresh->recipe))
-        return NULL;
-    return "its query has changed along with its unit, so add a correction with remeasure: true";
+    if (!terms_count_in(&stored->terms, fresh->terms.unit, fresh->terms.divisor) &&
+        !recipe_same_usage(&stored->recipe, &fresh->recipe))
+        return "its query has changed along with its unit, so add a correction with remeasure: true";
+    if (fresh->terms.idle && !stored->terms.idle)
+        return "its idle capacity was not measured, so add a correction with remeasure: true";
+    if (attempt->usage->coverage.undescribed && !attempt->hour->result.coverage.undescribed)
+        return "a dimension needs labels that were not read for it, so add a correction with remeasure: true";
+    return NULL;
 }
 
 static const char *reason_for(const Attempt *attempt, Arena *arena)
@@ -141,7 +156,7 @@ static int settle_usage(const Attempt *attempt, Settlement *settlement, Arena *a
 {
     Hour *hour = &settlement->hour;
     const Usage *usage = attempt->usage;
-    const char *refusal = attempt->reprice ? unit_change_in(attempt) : hour->result.id ? loss_in(attempt) : NULL;
+    const char *refusal = attempt->reprice ? lack_in(attempt) : hour->result.id ? loss_in(attempt) : NULL;
     if (refusal) {
         give_up_correction(refusal, settlement, arena);
         keep_result(attempt, arena_printf(arena, "the stored result stays, as %s", refusal), hour, arena);

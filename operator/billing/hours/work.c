@@ -111,6 +111,8 @@ static void log_progress(Work *work, int64_t now)
 
 int work_dispatch(Work *work, const Billing *billing, Error *error)
 {
+    if (schedule_idle(&work->schedule))
+        listing_cache_clear(&work->listings);
     if (billing->now >= work->next_due && read_schedule(work, billing, error) < 0)
         return -1;
     log_progress(work, billing->now);
@@ -121,7 +123,7 @@ int work_dispatch(Work *work, const Billing *billing, Error *error)
         if (ledger_end(billing->ledger, error) < 0)
             return -1;
         if (job)
-            job_start(job, work->client, work->waker);
+            job_start(job, work->client, &work->listings, work->waker);
         lane->job = TAKE(job);
     }
     return 0;
@@ -133,5 +135,6 @@ void work_done(Work *work)
         Job *job = ((Lane *)entry->value)->job;
         job_freep(&job);
     }
+    listing_cache_clear(&work->listings);
     schedule_done(&work->schedule);
 }

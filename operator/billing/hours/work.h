@@ -4,10 +4,11 @@
 #include "billing/hours/job.h"
 #include "billing/hours/schedule.h"
 
-/* Start with `client` and `waker` set. */
+/* Start with `client`, `waker` and `listings` set. */
 typedef struct {
     KubeClient *client;
     const Waker *waker; /* raised when a job finishes */
+    ListingCache listings;
 
     Schedule schedule;
     int64_t next_due;      /* when the ledger must be read again */

@@ -48,7 +48,7 @@ static bool has_outages(const Coverage *coverage)
 
 Phase coverage_phase(const Coverage *coverage, bool needs_labels)
 {
-    if (!text_empty(coverage->missing))
+    if (!text_empty(coverage->missing) || coverage->undescribed)
         return PHASE_PARTIAL;
     if (is_empty(coverage))
         return PHASE_NO_DATA;
@@ -83,6 +83,10 @@ void coverage_explain(const Coverage *coverage, bool needs_labels, int64_t hour,
     if (!text_empty(coverage->missing)) {
         buffer_separate(message, "; ");
         buffer_add(message, coverage->missing);
+    }
+    if (coverage->undescribed) {
+        buffer_separate(message, "; ");
+        buffer_add(message, "a dimension lacks the labels of one of its sources, and took the next");
     }
     if (is_empty(coverage)) {
         buffer_separate(message, "; ");

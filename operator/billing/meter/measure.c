@@ -1,10 +1,9 @@
 #include "billing/meter/measure.h"
 
-#include <string.h>
-
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "billing/meter/coverage.h"
+#include "billing/meter/extras.h"
 #include "billing/meter/gaps.h"
 #include "billing/meter/records.h"
 #include "billing/meter/tally.h"
@@ -46,8 +45,8 @@ static int on_gap(void *context, const PromSeries *series, Error *error)
 }
 
 /* `missing` is what is known to be missing beforehand. */
-static int measure(const Prom *prom, const Measurement *measurement, const Recipe *recipe, Buffer *missing,
-                   Usage *usage, Error *error)
+static int tally_queries(const Prom *prom, const Measurement *measurement, const Recipe *recipe, Buffer *missing,
+                         Usage *usage, Fills *fills, Error *error)
 {
     AUTO(tally_freep) Tally *tally = tally_new(recipe, measurement->cluster, measurement->hour);
     Gaps gaps = {answered_new(measurement->hour, measurement->hour + HOUR, recipe->step), measurement};
@@ -70,10 +69,35 @@ static int measure(const Prom *prom, const Measurement *measurement, const Recip
     }
     gaps_describe(&gaps.answered, missing);
     answered_done(&gaps.answered);
-    if (result < 0 || tally_finish(tally, usage, error) < 0)
+    if (result < 0 || tally_finish(tally, usage, fills, error) < 0)
         return -1;
     usage->coverage.missing = arena_strdup(&usage->arena, buffer_text(missing));
     return 0;
+}
+
+/* Measures the capacity, or what was used, as if it were usage. */
+static int tally_extra(const Prom *prom, const Measurement *measurement, Recipe recipe, Usage *usage, Error *error)
+{
+    AUTO(tally_freep) Tally *tally = tally_new(&recipe, measurement->cluster, measurement->hour);
+    PromRange range = {recipe.usage.query, measurement->hour + recipe.step, measurement->hour + HOUR, recipe.step};
+    if (prom_query_range(prom, range, *recipe.labels.query ? on_usage_and_labels : on_usage, tally, error) < 0)
+        return -1;
+    return tally_finish(tally, usage, NULL, error);
+}
+
+static int measure(const Prom *prom, const Measurement *measurement, const Recipe *recipe, Buffer *missing,
+                   Usage *usage, Error *error)
+{
+    AUTO(array_done) Fills fills = {0};
+    if (tally_queries(prom, measurement, recipe, missing, usage, &fills, error) < 0)
+        return -1;
+    if (!*recipe->capacity.query)
+        return 0;
+    AUTO(usage_done) Usage capacity = {0};
+    if (tally_extra(prom, measurement, capacity_recipe(recipe), &capacity, error) < 0)
+        return error_wrap(error, "the capacity query, whose name is its label \"%s\"", recipe->capacity.by);
+    usage->unsized = coverage_busy(&capacity.coverage) < HOUR;
+    return usage_add_idle(usage, &fills, &capacity, recipe->capacity.by, measurement->divisor, error);
 }
 
 static int measure_recorded(const Prom *prom, const Measurement *measurement, Usage *usage, Error *error)
@@ -90,6 +114,7 @@ static int measure_source(const Prom *prom, const Measurement *measurement, Usag
     if (records_write_out(prom, measurement->recipe, measurement->hour, &arena, &expanded, &missing, error) < 0 ||
         measure(prom, measurement, &expanded, &missing, usage, error) < 0)
         return error_wrap(error, "with the rules written out");
+    usage->from_source = true;
     return 0;
 }
 
@@ -97,7 +122,7 @@ static int measure_source(const Prom *prom, const Measurement *measurement, Usag
  * read the exporter, or another rule. */
 static bool spans_the_hour(const Usage *usage, bool needs_labels)
 {
-    return coverage_busy(&usage->coverage) == HOUR && !usage->unlabelled_steps &&
+    return coverage_busy(&usage->coverage) == HOUR && !usage->unlabelled_steps && !usage->unsized &&
            coverage_phase(&usage->coverage, needs_labels) == PHASE_BILLED;
 }
 
@@ -116,14 +141,7 @@ static int take(Usage *chosen, Usage *usage)
     return 0;
 }
 
-static void add_missing(Usage *usage, const char *more)
-{
-    const char *known = usage->coverage.missing;
-    if (*more && !strstr(known, more))
-        usage->coverage.missing = arena_printf(&usage->arena, "%s%s%s", known, *known ? "; " : "", more);
-}
-
-int meter_measure(const Prom *prom, const Measurement *measurement, Usage *usage, Rewrite *rewrite, Error *error)
+static int measure_usage(const Prom *prom, const Measurement *measurement, Usage *usage, Rewrite *rewrite, Error *error)
 {
     const Recipe *recipe = measurement->recipe;
     *rewrite = RULE_AS_WRITTEN;
@@ -149,10 +167,41 @@ int meter_measure(const Prom *prom, const Measurement *measurement, Usage *usage
     if (!source_is_missing(&recorded.coverage, &source.coverage))
         return take(&source, usage);
     if (!ran)
-        add_missing(&recorded, source.coverage.missing);
+        usage_miss(&recorded, source.coverage.missing);
     if (doubted)
-        add_missing(&recorded,
-                    "the rules were not loaded as they are written, and the exporter's own series are not all "
-                    "there, so what the rules recorded is billed: see RulesLoaded");
+        usage_miss(&recorded,
+                   "the rules were not loaded as they are written, and the exporter's own series are not all "
+                   "there, so what the rules recorded is billed: see RulesLoaded");
     return take(&recorded, usage);
+}
+
+/* Readings are never billed, so a failure only leaves them out. */
+static int measure_used(const Prom *prom, const Measurement *measurement, bool recorded, Usage *usage, Error *error)
+{
+    const Recipe *recipe = measurement->recipe;
+    AUTO(arena_done) Arena arena = {0};
+    AUTO(usage_done) Usage used = {0};
+    Recipe expanded;
+    int result = recorded ? tally_extra(prom, measurement, used_recipe(recipe), &used, error) : 0;
+    if (result == 0 && (!recorded || (recipe->records.count && !used.resources.count))) {
+        usage_done(&used);
+        result = recipe_expand(recipe, &arena, &expanded, error) < 0
+                     ? -1
+                     : tally_extra(prom, measurement, used_recipe(&expanded), &used, error);
+    }
+    if (result == 0)
+        usage_add_readings(usage, &used);
+    else
+        usage_note(usage,
+                   arena_printf(&arena, "efficiency is left out, as the used query failed: %.300s", error->message));
+    return result < 0 && error->kind == ERROR_CANCELLED ? -1 : 0;
+}
+
+int meter_measure(const Prom *prom, const Measurement *measurement, Usage *usage, Rewrite *rewrite, Error *error)
+{
+    if (measure_usage(prom, measurement, usage, rewrite, error) < 0)
+        return -1;
+    if (!*measurement->recipe->used || !usage->resources.count)
+        return 0;
+    return measure_used(prom, measurement, !usage->from_source, usage, error);
 }

@@ -10,6 +10,7 @@ typedef struct {
     const Recipe *recipe;
     const char *cluster;
     int64_t hour;
+    int64_t divisor;   /* of its terms, to whose rounding idle lines are fitted */
     bool needs_labels; /* the price has label overrides */
     bool enforced;     /* enforcedNamespaceLabel has been seen on the cluster during the hour, or after it */
     bool from_source;  /* ignore the recorded series, as the rule that wrote them may have been wrong */

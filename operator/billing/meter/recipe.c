@@ -3,32 +3,52 @@
 #include "base/text.h"
 #include "prom/expand.h"
 
-Recipe recipe_of(const Method *method, const Pairs *records, const Endpoint *endpoint, Arena *arena)
+/* Those of `records` that the recipe's queries use. */
+static Pairs records_for(const Recipe *recipe, const Pairs *records, Arena *arena)
 {
     AUTO(array_done) Pairs needed = {0};
-    promql_needs(method->usage.query, records, &needed);
-    promql_needs(method->labels.query, records, &needed);
-    promql_needs(method->meter.coverage, records, &needed);
-    promql_needs(text_or(method->meter.gaps, ""), records, &needed);
+    const char *const queries[] = {recipe->usage.query, recipe->labels.query,   recipe->coverage,
+                                   recipe->gaps,        recipe->capacity.query, recipe->used};
+    for (size_t i = 0; i < COUNT_OF(queries); i++)
+        promql_needs(queries[i], records, &needed);
     pairs_sort(&needed);
     Pairs kept = {.items = arena_alloc(arena, needed.count, sizeof(Pair))};
     ARRAY_FOREACH (record, &needed)
         kept.items[kept.count++] = *record;
-    return (Recipe){.usage = method->usage,
-                    .labels = method->labels,
-                    .coverage = method->meter.coverage,
-                    .gaps = text_or(method->meter.gaps, ""),
-                    .type = method->meter.type,
-                    .combine = method->meter.combine,
-                    .step = method->meter.step,
-                    .records = kept,
-                    .endpoint = *endpoint};
+    return kept;
+}
+
+Recipe recipe_of(const Method *method, const Pairs *records, const Endpoint *endpoint, Arena *arena)
+{
+    Recipe recipe = {.usage = method->usage,
+                     .labels = method->labels,
+                     .coverage = method->meter.coverage,
+                     .gaps = text_or(method->meter.gaps, ""),
+                     .mappers = method->meter.mappers,
+                     .capacity = {text_or(method->meter.capacity.query, ""), method->meter.capacity.by},
+                     .used = text_or(method->meter.used, ""),
+                     .type = method->meter.type,
+                     .combine = method->meter.combine,
+                     .step = method->meter.step,
+                     .endpoint = *endpoint};
+    recipe.records = records_for(&recipe, records, arena);
+    return recipe;
+}
+
+Recipe recipe_narrow(const Recipe *recipe, bool idle, bool efficiency, Arena *arena)
+{
+    Recipe narrow = *recipe;
+    narrow.capacity = idle ? recipe->capacity : (Capacity){"", ""};
+    narrow.used = efficiency ? recipe->used : "";
+    narrow.records = records_for(&narrow, &recipe->records, arena);
+    return narrow;
 }
 
 int recipe_expand(const Recipe *recipe, Arena *arena, Recipe *expanded, Error *error)
 {
     Recipe result = *recipe;
-    const char **queries[] = {&result.usage.query, &result.labels.query, &result.coverage, &result.gaps};
+    const char **queries[] = {&result.usage.query, &result.labels.query,   &result.coverage,
+                              &result.gaps,        &result.capacity.query, &result.used};
     for (size_t i = 0; i < COUNT_OF(queries); i++) {
         AUTO(buffer_done) Buffer text = {0};
         if (promql_expand(*queries[i], &recipe->records, &text, error) < 0)

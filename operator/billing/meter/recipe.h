@@ -5,6 +5,8 @@
 
 /* `records` are those of all items. The recipe refers to the arguments and to `arena`. */
 Recipe recipe_of(const Method *method, const Pairs *records, const Endpoint *endpoint, Arena *arena);
+/* The same recipe without the queries that the terms have no use for. */
+Recipe recipe_narrow(const Recipe *recipe, bool idle, bool efficiency, Arena *arena);
 /* The same recipe with each record's expression in place of its name. */
 int recipe_expand(const Recipe *recipe, Arena *arena, Recipe *expanded, Error *error);
 

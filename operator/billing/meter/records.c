@@ -111,6 +111,7 @@ static void search_in(Search *search, const Recipe *recipe)
     *ARRAY_PUSH(&search->queries) = recipe->usage.query;
     *ARRAY_PUSH(&search->queries) = recipe->labels.query;
     *ARRAY_PUSH(&search->queries) = recipe->gaps;
+    *ARRAY_PUSH(&search->queries) = recipe->capacity.query;
 }
 
 static bool is_new(Search *search, const char *key)

@@ -12,13 +12,16 @@ enum { KEY_OVERHEAD = 128 }; /* bytes that a map needs beside a key */
 enum { SAW_USAGE = 1, SAW_LABELS = 2, SAW_COVERAGE = 4 };
 
 typedef struct {
-    const char *project, *namespace, *name;
+    const char *project, *namespace, *name, *by;
 } Identity;
 
+/* One resource or, where its series fill several values of capacity.by, the part of it that fills one. */
 typedef struct Entry {
     struct Entry *next;
-    const char *project, *namespace; /* interned */
-    char *packed;                    /* its points so far */
+    const char *project, *namespace, *by; /* interned */
+    Attributes *attributes;               /* of the series that was seen last, at `seen` */
+    int64_t seen;
+    char *packed; /* its points so far */
 } Entry;
 
 /* The resources that one labels series describes. That is one resource, unless the labels' mappers leave out a part
@@ -101,7 +104,7 @@ static const char *intern(Tally *tally, const char *text)
 /* "" if the mapper is empty, `fallback` if the series lacks the label. */
 static const char *mapped(const PromSeries *series, const char *mapper, const char *fallback)
 {
-    return *mapper ? text_or(pairs_get(&series->labels, mapper), fallback) : "";
+    return !text_empty(mapper) ? text_or(pairs_get(&series->labels, mapper), fallback) : "";
 }
 
 bool series_is_of_cluster(const PromSeries *series, const Mappers *mappers, const char *cluster)
@@ -121,6 +124,14 @@ static int fail_without_name(const char *mapper, const PromSeries *series, Error
                      text_or(names.data, "no labels"));
 }
 
+static int check_text(const char *text, const char *label, Error *error)
+{
+    if (strlen(text) <= TALLY_NAME_LIMIT && text_is_utf8(text))
+        return 0;
+    return error_set(error, ERROR_INVALID, "the label \"%s\" is over %d bytes or is not UTF-8: \"%.60s\"", label,
+                     TALLY_NAME_LIMIT, text);
+}
+
 static int identify(const Mappers *mappers, const PromSeries *series, Identity *identity, Error *error)
 {
     *identity = (Identity){.project = mapped(series, mappers->project, ""),
@@ -128,13 +139,10 @@ static int identify(const Mappers *mappers, const PromSeries *series, Identity *
                            .name = mapped(series, mappers->name, "")};
     if (!*identity->name)
         return fail_without_name(mappers->name, series, error);
-    const char *parts[] = {identity->name, identity->namespace, identity->project};
-    const char *labels[] = {mappers->name, mappers->namespace, mappers->project};
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (strlen(parts[i]) > TALLY_NAME_LIMIT || !text_is_utf8(parts[i]))
-            return error_set(error, ERROR_INVALID, "the label \"%s\" is over %d bytes or is not UTF-8: \"%.60s\"",
-                             labels[i], TALLY_NAME_LIMIT, parts[i]);
-    return 0;
+    if (check_text(identity->name, mappers->name, error) < 0 ||
+        check_text(identity->namespace, mappers->namespace, error) < 0)
+        return -1;
+    return check_text(identity->project, mappers->project, error);
 }
 
 static int check_count(size_t count, Error *error)
@@ -183,13 +191,14 @@ static Entry *find_entry(Tally *tally, const Identity *identity, Error *error)
     if (!group)
         return NULL;
     const char *project = intern(tally, identity->project), *namespace = intern(tally, identity->namespace);
+    const char *by = *identity->by ? intern(tally, identity->by) : NULL;
     for (Entry *entry = group->entries; entry; entry = entry->next)
-        if (entry->project == project && entry->namespace == namespace)
+        if (entry->project == project && entry->namespace == namespace && entry->by == by)
             return entry;
     if (check_count(tally->entries++, error) < 0)
         return NULL;
     Entry *entry = arena_alloc(&tally->arena, 1, sizeof *entry);
-    *entry = (Entry){.next = group->entries, .project = project, .namespace = namespace};
+    *entry = (Entry){.next = group->entries, .project = project, .namespace = namespace, .by = by};
     return group->entries = entry;
 }
 
@@ -239,6 +248,43 @@ static int combine_points(Tally *tally, const char *packed, Error *error)
     return 0;
 }
 
+static int compare_attributes(const Attributes *left, const Attributes *right)
+{
+    int order = strcmp(left->node, right->node);
+    order = order ? order : strcmp(left->pod, right->pod);
+    return order ? order : strcmp(left->device, right->device);
+}
+
+/* The latest count. On a tie the text decides, so that the order of the reply does not. */
+static bool supersedes(const Attributes *attributes, int64_t seen, const Entry *entry)
+{
+    return !entry->attributes ||
+           (seen != entry->seen ? seen > entry->seen : compare_attributes(attributes, entry->attributes) > 0);
+}
+
+static int note_attributes(Tally *tally, Entry *entry, const PromSeries *series, Error *error)
+{
+    const AttributeMappers *mappers = &tally->recipe->mappers;
+    const Attributes found = {mapped(series, mappers->pod, ""),
+                              mapped(series, mappers->device, ""),
+                              mapped(series, mappers->node, ""),
+                              "",
+                              "",
+                              ""};
+    int64_t seen = series->points.items[series->points.count - 1].time;
+    if ((!*found.pod && !*found.device && !*found.node) || !supersedes(&found, seen, entry))
+        return 0;
+    if (check_text(found.pod, mappers->pod, error) < 0 || check_text(found.device, mappers->device, error) < 0 ||
+        check_text(found.node, mappers->node, error) < 0)
+        return -1;
+    Arena *arena = &tally->usage.arena;
+    entry->attributes = entry->attributes ? entry->attributes : arena_alloc(arena, 1, sizeof found);
+    *entry->attributes = (Attributes){
+        arena_strdup(arena, found.pod), arena_strdup(arena, found.device), intern(tally, found.node), "", "", ""};
+    entry->seen = seen;
+    return 0;
+}
+
 int tally_add_usage(Tally *tally, const PromSeries *series, Error *error)
 {
     const Mappers *mappers = &tally->recipe->usage.mappers;
@@ -248,8 +294,11 @@ int tally_add_usage(Tally *tally, const PromSeries *series, Error *error)
         return 0;
     }
     Identity identity;
-    Entry *entry = identify(mappers, series, &identity, error) < 0 ? NULL : find_entry(tally, &identity, error);
-    if (!entry)
+    if (identify(mappers, series, &identity, error) < 0)
+        return -1;
+    identity.by = mapped(series, tally->recipe->capacity.by, "");
+    Entry *entry = find_entry(tally, &identity, error);
+    if (!entry || note_attributes(tally, entry, series, error) < 0)
         return -1;
     if (read_points(tally, series, error) < 0 || (entry->packed && combine_points(tally, entry->packed, error) < 0))
         return error_wrap(error, "resource %.200s", identity.name);
@@ -284,19 +333,41 @@ void tally_add_coverage(Tally *tally, const PromSeries *series)
         mark_steps(tally, series, SAW_COVERAGE);
 }
 
-static int add_resource(Tally *tally, const MapEntry *keyed, const Entry *entry, Error *error)
+static int sum_fresh_points(const Tally *tally, Resource *resource, Error *error)
+{
+    resource->sum = (Decimal){0};
+    resource->points = 0;
+    for (size_t i = 0; i < tally->steps; i++) {
+        if (!point_present(tally->fresh[i]))
+            continue;
+        if (decimal_add(&resource->sum, tally->fresh[i], error) < 0)
+            return -1;
+        resource->points++;
+    }
+    return 0;
+}
+
+/* Takes the points of the entry, and of the resource's other parts after it. */
+static int add_resource(Tally *tally, const MapEntry *keyed, Entry *first, Fills *fills, Error *error)
 {
     const LabelSet *labels = ((const Group *)keyed->value)->labelling.set;
-    Resource resource = {.account = {entry->project, entry->namespace, intern(tally, labels ? labels->json : "{}")},
+    Resource resource = {.account = {first->project, first->namespace, intern(tally, labels ? labels->json : "{}"), ""},
                          .name = arena_strndup(&tally->usage.arena, keyed->key, strcspn(keyed->key, "\xFF"))};
-    points_unpack(entry->packed, tally->stored, tally->steps);
-    for (size_t i = 0; i < tally->steps; i++) {
-        if (!point_present(tally->stored[i]))
+    const Entry *latest = first;
+    points_unpack(first->packed, tally->fresh, tally->steps);
+    for (Entry *part = first; part; part = part->next) {
+        if (part->project != first->project || part->namespace != first->namespace)
             continue;
-        if (decimal_add(&resource.sum, tally->stored[i], error) < 0)
+        Decimal before = resource.sum;
+        if ((part != first && combine_points(tally, part->packed, error) < 0) ||
+            sum_fresh_points(tally, &resource, error) < 0)
             return error_wrap(error, "resource %.200s", resource.name);
-        resource.points++;
+        if (!text_empty(tally->recipe->capacity.by))
+            *ARRAY_PUSH(fills) = (Fill){before, resource.sum, text_or(part->by, "")};
+        latest = part->attributes && supersedes(part->attributes, part->seen, latest) ? part : latest;
+        free(TAKE(part->packed));
     }
+    resource.attributes = latest->attributes;
     if (resource.points)
         *ARRAY_PUSH(&tally->usage.resources) = resource;
     tally->labelled += resource.points && labels;
@@ -351,18 +422,18 @@ static void write_note(Tally *tally)
     tally->usage.note = arena_strdup(&tally->usage.arena, text);
 }
 
-int tally_finish(Tally *tally, Usage *usage, Error *error)
+int tally_finish(Tally *tally, Usage *usage, Fills *fills, Error *error)
 {
     MAP_FOREACH (keyed, &tally->groups) {
         for (Entry *entry = ((Group *)keyed->value)->entries; entry; entry = entry->next) {
-            if (add_resource(tally, keyed, entry, error) < 0)
+            if (entry->packed && add_resource(tally, keyed, entry, fills, error) < 0)
                 return -1;
-            freep(&entry->packed);
         }
     }
     describe_steps(tally);
     write_note(tally);
     tally->usage.type = tally->recipe->type;
+    tally->usage.start = tally->hour;
     tally->usage.step = tally->recipe->step;
     *usage = tally->usage;
     tally->usage = (Usage){0};

@@ -25,5 +25,15 @@ int tally_add_usage(Tally *tally, const PromSeries *series, Error *error);
 int tally_add_labels(Tally *tally, const PromSeries *series, Error *error);
 void tally_add_coverage(Tally *tally, const PromSeries *series);
 
-/* A resource's project is "" unless a mapper gave one. Call it once. */
-int tally_finish(Tally *tally, Usage *usage, Error *error);
+/* How much of one resource's usage filled one value of capacity.by: the sum of its points before that part, and with
+ * it. */
+typedef struct {
+    Decimal before, after;
+    const char *by; /* "" if the series lacks the label */
+} Fill;
+
+typedef ARRAY(Fill) Fills;
+
+/* Appends to `fills`, if the recipe has a capacity; their text lies in the usage. A resource's project is "" unless a
+ * mapper gave one. Call it once. */
+int tally_finish(Tally *tally, Usage *usage, Fills *fills, Error *error);

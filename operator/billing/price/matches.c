@@ -6,44 +6,40 @@
 
 enum { VALUES_LISTED = 10 };
 
-typedef struct {
-    Account account;
-    Pairs labels;
-} Seen;
-
-void matches_add(Matches *matches, const Account *account)
+void matches_add(Matches *matches, const char *cluster, const Account *account)
 {
     AUTO(buffer_done) Buffer key = {0};
-    buffer_printf(&key, "%s\xFF%s\xFF%s", account->project, account->namespace, account->labels);
+    buffer_printf(&key, "%s\xFF%s\xFF%s\xFF%s\xFF%s", cluster, account->project, account->namespace, account->labels,
+                  text_or(account->dimensions, ""));
     MapEntry *entry = map_entry(&matches->accounts, key.data);
     if (entry->value)
         return;
+    Payer *payer = entry->value = arena_alloc(&matches->arena, 1, sizeof *payer);
+    *payer = payer_of(account, cluster, &matches->arena);
 
-    Arena *arena = &matches->arena;
-    Error error;
-    AUTO(json_freep) cJSON *labels = json_parse(account->labels, strlen(account->labels), &error);
-    Seen *seen = entry->value = arena_alloc(arena, 1, sizeof *seen);
-    *seen = (Seen){{arena_strdup(arena, account->project), arena_strdup(arena, account->namespace),
-                    arena_strdup(arena, account->labels)},
-                   json_to_pairs(labels, arena)};
-
-    while (matches->matched.count < matches->tariff->overrides.count)
-        ARRAY_PUSH(&matches->matched);
-    int override = tariff_match(matches->tariff, account);
-    if (override != NO_OVERRIDE)
-        matches->matched.items[override] = true;
+    bool taken = false;
+    ARRAY_FOREACH (override, &matches->tariff->overrides) {
+        size_t index = (size_t)(override - matches->tariff->overrides.items);
+        if (index == matches->matched.count)
+            ARRAY_PUSH(&matches->matched);
+        Override known = *override;
+        known.dimensions.count = account->dimensions ? known.dimensions.count : 0;
+        bool fits = !taken && override_fits_payer(&known, payer);
+        matches->matched.items[index] |= fits;
+        taken |= fits && !override_is_timed(override) && known.dimensions.count == override->dimensions.count;
+    }
 }
 
-typedef enum { PART_LABEL, PART_PROJECT, PART_NAMESPACE } Part;
+typedef enum { PART_LABEL, PART_DIMENSION, PART_PROJECT, PART_NAMESPACE, PART_CLUSTER } Part;
 
 static void list_values(const Matches *matches, Part part, const char *name, Buffer *message)
 {
     AUTO(map_done) Map distinct = {0};
     MAP_FOREACH (entry, &matches->accounts) {
-        const Seen *seen = entry->value;
-        const char *value = part == PART_LABEL     ? pairs_get(&seen->labels, name)
-                            : part == PART_PROJECT ? seen->account.project
-                                                   : seen->account.namespace;
+        const Payer *payer = entry->value;
+        const char *const values[] = {pairs_get(&payer->labels, name), pairs_get(&payer->dimensions, name),
+                                      payer->project, payer->namespace, payer->cluster};
+        const char *value = values[part];
         if (!text_empty(value))
             map_entry(&distinct, value);
     }
@@ -61,9 +57,8 @@ static void list_values(const Matches *matches, Part part, const char *name, Buf
 
 static bool is_shadowed(const Matches *matches, Override *override)
 {
-    const Tariff alone = {.overrides = {.items = override, .count = 1}};
     MAP_FOREACH (entry, &matches->accounts)
-        if (tariff_match(&alone, &((const Seen *)entry->value)->account) != NO_OVERRIDE)
+        if (override_fits_payer(override, entry->value))
             return true;
     return false;
 }
@@ -81,6 +76,10 @@ bool matches_explain_miss(const Matches *matches, size_t index, Buffer *message)
     buffer_add(message, " matches nothing");
     ARRAY_FOREACH (label, &override->labels)
         list_values(matches, PART_LABEL, label->name, message);
+    ARRAY_FOREACH (dimension, &override->dimensions)
+        list_values(matches, PART_DIMENSION, dimension->name, message);
+    if (override->clusters.count)
+        list_values(matches, PART_CLUSTER, "cluster", message);
     if (override->projects.count)
         list_values(matches, PART_PROJECT, "project", message);
     if (override->namespaces.count)

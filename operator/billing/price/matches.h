@@ -6,13 +6,13 @@
 
 typedef struct {
     const Tariff *tariff;
-    Map accounts; /* each distinct one, with its labels parsed */
+    Map accounts; /* each distinct one, as a Payer */
     Arena arena;
     ARRAY(bool) matched;
 } Matches;
 
-/* Start with {.tariff = tariff}. */
-void matches_add(Matches *matches, const Account *account);
+/* Start with {.tariff = tariff}. Days and hours are taken to come round, and dimensions that are NULL to be unknown. */
+void matches_add(Matches *matches, const char *cluster, const Account *account);
 /* Appends why the override matched none, with the values that were seen; returns false if it did match. */
 bool matches_explain_miss(const Matches *matches, size_t override, Buffer *message);
 void matches_done(Matches *matches);

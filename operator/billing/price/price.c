@@ -4,76 +4,52 @@
 
 #include "base/timestamp.h"
 
-static bool override_matches(const Override *override, const Account *account, const cJSON *labels)
+int plain_quantity(MeterType type, int64_t step, int64_t divisor, Decimal sum, Decimal *quantity, Error *error)
 {
-    if (override->projects.count && !strings_contain(&override->projects, account->project))
-        return false;
-    if (override->namespaces.count && !strings_contain(&override->namespaces, account->namespace))
-        return false;
-    /* As in Prometheus, an absent label is an empty one. */
-    ARRAY_FOREACH (label, &override->labels) {
-        const char *value = cJSON_GetStringValue(json_member(labels, label->name));
-        if (!strings_contain(&label->values, value ? value : ""))
-            return false;
-    }
-    return true;
+    return decimal_scale(sum, type == METER_GAUGE ? step : HOUR, (DecimalUnits)HOUR * divisor, QUANTITY_PLACES,
+                         quantity, error);
 }
 
-int tariff_match(const Tariff *tariff, const Account *account)
+bool efficiency_ratio(const Efficiency *efficiency, Decimal *ratio)
 {
-    Error ignored;
-    AUTO(json_freep)
-    cJSON *labels = tariff_needs_labels(tariff) ? json_parse(account->labels, strlen(account->labels), &ignored) : NULL;
-    ARRAY_FOREACH (override, &tariff->overrides)
-        if (override_matches(override, account, labels))
-            return (int)(override - tariff->overrides.items);
-    return NO_OVERRIDE;
+    return efficiency->read && efficiency->held.units > 0 &&
+           decimal_scale(efficiency->used, decimal_from_integer(1).units, efficiency->held.units, EFFICIENCY_PLACES,
+                         ratio, &(Error){0}) == 0;
 }
 
-bool tariff_needs_labels(const Tariff *tariff)
+int line_efficiency(MeterType type, int64_t step, int64_t divisor, Decimal sum, Decimal used, Decimal amount,
+                    Efficiency *efficiency, Error *error)
 {
-    ARRAY_FOREACH (override, &tariff->overrides)
-        if (override->labels.count)
-            return true;
-    return false;
-}
-
-static void describe_part(const char *name, const Strings *values, size_t start, Buffer *out)
-{
-    if (!values->count)
-        return;
-    buffer_printf(out, "%s%s in (", out->length > start ? ", " : "", name);
-    ARRAY_FOREACH (value, values)
-        buffer_printf(out, "%s%s", value == values->items ? "" : ", ", *value);
-    buffer_add_char(out, ')');
-}
-
-void override_describe(const Override *override, Buffer *out)
-{
-    size_t start = out->length;
-    ARRAY_FOREACH (label, &override->labels)
-        describe_part(label->name, &label->values, start, out);
-    describe_part("project", &override->projects, start, out);
-    describe_part("namespace", &override->namespaces, start, out);
+    Efficiency line = {.read = true};
+    Decimal ratio, one = decimal_from_integer(1);
+    if (plain_quantity(type, step, divisor, used, &line.used, error) < 0 ||
+        plain_quantity(type, step, divisor, sum, &line.held, error) < 0)
+        return -1;
+    if (efficiency_ratio(&line, &ratio) && decimal_compare(ratio, one) < 0 &&
+        decimal_multiply(amount, (Decimal){one.units - ratio.units}, AMOUNT_PLACES, &line.wasted, error) < 0)
+        return -1;
+    *efficiency = line;
+    return 0;
 }
 
 /* Gauge: mean × max(time seen, minimum) ÷ 1 h ÷ divisor. Increase: sum ÷ divisor. One division, so one rounding. */
 static int quantity_of(const Terms *terms, const Usage *usage, const Resource *resource, Decimal *quantity,
                        Error *error)
 {
-    if (usage->type == METER_INCREASE)
-        return decimal_scale(resource->sum, 1, terms->divisor, QUANTITY_PLACES, quantity, error);
+    if (usage->type == METER_INCREASE || account_is_idle(&resource->account))
+        return plain_quantity(usage->type, usage->step, terms->divisor, resource->sum, quantity, error);
     int64_t seen = resource->points * usage->step;
     return decimal_scale(resource->sum, seen > terms->minimum_duration ? seen : terms->minimum_duration,
                          (DecimalUnits)resource->points * HOUR * terms->divisor, QUANTITY_PLACES, quantity, error);
 }
 
-static Subtotal *subtotal_for(Charges *charges, const Tariff *tariff, const Account *account)
+static Subtotal *subtotal_for(Charges *charges, const Terms *terms, const Account *account, WeekTime time)
 {
+    const Tariff *tariff = &terms->tariff;
     Subtotal *last = charges->subtotals.count ? &charges->subtotals.items[charges->subtotals.count - 1] : NULL;
     if (last && account_compare(&last->account, account) == 0)
         return last;
-    int override = tariff_match(tariff, account);
+    int override = terms_match(terms, account, time);
     last = ARRAY_PUSH(&charges->subtotals);
     *last = (Subtotal){.price = override == NO_OVERRIDE ? tariff->price : tariff->overrides.items[override].price,
                        .account = *account,
@@ -81,16 +57,30 @@ static Subtotal *subtotal_for(Charges *charges, const Tariff *tariff, const Acco
     return last;
 }
 
+static int add_efficiency(const Terms *terms, const Usage *usage, const Resource *resource, Decimal amount,
+                          Subtotal *subtotal, Error *error)
+{
+    Efficiency line;
+    if (!resource->used)
+        return 0;
+    if (line_efficiency(usage->type, usage->step, terms->divisor, resource->sum, *resource->used, amount, &line,
+                        error) < 0)
+        return -1;
+    return efficiency_add(&subtotal->efficiency, &line, error);
+}
+
 int price_usage(const Terms *terms, const Usage *usage, Charges *charges, Error *error)
 {
     AUTO(charges_done) Charges result = {0};
+    const WeekTime time = zone_week_time(terms->time_zone, usage->start);
     ARRAY_FOREACH (resource, &usage->resources) {
-        Subtotal *subtotal = subtotal_for(&result, &terms->tariff, &resource->account);
+        Subtotal *subtotal = subtotal_for(&result, terms, &resource->account, time);
         Totals *line = ARRAY_PUSH(&result.lines);
         subtotal->resources++;
         if (quantity_of(terms, usage, resource, &line->quantity, error) < 0 ||
             decimal_multiply(line->quantity, subtotal->price, AMOUNT_PLACES, &line->amount, error) < 0 ||
-            totals_add(&subtotal->totals, line, error) < 0 || totals_add(&result.totals, line, error) < 0)
+            totals_add(&subtotal->totals, line, error) < 0 || totals_add(&result.totals, line, error) < 0 ||
+            add_efficiency(terms, usage, resource, line->amount, subtotal, error) < 0)
             return error_wrap(error, "pricing resource %.200s", resource->name);
     }
     *charges = result;

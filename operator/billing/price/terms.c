@@ -2,14 +2,21 @@
 
 #include "base/text.h"
 
-Terms terms_of(const CostModel *model, const Price *price, const Method *method)
+Terms terms_of(const CostModel *model, const Price *price, const Method *method, const char *cluster)
 {
+    bool asked = false;
+    ARRAY_FOREACH (override, &price->tariff.overrides)
+        asked |= override->clusters.count > 0;
     return (Terms){.currency = model->currency,
                    .time_zone = model->time_zone,
                    .unit = method->unit.en,
                    .divisor = method->divisor,
                    .minimum_duration = method->meter.minimum_duration,
-                   .tariff = price->tariff};
+                   .tariff = price->tariff,
+                   .cluster = asked ? cluster : "",
+                   .dimensions = model->dimensions,
+                   .idle = price->idle,
+                   .efficiency = price->efficiency};
 }
 
 const Price *price_at(const CostModel *model, const char *item, const char *method, int64_t hour)

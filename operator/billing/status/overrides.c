@@ -4,9 +4,15 @@
 
 enum { UNMATCHED_LISTED = 256 };
 
-static bool note_account(void *matches, const StoredSubtotal *stored)
+typedef struct {
+    Matches *matches;
+    const char *cluster;
+} Search;
+
+static bool note_account(void *context, const StoredSubtotal *stored)
 {
-    matches_add(matches, &stored->subtotal.account);
+    const Search *search = context;
+    matches_add(search->matches, search->cluster, &stored->subtotal.account);
     return true;
 }
 
@@ -23,7 +29,8 @@ static void add_unmatched(const Billing *billing, const ModelPlan *planned, cons
     AUTO(matches_done) Matches matches = {.tariff = &price->tariff};
     ARRAY_FOREACH (hour, &hours)
         if (hour->result.id && strings_contain(&planned->held_clusters, hour->id.cluster))
-            ledger_visit_subtotals(billing->ledger, hour->result.id, NULL, note_account, &matches);
+            ledger_visit_subtotals(billing->ledger, hour->result.id, (LineReading){0}, note_account,
+                                   &(Search){&matches, hour->id.cluster});
 
     for (size_t i = 0; map_count(&matches.accounts) && i < price->tariff.overrides.count; i++) {
         AUTO(buffer_done) Buffer message = {0};

@@ -26,6 +26,8 @@ static void check_console(Checkup *checkup, const ModelPlan *planned)
         if (!tariff || !checkup_covers(checkup, priced->item))
             continue;
         const BillingItem *item = verdicts_find(&checkup->plan.verdicts, priced->item)->item;
+        if (item->without_slark)
+            continue;
         console_print(item->display_name.en, priced->method, tariff, model->currency, &prices);
         Finding finding = console_judge(priced->method, tariff, model->currency, &checkup->arena);
         finding.message = arena_printf(&checkup->arena, "%s, %s: %s", priced->item, priced->name, finding.message);

@@ -21,7 +21,8 @@ static size_t places_of(Decimal price)
 static bool is_expressible(const Override *override)
 {
     return override->labels.count == 1 && strlen(override->labels.items->name) <= CONSOLE_KEY_LIMIT &&
-           !override->projects.count && !override->namespaces.count;
+           !override->projects.count && !override->namespaces.count && !override->dimensions.count &&
+           !override->clusters.count && !override_is_timed(override);
 }
 
 static void print_price(Decimal price, Buffer *out)

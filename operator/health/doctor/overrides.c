@@ -60,7 +60,7 @@ static Account account_of(const Inventory *inventory, const Reading *reading, co
     const char *project = pairs_get(row, "slark_project");
     if (!*mappers->project && text_equal(reading->cluster->name, inventory->settings->cluster_name))
         project = map_get(&inventory->projects, namespace);
-    return (Account){text_or(project, ""), namespace, json_print_to(values, &reading->probe->arena)};
+    return (Account){text_or(project, ""), namespace, .labels = json_print_to(values, &reading->probe->arena)};
 }
 
 static const Answer *ask_accounts(const Reading *reading, const Pairs *labels)
@@ -91,7 +91,7 @@ Finding overrides_check(const Inventory *inventory, const Reading *reading, cons
         if (!row_is_of_cluster(row, reading->cluster->name))
             continue;
         Account account = account_of(inventory, reading, row, &labels);
-        matches_add(&matches, &account);
+        matches_add(&matches, reading->cluster->name, &account);
     }
     AUTO(buffer_done) Buffer misses = {0};
     for (size_t i = 0; i < tariff->overrides.count; i++)

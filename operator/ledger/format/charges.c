@@ -5,6 +5,14 @@ int totals_add(Totals *sum, const Totals *more, Error *error)
     return decimal_add(&sum->quantity, more->quantity, error) < 0 ? -1 : decimal_add(&sum->amount, more->amount, error);
 }
 
+int efficiency_add(Efficiency *sum, const Efficiency *more, Error *error)
+{
+    sum->read |= more->read;
+    if (decimal_add(&sum->used, more->used, error) < 0 || decimal_add(&sum->held, more->held, error) < 0)
+        return -1;
+    return decimal_add(&sum->wasted, more->wasted, error);
+}
+
 bool totals_equal(const Totals *left, const Totals *right)
 {
     return decimal_compare(left->quantity, right->quantity) == 0 && decimal_compare(left->amount, right->amount) == 0;

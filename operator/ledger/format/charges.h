@@ -9,9 +9,17 @@ typedef struct {
     Decimal quantity, amount;
 } Totals;
 
+/* Of the lines that have a reading of meter.used. The zero value is none. */
+typedef struct {
+    Decimal used, held; /* quantities; `held` is without minimums */
+    Decimal wasted;
+    bool read;
+} Efficiency;
+
 /* The resources of one account, which all have one price. */
 typedef struct {
     Totals totals;
+    Efficiency efficiency;
     Decimal price;
     Account account;
     int override; /* its place in the tariff, or NO_OVERRIDE */
@@ -26,6 +34,7 @@ typedef struct {
 } Charges;
 
 int totals_add(Totals *sum, const Totals *more, Error *error);
+int efficiency_add(Efficiency *sum, const Efficiency *more, Error *error);
 bool totals_equal(const Totals *left, const Totals *right);
 
 /* Is each line in one subtotal, each subtotal the sum of its lines, and the total that of the subtotals? */

@@ -12,7 +12,15 @@ static void add_field(Buffer *text, const char *field)
     buffer_append(text, field, strlen(field) + 1);
 }
 
-static Digest digest_1(const Result *result)
+static void add_extras(Buffer *text, const Resource *resource)
+{
+    if (resource->attributes)
+        attributes_spell(resource->attributes, text);
+    if (resource->used)
+        add_field(text, decimal_format(*resource->used).text);
+}
+
+static Digest digest_2(const Result *result)
 {
     const Usage *usage = result->usage;
     const Charges *charges = result->charges;
@@ -24,11 +32,14 @@ static Digest digest_1(const Result *result)
         add_field(&text, subtotal->account.project);
         add_field(&text, subtotal->account.namespace);
         add_field(&text, subtotal->account.labels);
+        if (!text_empty(subtotal->account.dimensions))
+            add_field(&text, subtotal->account.dimensions);
         add_field(&text, decimal_format(subtotal->price).text);
         for (int64_t i = 0; i < subtotal->resources; i++, line++) {
             add_field(&text, usage->resources.items[line].name);
             add_field(&text, decimal_format(charges->lines.items[line].quantity).text);
             buffer_printf(&text, "%" PRId64 "\n", usage->resources.items[line].points);
+            add_extras(&text, &usage->resources.items[line]);
             if (text.length < DIGEST_CHUNK)
                 continue;
             Digest so_far = digest_of(text.data, text.length);
@@ -39,8 +50,9 @@ static Digest digest_1(const Result *result)
     return digest_of(text.data, text.length);
 }
 
-/* Ledgers hold the digests of every released form, so none is ever edited. */
-static Digest (*const FORMS[DIGEST_VERSION])(const Result *) = {digest_1};
+/* Ledgers hold the digests of every released form, so none may change. Form 1 is form 2 of a result that has no
+ * dimensions, attributes or readings, and a result that has them is rightly another. */
+static Digest (*const FORMS[DIGEST_VERSION])(const Result *) = {digest_2, digest_2};
 
 Digest result_digest(const Result *result)
 {

@@ -6,7 +6,7 @@
 #include "ledger/format/charges.h"
 #include "ledger/format/terms.h"
 
-enum { DIGEST_VERSION = 1 };
+enum { DIGEST_VERSION = 2 };
 
 /* The usage is sorted, and the charges are for it. */
 typedef struct {

@@ -22,6 +22,13 @@ const char *recipe_encode(const Recipe *recipe, Arena *arena)
     json_set_string(json, "coverage", recipe->coverage);
     json_set_string(json, "gaps", text_or(recipe->gaps, ""));
     json_set_string(json, "selector", text_or(recipe->selector, ""));
+    json_set_string(json, "mappers.pod", text_or(recipe->mappers.pod, ""));
+    json_set_string(json, "mappers.device", text_or(recipe->mappers.device, ""));
+    json_set_string(json, "mappers.node", text_or(recipe->mappers.node, ""));
+    json_set_string(json, "capacity.query", text_or(recipe->capacity.query, ""));
+    json_set_string(json, "capacity.by", text_or(recipe->capacity.by, ""));
+    json_set_string(json, "used", text_or(recipe->used, ""));
+    json_set(json, "keys", json_from_strings(&recipe->keys));
     json_set_string(json, "type", recipe->type == METER_GAUGE ? "Gauge" : "Increase");
     json_set_string(json, "combine", recipe->combine == COMBINE_MAX ? "Max" : "Sum");
     json_set_integer(json, "step", recipe->step);
@@ -31,13 +38,18 @@ const char *recipe_encode(const Recipe *recipe, Arena *arena)
     return json_print_to(json, arena);
 }
 
+static const char *copy_of(const cJSON *json, const char *path, Arena *arena)
+{
+    return arena_strdup(arena, json_string(json, path));
+}
+
 static MappedQuery query_decode(const cJSON *json, Arena *arena)
 {
-    return (MappedQuery){arena_strdup(arena, json_string(json, "query")),
-                         {.name = arena_strdup(arena, json_string(json, "mappers.name")),
-                          .namespace = arena_strdup(arena, json_string(json, "mappers.namespace")),
-                          .cluster = arena_strdup(arena, json_string(json, "mappers.cluster")),
-                          .project = arena_strdup(arena, json_string(json, "mappers.project"))}};
+    return (MappedQuery){copy_of(json, "query", arena),
+                         {.name = copy_of(json, "mappers.name", arena),
+                          .namespace = copy_of(json, "mappers.namespace", arena),
+                          .cluster = copy_of(json, "mappers.cluster", arena),
+                          .project = copy_of(json, "mappers.project", arena)}};
 }
 
 int recipe_decode(const char *text, Arena *arena, Recipe *recipe, Error *error)
@@ -47,9 +59,14 @@ int recipe_decode(const char *text, Arena *arena, Recipe *recipe, Error *error)
         return -1;
     Recipe result = {.usage = query_decode(json_member(json, "usage"), arena),
                      .labels = query_decode(json_member(json, "labels"), arena),
-                     .coverage = arena_strdup(arena, json_string(json, "coverage")),
-                     .gaps = arena_strdup(arena, json_string(json, "gaps")),
-                     .selector = arena_strdup(arena, json_string(json, "selector")),
+                     .coverage = copy_of(json, "coverage", arena),
+                     .gaps = copy_of(json, "gaps", arena),
+                     .selector = copy_of(json, "selector", arena),
+                     .mappers = {copy_of(json, "mappers.pod", arena), copy_of(json, "mappers.device", arena),
+                                 copy_of(json, "mappers.node", arena)},
+                     .capacity = {copy_of(json, "capacity.query", arena), copy_of(json, "capacity.by", arena)},
+                     .used = copy_of(json, "used", arena),
+                     .keys = json_to_strings(json_member(json, "keys"), arena),
                      .type = text_equal(json_string(json, "type"), "Gauge") ? METER_GAUGE : METER_INCREASE,
                      .combine = text_equal(json_string(json, "combine"), "Max") ? COMBINE_MAX : COMBINE_SUM,
                      .step = json_integer(json, "step", 0),

@@ -7,6 +7,10 @@
 typedef struct {
     MappedQuery usage, labels;
     const char *coverage, *gaps;
+    AttributeMappers mappers;
+    Capacity capacity;
+    const char *used;
+    Strings keys; /* of a result: the sources whose labels were read from kube-state-metrics */
     MeterType type;
     Combine combine;
     int64_t step;

@@ -8,6 +8,9 @@ typedef struct {
     int64_t divisor;
     int64_t minimum_duration; /* seconds */
     Tariff tariff;
+    const char *cluster; /* the name that overrides know the hour's cluster by; empty if none asks */
+    Dimensions dimensions;
+    bool idle, efficiency;
 } Terms;
 
 /* The stored form. Equal terms give equal text. */

@@ -4,18 +4,20 @@
 
 #include "base/timestamp.h"
 
-static Difference *difference_for(Comparison *comparison, Map *rows, const char *project, const char *namespace,
-                                  const char *currency)
+static Difference *difference_for(Comparison *comparison, Map *rows, const Strings *cells, const char *currency)
 {
     Arena *arena = &comparison->arena;
     buffer_truncate(&comparison->key, 0);
-    buffer_printf(&comparison->key, "%s %zu %s%s", currency, strlen(project), project, namespace);
+    buffer_add(&comparison->key, currency);
+    ARRAY_FOREACH (cell, cells)
+        buffer_printf(&comparison->key, " %zu %s", strlen(*cell), *cell);
     MapEntry *entry = map_entry(rows, comparison->key.data);
     if (!entry->value) {
         Difference *row = entry->value = arena_alloc(arena, 1, sizeof *row);
-        *row = (Difference){.project = arena_strdup(arena, project),
-                            .namespace = arena_strdup(arena, namespace),
-                            .currency = arena_strdup(arena, currency)};
+        row->currency = arena_strdup(arena, currency);
+        row->cells.items = arena_alloc(arena, cells->count, sizeof *row->cells.items);
+        ARRAY_FOREACH (cell, cells)
+            row->cells.items[row->cells.count++] = arena_strdup(arena, *cell);
     }
     return entry->value;
 }
@@ -29,11 +31,11 @@ void comparison_add_hour(Comparison *comparison, int64_t start)
     comparison->hours++;
 }
 
-int comparison_add(Comparison *comparison, Side side, const Account *account, const char *currency, Decimal amount,
+int comparison_add(Comparison *comparison, Side side, const Strings *cells, const char *currency, Decimal amount,
                    Error *error)
 {
-    Difference *row = difference_for(comparison, &comparison->accounts, account->project, account->namespace, currency);
-    Difference *total = difference_for(comparison, &comparison->totals, "", "", currency);
+    Difference *row = difference_for(comparison, &comparison->accounts, cells, currency);
+    Difference *total = difference_for(comparison, &comparison->totals, &(Strings){0}, currency);
     return decimal_add(&row->amounts[side], amount, error) < 0 ? -1 : decimal_add(&total->amounts[side], amount, error);
 }
 
@@ -50,8 +52,9 @@ void comparison_warn(Comparison *comparison, const char *format, ...)
 static int compare_differences(const void *left, const void *right)
 {
     const Difference *one = left, *other = right;
-    int order = strcmp(one->project, other->project);
-    order = order ? order : strcmp(one->namespace, other->namespace);
+    int order = 0;
+    for (size_t i = 0; !order && i < one->cells.count; i++)
+        order = strcmp(one->cells.items[i], other->cells.items[i]);
     return order ? order : strcmp(one->currency, other->currency);
 }
 
@@ -84,6 +87,7 @@ int comparison_check(const Comparison *comparison, Decimal percent, Error *error
 void comparison_done(Comparison *comparison)
 {
     array_done(&comparison->models);
+    array_done(&comparison->columns);
     map_done(&comparison->accounts);
     map_done(&comparison->totals);
     map_done(&comparison->warnings);

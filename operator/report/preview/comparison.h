@@ -1,14 +1,17 @@
-/* What was billed beside what would have been, by project, namespace and currency. Pure. */
+/* What was billed beside what would have been, by some columns and currency. Pure. */
 #pragma once
 
 #include "base/arena.h"
+#include "base/array.h"
+#include "base/buffer.h"
+#include "base/decimal.h"
 #include "base/map.h"
-#include "ledger/format/usage.h"
 
 typedef enum { SIDE_BILLED, SIDE_PREVIEW, SIDES } Side;
 
 typedef struct {
-    const char *project, *namespace, *currency;
+    Strings cells; /* none for a total */
+    const char *currency;
     Decimal amounts[SIDES];
 } Difference;
 
@@ -17,7 +20,7 @@ typedef ARRAY(Difference) Differences;
 /* The zero value is empty. */
 typedef struct {
     Arena arena;
-    Strings models;          /* the names are borrowed */
+    Strings models, columns; /* the names are borrowed */
     int64_t from, to, hours; /* there may be fewer hours than lie between the two */
     Map accounts, totals;
     Map warnings; /* only the keys count, so each is said once */
@@ -26,7 +29,7 @@ typedef struct {
 
 /* In order of time. An hour that comes again counts once. */
 void comparison_add_hour(Comparison *comparison, int64_t start);
-int comparison_add(Comparison *comparison, Side side, const Account *account, const char *currency, Decimal amount,
+int comparison_add(Comparison *comparison, Side side, const Strings *cells, const char *currency, Decimal amount,
                    Error *error);
 void comparison_warn(Comparison *comparison, const char *format, ...) PRINTF(2, 3);
 /* The values of `accounts` or of `totals`, in order. The caller calls array_done(). */

@@ -16,11 +16,11 @@ TEST(a_total_may_move_by_the_percentage_and_no_more)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         AUTO(comparison_done) Comparison comparison = {0};
-        const Account account = {"", "team", "{}"};
+        const Strings cells = {(const char *[]){"", "team"}, .count = 2};
         Error error;
-        assert_ok(comparison_add(&comparison, SIDE_BILLED, &account, "USD", testing_decimal(cases[i].billed), &error),
+        assert_ok(comparison_add(&comparison, SIDE_BILLED, &cells, "USD", testing_decimal(cases[i].billed), &error),
                   &error);
-        assert_ok(comparison_add(&comparison, SIDE_PREVIEW, &account, cases[i].currency,
+        assert_ok(comparison_add(&comparison, SIDE_PREVIEW, &cells, cases[i].currency,
                                  testing_decimal(cases[i].preview), &error),
                   &error);
         assert_int_equal(comparison_check(&comparison, testing_decimal(cases[i].percent), &error) == 0,

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "billing/attribute/attribute.h"
 #include "billing/meter/recipe.h"
 #include "ledger/billers.h"
 #include "ledger/models.h"
@@ -14,6 +15,8 @@ static const Endpoint NO_ENDPOINT = {.url = "", .secret = ""};
 typedef struct {
     Ledger *ledger;
     const Proposal *proposal;
+    const ReportQuery *query;
+    Scan *scan;
     Comparison *comparison;
     Arena arena;
     Map billers;
@@ -26,10 +29,19 @@ typedef struct {
     bool repriced;
     Usage usage;
     Charges charges;
+    Map places; /* of each resource, by what no attribution changes; only if the scan visits lines */
+    Buffer key;
 } Run;
+
+/* Where a resource is in the charges. */
+typedef struct {
+    const Subtotal *subtotal;
+    const Totals *line;
+} Place;
 
 static void forget_hour(Run *run)
 {
+    map_done(&run->places);
     charges_done(&run->charges);
     usage_done(&run->usage);
     run->charges = (Charges){0};
@@ -47,6 +59,7 @@ static void run_done(Run *run)
     }
     map_done(&run->billers);
     array_done(&run->records);
+    buffer_done(&run->key);
     reach_done(&run->reach);
     arena_done(&run->arena);
 }
@@ -75,6 +88,8 @@ static const char *essence_of(Recipe recipe, Arena *arena)
     Error ignored; /* the records then stay as they are, and are compared too */
     recipe.coverage = recipe.gaps = recipe.selector = "";
     recipe.endpoint = NO_ENDPOINT;
+    recipe.keys = (Strings){0};
+    recipe = recipe_narrow(&recipe, false, false, arena);
     recipe_expand(&recipe, arena, &recipe, &ignored);
     return recipe_encode(&recipe, arena);
 }
@@ -96,10 +111,47 @@ static void warn_of(const Run *run, const Hour *hour, const char *what)
     comparison_warn(run->comparison, "%s: %s/%s %s", run->model->name, hour->item, hour->method, what);
 }
 
+static const char *key_of(Run *run, const Account *account, const char *name)
+{
+    buffer_truncate(&run->key, 0);
+    buffer_printf(&run->key, "%s\xFF%s\xFF%s\xFF%s", account->project, account->namespace, account->labels, name);
+    return run->key.data;
+}
+
+static void find_places(Run *run)
+{
+    size_t line = 0;
+    ARRAY_FOREACH (subtotal, &run->charges.subtotals)
+        for (int64_t i = 0; i < subtotal->resources; i++, line++) {
+            Place *place = arena_alloc(&run->usage.arena, 1, sizeof *place);
+            *place = (Place){subtotal, &run->charges.lines.items[line]};
+            map_entry(&run->places, key_of(run, &subtotal->account, run->usage.resources.items[line].name))->value =
+                place;
+        }
+}
+
+/* Reads the hour's usage, and attributes it as a correction would. */
+static void attribute(Run *run, const Fact *fact, const Terms *terms)
+{
+    const Hour *hour = fact->hour;
+    if (terms->idle && !fact->terms->idle)
+        warn_of(run, hour,
+                "was measured without idle capacity, whose cost is not in these amounts; only a correction with "
+                "remeasure: true adds it");
+    ledger_usage(run->ledger, hour, &run->usage);
+    const Strings read = ledger_recipe(run->ledger, hour->result.recipe, &run->usage.arena).keys;
+    attribute_to_terms(run->ledger, proposal_is_at_home(&run->billers, hour) ? hour->biller : NULL, terms, &read, NULL,
+                       &run->usage);
+    if (run->usage.coverage.undescribed)
+        warn_of(run, hour,
+                "has hours that were stored without labels that a dimension needs, so its next source is shown; only a "
+                "correction with remeasure: true reads them");
+}
+
 static int reprice(Run *run, const Fact *fact, Offer offer, Error *error)
 {
     const Hour *hour = fact->hour;
-    Terms terms = offer_terms(offer, run->model, fact->terms);
+    Terms terms = offer_terms(offer, run->model, proposal_cluster(&run->billers, run->model, hour), fact->terms);
     Change change = offer.method ? change_since(run, hour, offer.method) : CHANGE_NONE;
     if (change == CHANGE_OF_METERING)
         warn_of(run, hour,
@@ -120,13 +172,17 @@ static int reprice(Run *run, const Fact *fact, Offer offer, Error *error)
                         "nothing is converted",
                         run->model->name, terms.currency, fact->terms->currency);
 
-    ledger_usage(run->ledger, &hour->result, &run->usage);
+    attribute(run, fact, &terms);
     if (ledger_failed(run->ledger))
         return 0;
     if (price_usage(&terms, &run->usage, &run->charges, error) < 0)
         return error_wrap(error, "%s %s/%s", fact->hour_text.text, hour->item, hour->method);
     reach_add(&run->reach, run->model, offer.price, &run->charges);
     run->repriced = true;
+    /* With dimensions, the lines of one subtotal may go to several. */
+    run->scan->lines |= terms.dimensions.count || fact->terms->dimensions.count;
+    if (run->scan->lines)
+        find_places(run);
     return 0;
 }
 
@@ -134,6 +190,8 @@ static int open_hour(Run *run, const Fact *fact, Error *error)
 {
     const Hour *hour = fact->hour;
     forget_hour(run);
+    run->scan->lines =
+        report_query_sums_from(run->query, COLUMN_NAME) || report_query_selects_from(run->query, COLUMN_NAME);
     if (proposal_model(run->proposal, &run->billers, hour, &run->model, error) < 0)
         return -1;
     Offer offer = run->model ? proposal_offer(run->proposal, &run->billers, run->model, hour) : (Offer){0};
@@ -176,27 +234,29 @@ static int compare_to_subtotal(const void *fact, const void *subtotal)
     return account_compare(&((const Fact *)fact)->subtotal->account, &((const Subtotal *)subtotal)->account);
 }
 
-static int compare_to_resource(const void *key, const void *element)
+/* Where the same subtotal or line is in the new charges. Its subtotal is NULL if it is in none. */
+static Place place_of(Run *run, const Fact *fact)
 {
-    const Fact *fact = key;
-    const Resource *resource = element;
-    int order = account_compare(&fact->subtotal->account, &resource->account);
-    return order ? order : strcmp(fact->line->name, resource->name);
+    if (fact->line) {
+        const Place *place = map_get(&run->places, key_of(run, &fact->subtotal->account, fact->line->name));
+        return place ? *place : (Place){0};
+    }
+    const Subtotal *first = run->charges.subtotals.items;
+    const Subtotal *subtotal =
+        first ? bsearch(fact, first, run->charges.subtotals.count, sizeof *first, compare_to_subtotal) : NULL;
+    return (Place){subtotal, subtotal ? &subtotal->totals : NULL};
 }
 
-/* The new charge for the same subtotal or line, or NULL. */
-static const Totals *repriced_totals(const Run *run, const Fact *fact)
+/* A condition on a dimension tests each side's own value. */
+static int add_side(Run *run, Side side, Fact *fact, const char *currency, Decimal amount, Error *error)
 {
-    if (!run->usage.resources.count)
-        return NULL;
-    if (!fact->line) {
-        const Subtotal *subtotal = bsearch(fact, run->charges.subtotals.items, run->charges.subtotals.count,
-                                           sizeof *subtotal, compare_to_subtotal);
-        return subtotal ? &subtotal->totals : NULL;
-    }
-    const Resource *first = run->usage.resources.items;
-    const Resource *resource = bsearch(fact, first, run->usage.resources.count, sizeof *first, compare_to_resource);
-    return resource ? &run->charges.lines.items[resource - first] : NULL;
+    if (!fact_passes(fact, run->query, COLUMN_DIMENSION, COLUMN_DIMENSION))
+        return 0;
+    const char *cells[QUERY_COLUMN_LIMIT];
+    size_t count = 0;
+    ARRAY_FOREACH (column, &run->query->by)
+        cells[count++] = fact_value(fact, column);
+    return comparison_add(run->comparison, side, &(Strings){cells, .count = count}, currency, amount, error);
 }
 
 static int on_fact(void *context, Fact *fact, Error *error)
@@ -204,15 +264,24 @@ static int on_fact(void *context, Fact *fact, Error *error)
     Run *run = context;
     if (!run->model)
         return 0;
-    const Account *account = &fact->subtotal->account;
-    const Totals *billed = fact_totals(fact), *preview = run->repriced ? repriced_totals(run, fact) : billed;
-    if (!preview)
-        return error_set(error, ERROR_INVALID, "%s has a subtotal without lines; run `ledger verify`",
-                         fact->hour_text.text);
-    if (comparison_add(run->comparison, SIDE_BILLED, account, fact->terms->currency, billed->amount, error) < 0)
+    Decimal billed = fact_totals(fact)->amount;
+    if (add_side(run, SIDE_BILLED, fact, fact->terms->currency, billed, error) < 0)
         return -1;
-    const char *currency = run->repriced ? run->model->currency : fact->terms->currency;
-    return comparison_add(run->comparison, SIDE_PREVIEW, account, currency, preview->amount, error);
+    if (!run->repriced)
+        return add_side(run, SIDE_PREVIEW, fact, fact->terms->currency, billed, error);
+
+    const Place place = place_of(run, fact);
+    if (!place.subtotal)
+        return account_is_idle(&fact->subtotal->account)
+                   ? 0
+                   : error_set(error, ERROR_INVALID, "%s has a subtotal without lines; run `ledger verify`",
+                               fact->hour_text.text);
+    Fact proposed = *fact;
+    proposed.subtotal = place.subtotal;
+    proposed.price_text = (DecimalText){0};
+    int result = add_side(run, SIDE_PREVIEW, &proposed, run->model->currency, place.line->amount, error);
+    fact->labels = proposed.labels;
+    return result;
 }
 
 int preview_compare(Ledger *ledger, const Proposal *proposal, const ReportQuery *query, int64_t now,
@@ -221,17 +290,27 @@ int preview_compare(Ledger *ledger, const Proposal *proposal, const ReportQuery 
     AUTO(run_done)
     Run run = {.ledger = ledger,
                .proposal = proposal,
+               .query = query,
                .comparison = comparison,
                .reach = {.proposal = proposal, .query = query}};
     ARRAY_FOREACH (model, &proposal->models)
         *ARRAY_PUSH(&comparison->models) = (*model)->name;
+    ARRAY_FOREACH (column, &query->by)
+        *ARRAY_PUSH(&comparison->columns) = column->title;
     ARRAY_FOREACH (item, &proposal->items)
         ARRAY_FOREACH (record, &(*item)->records)
             *ARRAY_PUSH(&run.records) = *record;
 
     AUTO(incomplete_done) Incomplete incomplete = {0};
-    const Scan scan = {
-        .query = query, .now = now, .on_hour = on_hour, .on_fact = on_fact, .context = &run, .incomplete = &incomplete};
+    Scan scan = {.query = query,
+                 .now = now,
+                 .any_dimensions = true,
+                 .attributes = report_query_sums_from(query, COLUMN_POD),
+                 .on_hour = on_hour,
+                 .on_fact = on_fact,
+                 .context = &run,
+                 .incomplete = &incomplete};
+    run.scan = &scan;
     if (read_billers(&run, error) < 0 || report_scan(ledger, &scan, error) < 0) {
         *error = run.failure.kind ? run.failure : *error;
         return -1;

@@ -1,6 +1,8 @@
 #include "report/preview/print.h"
 
+#include <ctype.h>
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "base/timestamp.h"
@@ -8,13 +10,15 @@
 #include "report/table.h"
 #include "json/json.h"
 
-enum { NAME_CELLS = 2, PERCENT_CELL = 5, PERCENT_PLACES = 1 };
+enum { PERCENT_FIGURE = 3, PERCENT_PLACES = 1 };
 
-static Heading HEADINGS[] = {{"project", false},   {"namespace", false}, {"billed", true},   {"preview", true},
-                             {"difference", true}, {"percent", true},    {"currency", false}};
+/* They follow the comparison's own columns. */
+static const Heading FIGURES[] = {
+    {"billed", true}, {"preview", true}, {"difference", true}, {"percent", true}, {"currency", false}};
 
 typedef struct {
-    const char *cells[COUNT_OF(HEADINGS)];
+    const char **cells;
+    size_t names; /* of them, before the figures */
     bool total;
 } Row;
 
@@ -47,17 +51,21 @@ static const char *percent_of(Decimal difference, Decimal billed, Arena *arena)
     return figure(percent, arena);
 }
 
-static int add_rows(const Map *accounts, bool total, Rows *rows, Arena *arena, Error *error)
+static int add_rows(const Comparison *comparison, bool total, Rows *rows, Arena *arena, Error *error)
 {
-    AUTO(array_done) Differences sorted = differences_sorted(accounts);
+    AUTO(array_done) Differences sorted = differences_sorted(total ? &comparison->totals : &comparison->accounts);
+    size_t names = comparison->columns.count;
     ARRAY_FOREACH (sides, &sorted) {
         Decimal billed = sides->amounts[SIDE_BILLED], preview = sides->amounts[SIDE_PREVIEW], difference = preview;
         if (decimal_add(&difference, decimal_negate(billed), error) < 0)
             return -1;
-        *ARRAY_PUSH(rows) =
-            (Row){{total ? "TOTAL" : sides->project, sides->namespace, figure(billed, arena), figure(preview, arena),
-                   figure(difference, arena), percent_of(difference, billed, arena), sides->currency},
-                  total};
+        const char *figures[] = {figure(billed, arena), figure(preview, arena), figure(difference, arena),
+                                 percent_of(difference, billed, arena), sides->currency};
+        const char **cells = arena_alloc(arena, names + COUNT_OF(figures), sizeof *cells);
+        for (size_t i = 0; i < names; i++)
+            cells[i] = !total ? sides->cells.items[i] : i ? "" : "TOTAL";
+        memcpy(cells + names, figures, sizeof figures);
+        *ARRAY_PUSH(rows) = (Row){cells, names, total};
     }
     return 0;
 }
@@ -76,9 +84,19 @@ static void align_decimals(Rows *rows, size_t first, size_t end, Arena *arena)
                 row->cells[i] = padded_figure(row->cells[i], most, arena);
 }
 
-static int print_sheet(const Rows *rows, SheetFormat format, Sink sink, Error *error)
+static Headings headings_of(const Comparison *comparison)
 {
-    const Headings headings = {.items = HEADINGS, .count = COUNT_OF(HEADINGS)};
+    Headings headings = {0};
+    ARRAY_FOREACH (column, &comparison->columns)
+        *ARRAY_PUSH(&headings) = (Heading){*column, false};
+    for (size_t i = 0; i < COUNT_OF(FIGURES); i++)
+        *ARRAY_PUSH(&headings) = FIGURES[i];
+    return headings;
+}
+
+static int print_sheet(const Comparison *comparison, const Rows *rows, SheetFormat format, Sink sink, Error *error)
+{
+    AUTO(array_done) Headings headings = headings_of(comparison);
     AUTO(sheet_freep) Sheet *sheet = sheet_new(format, &headings, sink);
     /* In a spreadsheet, a total would be summed with the rest. */
     ARRAY_FOREACH (row, rows)
@@ -96,11 +114,12 @@ static void add_json(const Comparison *comparison, const Rows *rows, Buffer *out
         json_set_string(json, "from", timestamp_format(comparison->from).text);
         json_set_string(json, "to", timestamp_format(comparison->to).text);
     }
+    AUTO(array_done) Headings headings = headings_of(comparison);
     cJSON *accounts = cJSON_AddArrayToObject(json, "rows"), *totals = cJSON_AddArrayToObject(json, "totals");
     ARRAY_FOREACH (row, rows) {
         cJSON *object = json_push_object(row->total ? totals : accounts);
-        for (size_t i = row->total ? NAME_CELLS : 0; i < COUNT_OF(HEADINGS); i++)
-            json_set_string(object, HEADINGS[i].name, row->cells[i]);
+        for (size_t i = row->total ? row->names : 0; i < headings.count; i++)
+            cJSON_AddStringToObject(object, headings.items[i].name, row->cells[i]);
     }
     cJSON *list = cJSON_AddArrayToObject(json, "warnings");
     MAP_FOREACH (warning, &comparison->warnings)
@@ -111,10 +130,10 @@ static void add_json(const Comparison *comparison, const Rows *rows, Buffer *out
 
 static void add_markdown_row(const Row *row, Buffer *out)
 {
-    for (size_t i = 0; i < COUNT_OF(HEADINGS); i++) {
+    for (size_t i = 0; i < row->names + COUNT_OF(FIGURES); i++) {
         const char *bold = row->total && *row->cells[i] ? "**" : "";
         buffer_add(out, "| ");
-        if (i < NAME_CELLS && !row->total)
+        if (i < row->names && !row->total)
             markdown_add_text(out, row->cells[i], true);
         else
             buffer_printf(out, "%s%s%s", bold, row->cells[i], bold);
@@ -141,8 +160,18 @@ static void add_markdown(const Comparison *comparison, const Rows *rows, Buffer 
 {
     const Map *warnings = &comparison->warnings;
     add_markdown_heading(comparison, out);
-    buffer_add(out, "| Project | Namespace | Billed | Preview | Difference | % | Currency |\n"
-                    "|---|---|--:|--:|--:|--:|---|\n");
+    ARRAY_FOREACH (column, &comparison->columns) {
+        buffer_add(out, "| ");
+        if (strchr(*column, ':'))
+            markdown_add_text(out, *column, true);
+        else
+            buffer_printf(out, "%c%s", toupper((unsigned char)**column), *column + 1);
+        buffer_add_char(out, ' ');
+    }
+    buffer_add(out, "| Billed | Preview | Difference | % | Currency |\n");
+    for (size_t i = 0; i < comparison->columns.count; i++)
+        buffer_add(out, "|---");
+    buffer_add(out, "|--:|--:|--:|--:|---|\n");
     ARRAY_FOREACH (row, rows)
         add_markdown_row(row, out);
     buffer_add(out, map_count(warnings) ? "\nWarnings:\n\n" : "");
@@ -157,15 +186,15 @@ int preview_print(const Comparison *comparison, PreviewFormat format, Sink sink,
 {
     AUTO(arena_done) Arena arena = {0};
     AUTO(array_done) Rows rows = {0};
-    if (add_rows(&comparison->accounts, false, &rows, &arena, error) < 0 ||
-        add_rows(&comparison->totals, true, &rows, &arena, error) < 0)
+    if (add_rows(comparison, false, &rows, &arena, error) < 0 || add_rows(comparison, true, &rows, &arena, error) < 0)
         return -1;
     if (format == PREVIEW_TABLE || format == PREVIEW_MARKDOWN) {
-        align_decimals(&rows, NAME_CELLS, PERCENT_CELL, &arena);
-        align_decimals(&rows, PERCENT_CELL, PERCENT_CELL + 1, &arena);
+        size_t first = comparison->columns.count, percent = first + PERCENT_FIGURE;
+        align_decimals(&rows, first, percent, &arena);
+        align_decimals(&rows, percent, percent + 1, &arena);
     }
     if (format == PREVIEW_TABLE || format == PREVIEW_CSV)
-        return print_sheet(&rows, format == PREVIEW_CSV ? SHEET_CSV : SHEET_TABLE, sink, error);
+        return print_sheet(comparison, &rows, format == PREVIEW_CSV ? SHEET_CSV : SHEET_TABLE, sink, error);
 
     AUTO(buffer_done) Buffer out = {0};
     if (format == PREVIEW_JSON)

@@ -25,13 +25,26 @@ static bool has_been_run(const Map *billers, const CostModel *model)
     return false;
 }
 
+const char *proposal_cluster(const Map *billers, const CostModel *model, const Hour *hour)
+{
+    ARRAY_FOREACH (cluster, &model->clusters)
+        if (hour_is_of_cluster(hour, cluster->name, &biller_of(billers, hour)->aliases))
+            return cluster->name;
+    return hour->biller;
+}
+
+bool proposal_is_at_home(const Map *billers, const Hour *hour)
+{
+    return hour_is_of_cluster(hour, hour->biller, &biller_of(billers, hour)->aliases);
+}
+
 static bool has_cluster(const Map *billers, const CostModel *model, const Hour *hour)
 {
     const BillerHistory *biller = biller_of(billers, hour);
     ARRAY_FOREACH (cluster, &model->clusters)
         if (hour_is_of_cluster(hour, cluster->name, &biller->aliases))
             return true;
-    return !model->clusters.count && hour_is_of_cluster(hour, hour->biller, &biller->aliases) &&
+    return !model->clusters.count && proposal_is_at_home(billers, hour) &&
            (strings_contain(&biller->models, model->name) || !has_been_run(billers, model));
 }
 
@@ -75,9 +88,9 @@ Offer proposal_offer(const Proposal *proposal, const Map *billers, const CostMod
     return offer;
 }
 
-Terms offer_terms(Offer offer, const CostModel *model, const Terms *stored)
+Terms offer_terms(Offer offer, const CostModel *model, const char *cluster, const Terms *stored)
 {
     const Method as_stored = {
         .unit.en = stored->unit, .divisor = stored->divisor, .meter.minimum_duration = stored->minimum_duration};
-    return terms_of(model, offer.price, offer.method ? offer.method : &as_stored);
+    return terms_of(model, offer.price, offer.method ? offer.method : &as_stored, cluster);
 }

@@ -29,6 +29,10 @@ const BillingItem *proposal_item(const Proposal *proposal, const char *name);
  * BillerHistory. A model without clusters has that of each operator that has run it or, if none has, of any. */
 int proposal_model(const Proposal *proposal, const Map *billers, const Hour *hour, const CostModel **model,
                    Error *error);
+/* What the model that has the hour's cluster calls it. */
+const char *proposal_cluster(const Map *billers, const CostModel *model, const Hour *hour);
+/* Is the hour of its biller's own cluster? */
+bool proposal_is_at_home(const Map *billers, const Hour *hour);
 Offer proposal_offer(const Proposal *proposal, const Map *billers, const CostModel *model, const Hour *hour);
 /* They refer to the arguments. What only a BillingItem can say stays as it was stored, if none is given. */
-Terms offer_terms(Offer offer, const CostModel *model, const Terms *stored);
+Terms offer_terms(Offer offer, const CostModel *model, const char *cluster, const Terms *stored);

@@ -46,7 +46,7 @@ static bool writes_record(const Verdict *verdict, const char *name)
 bool object_needed(ObjectKind kind, const Verdict *verdict)
 {
     if (kind != OBJECT_RULE)
-        return verdict->claims.keys.count > 0;
+        return verdict->claims.keys.count > 0 && !verdict->item->without_slark;
     ARRAY_FOREACH (record, &verdict->claims.records)
         if (record->written)
             return true;

@@ -57,6 +57,8 @@ static KubeCondition judge(const RestartController *controller, const Round *rou
 {
     if (round->slark_absence)
         return (KubeCondition){CONDITION_SLARK_RELOADED, "True", REASON_SKIPPED, round->slark_absence};
+    if (((const BillingItem *)item->value)->without_slark)
+        return (KubeCondition){CONDITION_SLARK_RELOADED, "True", REASON_SKIPPED, "the item has slark: false"};
     if (config_withheld(item))
         return (KubeCondition){CONDITION_SLARK_RELOADED, "False", REASON_NOT_APPLIED,
                                "the item is not applied in full; see condition Ready"};
