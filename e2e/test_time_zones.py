@@ -70,3 +70,34 @@ def test_each_hour_is_whole_and_in_exactly_one_day_and_month(lab, zone, days):
         hours = range(first_hour_of(day, zone), first_hour_of(day + DAY, zone), HOUR)
         found = rows(lab, "--from", str(day), "--to", str(day + DAY), "--by", "hour")
         assert [row["hour"] for row in found] == [rfc3339(hour) for hour in hours]
+
+
+@pytest.mark.parametrize(
+    ("zone", "sunday"),
+    [
+        pytest.param("America/New_York", around_sunday(3, 8, 23), id="an hour is skipped"),
+        pytest.param("America/New_York", around_sunday(11, 1, 25), id="an hour comes twice"),
+        pytest.param("Asia/Kolkata", around_sunday(5, 1, 24), id="half an hour off"),
+        pytest.param("Australia/Lord_Howe", around_sunday(10, 1, 24), id="by half an hour"),
+    ],
+)
+def test_days_and_hours_test_the_start_of_each_hour_on_the_wall_clock(lab, zone, sunday):
+    first, end = first_hour_of(min(sunday), zone), first_hour_of(max(sunday) + DAY, zone)
+    lab.prometheus.load(card("a").between(first, end))
+    start_at(lab, end + MINUTE)
+    overrides = [
+        {"days": ["Sun"], "hours": "01-03", "price": 1},
+        {"hours": "22-06", "price": 2},
+        {"days": ["Sat", "Sun"], "price": 3},
+    ]
+
+    lab.api.apply(billing_item("cards"), cost_model(first, price("cards", 4, overrides=overrides), timeZone=zone))
+
+    def expected(hour):
+        local = datetime.fromtimestamp(hour, ZoneInfo(zone))
+        if local.weekday() == 6 and 1 <= local.hour < 3:
+            return 1
+        return 2 if not 6 <= local.hour < 22 else 3 if local.weekday() >= 5 else 4
+
+    lab.wait_billed_through(end)
+    assert lab.amounts("hour") == {rfc3339(hour): expected(hour) for hour in range(first, end, HOUR)}

@@ -5,7 +5,8 @@ from decimal import Decimal
 import pytest
 
 from lab.api import Ref
-from lab.objects import MODEL, billing_item, cost_model, item_ref, method, price
+from lab.objects import MODEL, billing_item, cost_model, dump, item_ref, method, price
+from lab.operator import command
 from lab.samples import card
 
 
@@ -20,6 +21,27 @@ def model_with(*prices, **spec):
 def prometheus_at(url):
     return model_with(clusters=[{"name": "east", "prometheus": {"url": url}}])
 
+
+def dimension(*sources, name="team"):
+    return {"name": name, "sources": list(sources) or [{"value": "a"}]}
+
+
+def timed(**parts):
+    return model_with(price("cards", 1, overrides=[{**parts, "price": 2}]))
+
+
+SENSELESS = [
+    (model_with(dimensions=[dimension({"podLabel": "a", "value": "b"})]), "spec.dimensions[0].sources[0]"),
+    (model_with(dimensions=[dimension({"namespaces": ["a"]})]), "spec.dimensions[0].sources[0]"),
+    (model_with(dimensions=[dimension({"nodeLabel": "a b"})]), "spec.dimensions[0].sources[0].nodeLabel"),
+    (model_with(dimensions=[dimension(), dimension()]), "spec.dimensions"),
+    (model_with(dimensions=[dimension(name="namespace")]), "spec.dimensions[0].name"),
+    (model_with(dimensions=[dimension(name=f"d{n}") for n in range(9)]), "spec.dimensions"),
+    (timed(hours="25-03"), "spec.prices[0].overrides[0].hours"),
+    (timed(hours="06-06"), "spec.prices[0].overrides[0].hours"),
+    (timed(days=["Sunday"]), "spec.prices[0].overrides[0].days[0]"),
+    (item_with(meter={"capacity": {"query": "sizes"}}), "spec.methods[0].meter.capacity.by"),
+]
 
 REFUSED = [
     (item_ref("bad").new(spec={"methods": []}), "spec.methods"),
@@ -44,6 +66,7 @@ REFUSED = [
     (model_with(price("cards", "0.0000000000001")), "spec.prices[0].price"),
     (model_with(price("cards", 1), price("cards", 2)), "same item, method and from"),
     (model_with(price("cards", 1, overrides=[{"price": 2}])), "spec.prices[0].overrides[0]"),
+    *SENSELESS,
     (prometheus_at("ftp://127.0.0.1"), "spec.clusters[0].prometheus.url"),
 ]
 
@@ -141,3 +164,8 @@ def test_a_query_that_prometheus_rejects_fails_its_own_method_with_the_reason(la
     assert Decimal(lab.wait_method_hour("cards", "Use", hour)["quantity"]) == 1
     assert "Broken" in lab.wait_hour(hour, "Failed")["message"]
     assert lab.amounts("method", hour) == {"Use": 2}
+
+
+@pytest.mark.parametrize(("thing", "place"), SENSELESS)
+def test_render_refuses_what_makes_no_sense_and_names_the_place(tmp_path, thing, place):
+    assert place in command("render", "-f", dump(tmp_path / "bad.yaml", thing), status=1).stderr

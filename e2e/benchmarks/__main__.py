@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import control, metering, month
+from benchmarks import attribution, control, metering, month
 from lab.cluster import Cluster
 from lab.scenario import Lab
 
@@ -16,6 +16,8 @@ BENCHMARKS = {
     "rest": control.rest,
     "apply": control.apply,
     "month": month.month,
+    "dimensions": attribution.dimensions,
+    "month-of-teams": attribution.month,
 }
 
 

@@ -2,7 +2,7 @@
 
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -35,14 +35,16 @@ def _writes_model_status(event: Object) -> bool:
     return event["verb"] == "patch" and "/costmodels/" in event["requestURI"]
 
 
-def bill(lab: Lab, item: Object, price: Object, start: int, end: int, amount: Decimal) -> tuple[float, float]:
+def bill(
+    lab: Lab, item: Object, price: Object, start: int, end: int, amount: Decimal, dimensions: Sequence[Object] = ()
+) -> tuple[float, float]:
     """The time and the peak memory of a new operator with a new ledger. Each hour must cost `amount`."""
     lab.ledger = lab.folder / f"ledger-{len(lab.operators)}.db"
     operator = lab.start_operator()
     lab.apply_ready(item)
     lab.cluster.audit.wait_quiet(1)
 
-    lab.api.apply(cost_model(start, price))
+    lab.api.apply(cost_model(start, price, dimensions=list(dimensions)))
     applied = time.time()
     wait_billed(lab, end)
     written = max(moments(event)[1] for event in lab.cluster.audit.events() if _writes_model_status(event))
@@ -53,13 +55,23 @@ def bill(lab: Lab, item: Object, price: Object, start: int, end: int, amount: De
     return taken, peak
 
 
-def measure(lab: Lab, item: Object, price: Object, query: str, hour: int, count: int, runs: int = PAIRS) -> Run:
+def measure(
+    lab: Lab,
+    item: Object,
+    price: Object,
+    queries: Sequence[str],
+    hour: int,
+    count: int,
+    runs: int = PAIRS,
+    dimensions: Sequence[Object] = (),
+) -> Run:
     """The medians of runs that alternate with the baseline, so that both see the same machine."""
     amount = fleet.hourly_amount(count)
     pairs = []
     for _ in range(runs):
         lab.cluster.audit.wait_quiet(1)
-        pairs.append((baseline(lab, query, hour), *bill(lab, item, price, hour, hour + HOUR, amount)))
+        floor = sum(baseline(lab, query, hour) for query in queries)
+        pairs.append((floor, *bill(lab, item, price, hour, hour + HOUR, amount, dimensions)))
     floors, times, peaks = zip(*pairs, strict=True)
     return Run(statistics.median(times), statistics.median(floors), max(peaks))
 
@@ -69,7 +81,7 @@ def hour(lab: Lab) -> Iterator[Figure]:
         stay_within_the_hour(3)
         start, metric = hours_ago(1), f"slices_{count}_{swing}"
         fleet.load_slices(lab, count, start, start + HOUR, metric, swing=swing)
-        return measure(lab, fleet.slices_item(metric), fleet.fleet_price(), metric, start, count, runs)
+        return measure(lab, fleet.slices_item(metric), fleet.fleet_price(), [metric], start, count, runs)
 
     small = run(ALLOCATIONS, PAIRS)
     yield Figure("10,000 allocations: baseline", small.baseline, "s")
@@ -96,7 +108,7 @@ def _recorded(lab: Lab, item: Object, start: int, scale: int) -> Run:
     series += [({"__name__": meter["coverage"]}, 1), ({"__name__": meter["gaps"].removesuffix(" > 0")}, 0)]
     fleet.load(lab, series, start, start + HOUR)
     price = fleet.fleet_price(item["metadata"]["name"], method["name"])
-    return measure(lab, item, price, usage["query"], start, ALLOCATIONS)
+    return measure(lab, item, price, [usage["query"]], start, ALLOCATIONS)
 
 
 def hami(lab: Lab) -> Iterator[Figure]:
@@ -112,7 +124,7 @@ def hami(lab: Lab) -> Iterator[Figure]:
     ]
     exported += (({"__name__": cards, "device_uuid": a.card, "device_type": a.model}, 2**36) for a in allocations[::4])
     fleet.load(lab, exported, start, start + HOUR)
-    run = measure(lab, item, price, held, start, ALLOCATIONS, 1)
+    run = measure(lab, item, price, [held], start, ALLOCATIONS, 1)
     yield Figure("hami, from expanded rules: one hour", run.seconds, "s")
     yield Figure("hami, from expanded rules: over the baseline", run.seconds / run.baseline, "x")
 

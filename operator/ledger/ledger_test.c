@@ -61,9 +61,9 @@ static Usage usage_of(int stride)
     Usage usage = {.type = METER_INCREASE, .step = HOUR, .coverage = {"c", .checked = true}};
     for (int i = 0; i < RESOURCES; i++)
         *ARRAY_PUSH(&usage.resources) = (Resource){testing_decimal("0.5"),
-                                                   {"", i % 2 ? "视觉" : "o'lab", "{}"},
+                                                   {"", i % 2 ? "视觉" : "o'lab", "{}", ""},
                                                    arena_printf(&usage.arena, "pod-%d", i / 2 * stride),
-                                                   1};
+                                                   .points = 1};
     usage_sort(&usage);
     return usage;
 }
@@ -73,7 +73,7 @@ typedef void Tamper(Revision *revision, Charges *charges);
 /* At a price of 0.03. */
 static Revision bill_hour(Ledger *ledger, int64_t start, Usage *usage, Tamper *tamper)
 {
-    const Terms terms = {"USD", "UTC", "h", 1, 0, {.price = testing_decimal("0.03")}};
+    const Terms terms = {"USD", "UTC", "h", 1, 0, .tariff = {.price = testing_decimal("0.03")}};
     AUTO(charges_done) Charges charges = {0};
     Error error;
     assert_ok(price_usage(&terms, usage, &charges, &error), &error);
@@ -102,7 +102,7 @@ static Revision bill_hour(Ledger *ledger, int64_t start, Usage *usage, Tamper *t
 static void assert_stored(Ledger *ledger, const Revision *revision, const Usage *written)
 {
     AUTO(usage_done) Usage read = {0};
-    ledger_usage(ledger, revision, &read);
+    ledger_usage(ledger, &(Hour){.result = *revision}, &read);
     assert_int_equal(read.resources.count, RESOURCES);
     for (size_t i = 0; i < read.resources.count && i < written->resources.count; i++) {
         assert_string_equal(read.resources.items[i].name, written->resources.items[i].name);

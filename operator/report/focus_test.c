@@ -45,12 +45,34 @@ TEST(a_project_stands_in_for_a_missing_namespace)
     }
 }
 
+TEST(tags_are_the_price_labels_and_then_the_other_columns)
+{
+    static const Attributes pod = {"p", "GPU-1", "", "Job/j", "", "0"}, sourced = {"", "", "", "", "", "0"};
+    static const struct {
+        const char *labels, *dimensions;
+        const Attributes *attributes;
+        const char *tags;
+    } cases[] = {
+        {"{}", "", NULL, ""},
+        {"{\"a\":\"b\"}", "", NULL, "{\"a\":\"b\"}"},
+        {"{}", "{\"team\":\"视\\\"\"}", &sourced, "{\"dim:team\":\"视\\\"\"}"},
+        {"{\"device\":\"nvidia\"}", "", &pod,
+         "{\"device\":\"nvidia\",\"pod\":\"p\",\"resource:device\":\"GPU-1\",\"workload\":\"Job/j\"}"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO(buffer_done) Buffer tags = {0};
+        focus_tags(&(Account){"", "n", cases[i].labels, cases[i].dimensions}, cases[i].attributes, &tags);
+        assert_string_equal(buffer_text(&tags), cases[i].tags);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_unit_is_capitalised_word_by_word),
         cmocka_unit_test(a_slash_does_not_make_two_resources_one),
         cmocka_unit_test(a_project_stands_in_for_a_missing_namespace),
+        cmocka_unit_test(tags_are_the_price_labels_and_then_the_other_columns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -34,7 +34,7 @@ TEST(values_of_one_column_are_alternatives)
     Error error;
     assert_ok(report_query_parse(&words, &query, &error), &error);
     assert_true(report_query_groups_by(&query, COLUMN_DAY) && !report_query_groups_by(&query, COLUMN_MONTH));
-    assert_string_equal(column_label(&query.by.items[1]), "modelName");
+    assert_string_equal(column_key(&query.by.items[1]), "modelName");
     const Strings *names = &report_query_condition(&query, COLUMN_NAME)->values;
     assert_true(strings_contain(names, "a=b") && strings_contain(names, ""));
     assert_string_equal(*report_query_condition(&query, COLUMN_PRICE)->values.items, "0.5");

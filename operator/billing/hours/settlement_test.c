@@ -10,15 +10,18 @@ typedef struct {
     const char *steps; /* as in Coverage; NULL for a query that fails, and "=" to price the stored usage again */
     const char *price; /* for a card-hour; 4 if NULL */
     const char *query, *coverage, *unnarrowed, *unit, *currency;
-    bool corrected, outdated, unlabelled;
-    int day; /* how many have passed since the first try */
+    bool corrected, outdated, unlabelled, idle;
+    bool labels_read, undescribed; /* of a dimension */
+    int day;                       /* how many have passed since the first try */
 } Try;
 
 static Basis basis_of(const Try *try)
 {
-    return (Basis){{text_or(try->currency, "USD"), "UTC", text_or(try->unit, "h"), 1, 0,
-                    .tariff.price = testing_decimal(text_or(try->price, "4"))},
-                   {.usage.query = text_or(try->query, "cards"), .coverage = try->coverage}};
+    static const char *keys[] = {"podLabel team"};
+    return (Basis){
+        {text_or(try->currency, "USD"), "UTC", text_or(try->unit, "h"), 1, 0,
+         .tariff.price = testing_decimal(text_or(try->price, "4")), .idle = try->idle},
+        {.usage.query = text_or(try->query, "cards"), .coverage = try->coverage, .keys = {keys, try->labels_read, 0}}};
 }
 
 static Usage usage_of(const Try *try, Arena *arena)
@@ -44,6 +47,7 @@ static const char *settle_all(const Try *tries, size_t count, Arena *arena, cons
     for (const Try *try = tries; try < tries + count; try++) {
         attempt.reprice = text_equal(try->steps, "=");
         Usage usage = attempt.reprice || !try->steps ? stored : usage_of(try, arena);
+        usage.coverage.undescribed = try->undescribed;
         hour.correction = try->corrected ? 7 : hour.correction;
         attempt.usage = &usage;
         attempt.failure = try->steps ? NULL : &(Error){ERROR_FAILED, .message = "HTTP 503"};
@@ -241,6 +245,43 @@ TEST(a_correction_adds_a_revision_or_says_why_not)
     check(cases, COUNT_OF(cases));
 }
 
+TEST(what_was_not_read_is_not_made_up)
+{
+    static const Case cases[] = {
+        {"no allowlist",
+         1,
+         {TRY("bbbb", .undescribed = true)},
+         "Partial, tried again, #1 4 (4) first measurement",
+         "a dimension lacks"},
+        {"and then labels",
+         2,
+         {TRY("bbbb", .undescribed = true), TRY("bbbb", .labels_read = true)},
+         "Billed, final, #2 4 (0) late data",
+         ""},
+        {"or no such dimension",
+         2,
+         {TRY("bbbb", .undescribed = true), TRY("=", .corrected = true)},
+         "Billed, final, #2 4 (0) correction typo: agreed",
+         ""},
+        {"labels that have gone",
+         2,
+         {TRY("bb--", .labels_read = true), TRY("bbbb", .undescribed = true)},
+         "Partial, tried again, #1 2 (2) first measurement",
+         "no longer gives the labels"},
+        {"a new key",
+         2,
+         {TRY("bbbb"), TRY("=", .corrected = true, .undescribed = true)},
+         "Billed, final, #1 4 (4) first measurement, correction failed",
+         "remeasure: true"},
+        {"idle cost",
+         2,
+         {TRY("bbbb"), TRY("=", .corrected = true, .idle = true)},
+         "Billed, final, #1 4 (4) first measurement, correction failed",
+         "idle capacity was not measured"},
+    };
+    check(cases, COUNT_OF(cases));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -248,6 +289,7 @@ int main(void)
         cmocka_unit_test(late_data_replaces_a_result_only_if_it_saw_all_that_the_result_did),
         cmocka_unit_test(tries_end_when_their_time_is_up),
         cmocka_unit_test(a_correction_adds_a_revision_or_says_why_not),
+        cmocka_unit_test(what_was_not_read_is_not_made_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

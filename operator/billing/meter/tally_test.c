@@ -23,7 +23,7 @@ static int measure(Combine combine, Replies replies, Usage *usage, Error *error)
         else if ((*replies[i] == 'u' ? tally_add_usage : tally_add_labels)(tally, &series, error) < 0)
             return -1;
     }
-    return tally_finish(tally, usage, error);
+    return tally_finish(tally, usage, NULL, error);
 }
 
 TEST(series_become_resources)

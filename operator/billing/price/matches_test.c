@@ -16,9 +16,9 @@ TEST(an_override_that_finds_nothing_says_what_was_there)
     };
     assert_problem(model->prices.items->problem, NULL);
     AUTO(matches_done) Matches matches = {.tariff = &model->prices.items->tariff};
-    matches_add(&matches, &(Account){"", "lab", "{\"model\":\"T4\"}"});
-    matches_add(&matches, &(Account){"", "web", "{\"model\":\"A100\"}"});
-    matches_add(&matches, &(Account){"", "db", "{\"model\":\"A100\"}"});
+    matches_add(&matches, "east", &(Account){"", "lab", "{\"model\":\"T4\"}", ""});
+    matches_add(&matches, "east", &(Account){"", "web", "{\"model\":\"A100\"}", ""});
+    matches_add(&matches, "east", &(Account){"", "db", "{\"model\":\"A100\"}", ""});
     for (size_t i = 0; i < COUNT_OF(expected); i++) {
         AUTO(buffer_done) Buffer message = {0};
         assert_int_equal(matches_explain_miss(&matches, i, &message), i > 0);

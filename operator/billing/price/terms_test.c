@@ -23,7 +23,7 @@ TEST(stored_terms_are_exact)
     CostModel *model = testing_model("m", "timeZone: Asia/Tokyo, prices: [{item: i, method: M, "
                                           "price: '1234567.123456789012', overrides: [{projects: [p], price: 0}]}]");
     const Method method = {.unit = {"GiB-hours", ""}, .divisor = INT64_C(1) << 40, .meter = {.minimum_duration = 300}};
-    Terms terms = terms_of(model, model->prices.items, &method), read = {0};
+    Terms terms = terms_of(model, model->prices.items, &method, "east"), read = {0};
     const char *text = terms_encode(&terms, &arena);
     Error error;
     assert_ok(terms_decode(text, &arena, &read, &error), &error);

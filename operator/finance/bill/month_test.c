@@ -35,7 +35,7 @@ static void feed(Month *month, const Row *row, int number, Stage stage)
                        .result = {.id = 1, .number = number, .correction = row->correction, .digest = "d"}};
     const Terms terms = {text_or(row->currency, "USD"), "UTC", .unit = "h"};
     const Subtotal subtotal = {.totals.amount = decimal_from_integer(row->amount), .account.namespace = row->namespace};
-    Fact fact = fact_of_hour(&hour, &terms, METER_GAUGE);
+    Fact fact = fact_of_hour(&hour, &terms, METER_GAUGE, NULL);
     fact.subtotal = &subtotal;
     Error error;
     if (stage == SURVEY)

@@ -13,8 +13,9 @@ static const char DIGEST[] = "22f98651abcc55b5b5f091a548a4a7b2";
 TEST(a_released_result_keeps_its_digest)
 {
     AUTO(arena_done) Arena arena = {0};
-    Resource resources[] = {{testing_decimal("180"), {"", "other", "{\"model\":\"small\"}"}, "b", 60},
-                            {testing_decimal("120"), {"research", "team", "{\"model\":\"big\"}"}, "a", 60}};
+    Resource resources[] = {
+        {testing_decimal("180"), {"", "other", "{\"model\":\"small\"}", ""}, "b", .points = 60},
+        {testing_decimal("120"), {"research", "team", "{\"model\":\"big\"}", ""}, "a", .points = 60}};
     const Usage usage = {.step = MINUTE,
                          .resources = {resources, 2, 0},
                          .coverage.steps = memset(arena_alloc(&arena, 61, 1), STEP_BOTH, 60)};
