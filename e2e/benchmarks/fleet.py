@@ -60,7 +60,7 @@ def hourly_amount(count: int) -> Decimal:
 
 
 def slices_item(query: str = "slices", step: str = "1m", divisor: int = GIB, *, pods: bool = False) -> Object:
-    meter = {"step": step, **({"mappers": {"pod": "pod", "device": "card"}} if pods else {})}
+    meter: Object = {"step": step, **({"mappers": {"pod": "pod", "device": "card"}} if pods else {})}
     return billing_item("slices", method(query, item="slices", divisor=divisor, meter=meter))
 
 
