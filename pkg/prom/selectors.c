@@ -126,6 +126,22 @@ Selectors selectors_of(const char *query, Arena *arena)
     return selectors;
 }
 
+int selector_negations(const Selector *selector, const char *query)
+{
+    AUTO(array_done) ARRAY(int) open = {0}; /* the depth of each `unless` whose right side has not ended */
+    int depth = 0;
+    for (Token token = token_scan(query); token.start < query + selector->start; token = token_scan(token.end)) {
+        bool unless = token_is_word(token, "unless");
+        if (open.count && open.items[open.count - 1] == depth &&
+            (unless || token_is_word(token, "and") || token_is_word(token, "or") || token_is_symbol(token, ",)}]")))
+            open.count--;
+        if (unless)
+            *ARRAY_PUSH(&open) = depth;
+        depth += token_is_symbol(token, "({[") - token_is_symbol(token, ")}]");
+    }
+    return (int)open.count;
+}
+
 const char *selector_text(const Selector *selector, size_t count, Arena *arena)
 {
     AUTO(buffer_done) Buffer matchers = {0};

@@ -20,5 +20,7 @@ typedef ARRAY(Selector) Selectors;
 
 /* Those that name a metric, in order. All of the result lies in the arena. */
 Selectors selectors_of(const char *query, Arena *arena);
+/* How many times it is on the right of an `unless`. If that is odd, its series only take others away. */
+int selector_negations(const Selector *selector, const char *query);
 /* The selector with only its first `count` matchers. */
 const char *selector_text(const Selector *selector, size_t count, Arena *arena);

@@ -30,6 +30,27 @@ TEST(selectors_are_taken_apart_however_they_are_written)
     }
 }
 
+TEST(the_right_side_of_unless_is_negated)
+{
+    static const char *const cases[][2] = {
+        {"a unless b", "b"},
+        {"a UNLESS on (x, y) f(b or c, d) * e and g", "bcde"},
+        {"(a unless b) * c or d unless {__name__='e'} or f", "be"},
+        {"f(a unless b, c)", "b"},
+        {"a unless (b unless c) unless d", "bccd"},
+        {"a{unless='unless'} * on (unless) b", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO(arena_done) Arena arena = {0};
+        AUTO(buffer_done) Buffer seen = {0};
+        Selectors selectors = selectors_of(cases[i][0], &arena);
+        ARRAY_FOREACH (selector, &selectors)
+            for (int n = selector_negations(selector, cases[i][0]); n > 0; n--)
+                buffer_add(&seen, selector->names.items[0]);
+        assert_string_equal(buffer_text(&seen), cases[i][1]);
+    }
+}
+
 TEST(a_selector_tells_the_names_that_it_spells_out)
 {
     /* A * stands for names that cannot be told. */
@@ -82,6 +103,7 @@ TEST(a_selector_tells_its_range_and_the_function_that_takes_it)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(selectors_are_taken_apart_however_they_are_written),
+                                       cmocka_unit_test(the_right_side_of_unless_is_negated),
                                        cmocka_unit_test(a_selector_tells_the_names_that_it_spells_out),
                                        cmocka_unit_test(a_selector_tells_its_range_and_the_function_that_takes_it)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -49,8 +49,8 @@ TEST(rules)
 
 TEST(silence)
 {
-    const Silence key = {"", "q{key=\"a\"}", "key", "\"b\"", true, false, NULL},
-                  filter = {"", "q{key!=\"b\"}", "key", "\"b\"", false, false, NULL};
+    const Silence key = {"", "q{key=\"a\"}", "key", "\"b\"", true, false, NULL, NULL},
+                  filter = {"", "q{key!=\"b\"}", "key", "\"b\"", false, false, NULL, NULL};
     const Silence quotas = {.absent = "cpaas_project_resourcequota"};
     const struct {
         Silence silence;
@@ -60,9 +60,11 @@ TEST(silence)
         {{.absent = "x"}, false, true, {SEVERITY_BROKEN, "NotScraped", "no series of x"}},
         {{.absent = "x"}, true, true, {SEVERITY_OK, "Idle", "nothing is in use"}},
         {{.absent = ""}, false, true, {SEVERITY_BROKEN, "EmptyResult", "joins"}},
+        {{.absent = "y", .lapsed = "x[95s]"}, false, true, {SEVERITY_BROKEN, "EmptyResult", "x[95s] is empty"}},
+        {{.absent = "", .lapsed = "x[95s]"}, true, true, {SEVERITY_OK, "Idle", "nothing is in use"}},
         {key, false, true, {SEVERITY_BROKEN, "NoMatch", "key has \"b\""}},
         {key, true, true, {SEVERITY_WARNING, "NoMatch", "key has \"b\""}},
-        {{"", "q{pod=\"a\"}", "pod", "\"b\"", true, true, NULL},
+        {{"", "q{pod=\"a\"}", "pod", "\"b\"", true, true, NULL, NULL},
          false,
          true,
          {SEVERITY_BROKEN, "NoMatch", "in exported_pod"}},

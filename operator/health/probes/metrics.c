@@ -189,6 +189,12 @@ Readings metrics_read(Probes *probes, const Plan *plan, const BillingItem *item)
     return readings;
 }
 
+const Answer *reading_group(const Reading *reading, const char *live, const char *expanded, const Pairs *columns)
+{
+    const Answer *answer = probe_group(reading->probe, live, columns);
+    return answer->failure || answer->rows.count ? answer : probe_group(reading->probe, expanded, columns);
+}
+
 bool metrics_missing(const Readings *readings)
 {
     bool all = readings->count > 0;

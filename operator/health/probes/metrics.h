@@ -27,5 +27,8 @@ const char *presence_name(Presence presence);
 
 /* Reads each enabled method on every cluster where it is priced, or else on the operator's own. */
 Readings metrics_read(Probes *probes, const Plan *plan, const BillingItem *item);
+/* As probe_group(), for another of the method's queries in its two forms. It may use a record that is not running,
+ * though the usage query does not. */
+const Answer *reading_group(const Reading *reading, const char *live, const char *expanded, const Pairs *columns);
 /* Pure. Is a priced method Missing, or every method? */
 bool metrics_missing(const Readings *readings);

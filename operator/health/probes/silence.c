@@ -1,5 +1,7 @@
 #include "health/probes/silence.h"
 
+#include <inttypes.h>
+
 #include "api/conditions.h"
 #include "base/text.h"
 #include "prom/selectors.h"
@@ -41,20 +43,50 @@ static void blame_matcher(Probe *probe, const Selector *selector, Silence *silen
     silence->names_values = matcher_names_values(matcher);
 }
 
-Silence silence_gather(Probe *probe, const char *query)
+static void blame_range(Probe *probe, const Selector *selector, Silence *silence)
+{
+    Arena *arena = &probe->arena;
+    const char *text = selector_text(selector, selector->matchers.count, arena);
+    const char *ranged = arena_printf(arena, "%s[%" PRId64 "s]", text, selector->range);
+    if (probe_finds(probe, text, &silence->failure) &&
+        !probe_finds(probe, arena_printf(arena, "last_over_time(%s)", ranged), &silence->failure))
+        silence->lapsed = ranged;
+}
+
+static Selectors selectors_under(const char *query, int negations, Arena *arena)
+{
+    Selectors selectors = selectors_of(query, arena);
+    size_t kept = 0;
+    ARRAY_FOREACH (selector, &selectors)
+        if (selector_negations(selector, query) == negations)
+            selectors.items[kept++] = *selector;
+    selectors.count = kept;
+    return selectors;
+}
+
+static Silence gather(Probe *probe, const char *query, int negations)
 {
     Silence silence = {0};
     AUTO(array_done) Strings absent = {0};
-    Selectors selectors = selectors_of(query, &probe->arena);
+    Selectors selectors = selectors_under(query, negations, &probe->arena);
     ARRAY_FOREACH (selector, &selectors) {
         if (!probe_finds(probe, selector->metric, &silence.failure))
             *ARRAY_PUSH(&absent) = selector->metric;
         else if (!silence.selector && selector->matchers.count &&
                  !any_selects(probe, &selectors, selector->metric, &silence.failure))
             blame_matcher(probe, selector, &silence);
+        else if (!silence.lapsed && selector->range)
+            blame_range(probe, selector, &silence);
     }
     silence.absent = names_join(&absent, "", &probe->arena);
     return silence;
+}
+
+/* In `a unless (b unless c)`, a lack of b empties nothing, and a lack of c matters only if a is there. */
+Silence silence_gather(Probe *probe, const char *query)
+{
+    Silence silence = gather(probe, query, 0);
+    return *silence.absent || silence.selector || silence.lapsed || silence.failure ? silence : gather(probe, query, 2);
 }
 
 static const char *describe_mismatch(const Silence *silence, Arena *arena)
@@ -81,6 +113,12 @@ Finding silence_judge(const Silence *silence, bool idle, bool priced, Arena *are
         return (Finding){idle ? SEVERITY_WARNING : SEVERITY_BROKEN, REASON_NO_MATCH, describe_mismatch(silence, arena)};
     if (idle)
         return (Finding){SEVERITY_OK, REASON_IDLE, "the exporter is there, and nothing is in use"};
+    if (silence->lapsed)
+        return (Finding){SEVERITY_BROKEN, REASON_EMPTY_RESULT,
+                         arena_printf(arena,
+                                      "%s is empty, as the last sample is older than that range. Check that the "
+                                      "exporter still runs, and scrape it more often or widen the range",
+                                      silence->lapsed)};
     if (text_equal(silence->absent, PLATFORM_QUOTAS) && !priced)
         return (Finding){SEVERITY_NOTE, REASON_NOT_SCRAPED,
                          "not in use: it has no price, and " PLATFORM_QUOTAS " exists only on Alauda's platform"};

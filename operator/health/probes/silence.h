@@ -1,4 +1,5 @@
-/* Why a query gives nothing: which of its metrics Prometheus lacks, or which matcher rules out every series. */
+/* Why a query gives nothing: which of its metrics Prometheus lacks, which matcher rules out every series, or which
+ * range holds no sample. */
 #pragma once
 
 #include "health/probes/finding.h"
@@ -12,6 +13,7 @@ typedef struct {
     bool names_values;    /* as in Matcher */
     bool exported;        /* the series also have exported_<label> */
     const char *failure;  /* of a query that was to tell, which voids the rest; or NULL */
+    const char *lapsed;   /* the first selector, with its range, whose samples are all older than that; or NULL */
 } Silence;
 
 /* The query has its records written out. The result lies in the probe's arena. */
