@@ -3,7 +3,7 @@
 import pytest
 
 from lab import ledger
-from lab.clock import HOUR, MINUTE
+from lab.clock import HOUR, MINUTE, rfc3339
 from lab.gateway import Gateway
 from lab.history import correction, querying, start_at, wait_correction
 from lab.objects import MODEL, billing_item, cost_model, item_ref, price
@@ -80,7 +80,7 @@ def test_a_selector_may_leave_a_corrected_hour_with_nothing(lab, hour):
     lab.api.apply(cost_model(hour, price("cards", 1), corrections=[correction("idle", hour, remeasure=True)]))
 
     assert wait_correction(lab, "idle")["delta"] == "-2"
-    lab.wait_hour(hour, "NoData")
+    assert '{cluster="idle"} were read: check --prometheus-selector' in lab.wait_hour(hour, "NoData")["message"]
     ledger.verify(lab.ledger)
 
 
@@ -95,11 +95,50 @@ def test_two_clusters_with_one_source_are_billed_only_where_a_mapper_tells_them_
     assert "cards/Use would be billed twice" in lab.wait_condition(MODEL, "Ready", False, "SameSource")["message"]
     lab.wait_hour(hour)
     assert lab.amounts("cluster,method") == {"east/Mapped": 10, "west/Mapped": 20}
+    assert "lack cards/Use on the clusters" in lab.wait_condition(MODEL, "Billing")["message"]
     assert "same Prometheus and selector" in command("report", "--ledger", lab.ledger, "--where=method=Use").stderr
 
     lab.apply_ready(cost_model(hour, *prices, clusters=clusters(lab, east='cluster="east"', west='cluster="west"')))
     mended = {"east/Mapped": 10, "west/Mapped": 20, "east/Use": 1, "west/Use": 2}
     lab.wait_equal("the amounts", lambda: lab.amounts("cluster,method"), mended)
+
+
+def test_a_model_that_one_source_stops_altogether_is_not_billing(lab, hour):
+    start_at(lab, hour + HOUR + MINUTE)
+    lab.api.apply(billing_item("cards"), cost_model(hour, price("cards", 1), clusters=clusters(lab, east="", west="")))
+    lab.wait_condition(MODEL, "Ready", False, "SameSource")
+
+    assert "same Prometheus and selector" in lab.wait_condition(MODEL, "Billing", False, "NothingToBill")["message"]
+
+
+@pytest.mark.parametrize(
+    ("selector", "query", "phase", "advice"),
+    [
+        ('cluster=~"(east"', "cards", "Failed", "mend prometheus.selector of cluster east in CostModel gpu"),
+        ('cluster="east"', 'cards{a=~"("}', "Failed", "mend the BillingItem"),
+        ('cluster="eats"', "cards", "NoData", '{cluster="eats"} were read: check prometheus.selector of cluster east'),
+    ],
+)
+def test_an_hour_names_the_place_of_its_fault(lab, hour, selector, query, phase, advice):
+    start_at(lab, hour + HOUR + MINUTE)
+    model = cost_model(hour, price("cards", 1), clusters=clusters(lab, east=selector))
+    lab.api.apply(billing_item("cards", querying("Use", query)), model)
+
+    assert advice in lab.wait_hour(hour, phase)["message"]
+
+
+def test_a_report_of_several_clusters_names_those_that_are_incomplete(lab, hour):
+    start_at(lab, hour + HOUR + MINUTE)
+    both = clusters(lab, east='cluster="east"', west='cluster="wets"')
+    lab.api.apply(billing_item("cards"), cost_model(hour, price("cards", 1), clusters=both))
+    lab.wait_hour(hour, "Partial")
+
+    def warning(*words):
+        return command("report", "--ledger", lab.ledger, "--to", rfc3339(hour + HOUR), *words).stderr
+
+    assert "1 hour is incomplete on west, so" in warning()
+    assert "cards/Use on west: " in warning()
+    assert " on west" not in warning("--where=cluster=west")
 
 
 def test_a_bad_selector_is_named_and_stops_no_other_cluster(lab, hour):

@@ -14,8 +14,8 @@ static int print_report(const char *location, const ReportQuery *query, Error *e
     if (incomplete.hours.count) {
         AUTO(buffer_done) Buffer warning = {0};
         incomplete_describe(&incomplete, &warning);
-        (void)fprintf(stderr, "warning: %s%s%s\n", warning.data, incomplete.cause.length ? "\n  " : "",
-                      buffer_text(&incomplete.cause));
+        incomplete_explain(&incomplete, &warning);
+        (void)fprintf(stderr, "warning: %s\n", warning.data);
     }
     return 0;
 }

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { HOURS_NAMED = 3 };
+enum { HOURS_NAMED = 3, CLUSTERS_NAMED = 5 };
 
 static IncompleteHour *entry_of(Incomplete *incomplete, const Hour *hour)
 {
@@ -31,11 +31,20 @@ static int compare_dates(const void *left, const void *right)
     return (int)((date_in_utc(*(const Date *)left) - date_in_utc(*(const Date *)right)) / DAY);
 }
 
+void incomplete_pass(Incomplete *incomplete, const Hour *hour)
+{
+    map_entry(&incomplete->clusters, hour->id.cluster);
+}
+
 void incomplete_add(Incomplete *incomplete, const Hour *hour, Date date)
 {
-    if (!incomplete->cause.length && *hour->message)
-        buffer_printf(&incomplete->cause, "%s %s%s%s: %s", timestamp_format(hour->id.start).text,
-                      text_or(hour->item, hour->model), *hour->item ? "/" : "", hour->method, hour->message);
+    map_entry(&incomplete->clusters, hour->id.cluster)->value = incomplete;
+    if (!incomplete->cause.length && *hour->message) {
+        buffer_printf(&incomplete->source, "%s %s%s%s", timestamp_format(hour->id.start).text,
+                      text_or(hour->item, hour->model), *hour->item ? "/" : "", hour->method);
+        buffer_add(&incomplete->cluster, hour->id.cluster);
+        buffer_add(&incomplete->cause, hour->message);
+    }
     IncompleteHour *entry = entry_of(incomplete, hour);
     entry->phase = phase_combine(entry->phase, hour->phase);
     if (entry->day_count == COUNT_OF(entry->days) ||
@@ -45,11 +54,27 @@ void incomplete_add(Incomplete *incomplete, const Hour *hour, Date date)
     array_sort(entry->days, entry->day_count, sizeof date, compare_dates);
 }
 
+static void name_clusters(const Incomplete *incomplete, Buffer *out)
+{
+    AUTO(array_done) Strings names = {0};
+    MAP_FOREACH (entry, &incomplete->clusters)
+        if (entry->value)
+            *ARRAY_PUSH(&names) = entry->key;
+    ARRAY_SORT(&names, strings_compare);
+    for (size_t i = 0; i < names.count && i < CLUSTERS_NAMED; i++)
+        buffer_printf(out, "%s %s", i ? "," : " on", names.items[i]);
+    if (names.count > CLUSTERS_NAMED)
+        buffer_printf(out, " and %zu more", names.count - CLUSTERS_NAMED);
+}
+
 void incomplete_describe(const Incomplete *incomplete, Buffer *out)
 {
     const IncompleteHour *hours = incomplete->hours.items;
     size_t count = incomplete->hours.count;
-    buffer_printf(out, "%zu %s incomplete, so the amounts may be too low:", count, count > 1 ? "hours are" : "hour is");
+    buffer_printf(out, "%zu %s incomplete", count, count > 1 ? "hours are" : "hour is");
+    if (map_count(&incomplete->clusters) > 1)
+        name_clusters(incomplete, out);
+    buffer_add(out, ", so the amounts may be too low:");
     for (size_t i = 0; i < count && i < HOURS_NAMED; i++)
         buffer_printf(out, "%s %s (%s)", i ? "," : "", timestamp_format(hours[i].start).text,
                       phase_name(hours[i].phase));
@@ -58,8 +83,21 @@ void incomplete_describe(const Incomplete *incomplete, Buffer *out)
                       timestamp_format(hours[count - 1].start).text);
 }
 
+void incomplete_explain(const Incomplete *incomplete, Buffer *out)
+{
+    if (!incomplete->cause.length)
+        return;
+    buffer_printf(out, "\n  %s", incomplete->source.data);
+    if (map_count(&incomplete->clusters) > 1)
+        buffer_printf(out, " on %s", buffer_text(&incomplete->cluster));
+    buffer_printf(out, ": %s", incomplete->cause.data);
+}
+
 void incomplete_done(Incomplete *incomplete)
 {
     array_done(&incomplete->hours);
+    buffer_done(&incomplete->source);
+    buffer_done(&incomplete->cluster);
     buffer_done(&incomplete->cause);
+    map_done(&incomplete->clusters);
 }

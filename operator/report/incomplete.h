@@ -1,6 +1,7 @@
 /* The hours that a report's figures may lack: those that have ended and are not Billed. */
 #pragma once
 
+#include "base/map.h"
 #include "base/timestamp.h"
 #include "ledger/hours.h"
 
@@ -14,11 +15,16 @@ typedef struct {
 
 /* The zero value is empty. */
 typedef struct {
-    ARRAY(IncompleteHour) hours; /* in order of time, each once */
-    Buffer cause;                /* the message of the first that has one */
+    ARRAY(IncompleteHour) hours;   /* in order of time, each once */
+    Buffer source, cluster, cause; /* of the first that has a message */
+    Map clusters;                  /* of all the hours that were seen; those with an incomplete one have a value */
 } Incomplete;
 
+/* For a complete hour. Clusters are named only where a report has several. */
+void incomplete_pass(Incomplete *incomplete, const Hour *hour);
 void incomplete_add(Incomplete *incomplete, const Hour *hour, Date date);
 /* Appends one sentence on the hours, of which there must be some. */
 void incomplete_describe(const Incomplete *incomplete, Buffer *out);
+/* Appends a line with the first cause, if one is known. */
+void incomplete_explain(const Incomplete *incomplete, Buffer *out);
 void incomplete_done(Incomplete *incomplete);

@@ -150,6 +150,8 @@ static void on_hour(void *context, const Hour *hour)
         return;
     if (scan->incomplete && hour->phase != PHASE_BILLED && hour->id.start + HOUR <= scan->now)
         incomplete_add(scan->incomplete, hour, walk->fact.date);
+    else if (scan->incomplete)
+        incomplete_pass(scan->incomplete, hour);
     if (!report(walk, scan->on_hour) || !scan->on_fact || !hour->result.id ||
         (!report_query_narrows(scan->query) && skips(walk, hour->result.resources)))
         return;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "billing/hours/retry.h"
+#include "billing/meter/coverage.h"
 #include "billing/meter/source.h"
 #include "billing/price/price.h"
 #include "ledger/enforcements.h"
@@ -54,6 +55,31 @@ Job *job_prepare(const Billing *billing, HourId id)
     return TAKE(job);
 }
 
+static int pass_over(void *context, const PromSeries *series, Error *error)
+{
+    (void)context;
+    (void)series;
+    (void)error;
+    return 0;
+}
+
+/* Where the hour's selector is written. */
+static const char *selector_place(Job *job)
+{
+    if (text_empty(job->recipe.endpoint.url))
+        return "--prometheus-selector";
+    return arena_printf(&job->usage.arena, "prometheus.selector of cluster %s in CostModel %s", job->hour.id.cluster,
+                        job->hour.model);
+}
+
+/* Only Prometheus can judge a regular expression, so it is shown the selector in a query that is otherwise sound. */
+static bool refuses_selector(const Job *job, const Prom *prom, Error *refusal)
+{
+    int64_t hour = job->hour.id.start;
+    return prom_query_range(prom, (PromRange){"count(up)", hour, hour, 1}, pass_over, NULL, refusal) < 0 &&
+           refusal->kind == ERROR_INVALID;
+}
+
 static int describe(Job *job, const Prom *prom, Error *error)
 {
     AUTO(json_freep) cJSON *endpoint = endpoint_encode(&job->recipe.endpoint);
@@ -66,6 +92,9 @@ static int describe(Job *job, const Prom *prom, Error *error)
     job->recipe.keys = job->description.read;
     if (job->terms.idle && !*job->recipe.capacity.query)
         usage_miss(&job->usage, "the method no longer has meter.capacity, so no idle cost is billed");
+    if (*job->recipe.selector && coverage_phase(&job->usage.coverage, false) == PHASE_NO_DATA)
+        usage_note(&job->usage, arena_printf(&job->usage.arena, "only series with {%.100s} were read: check %s",
+                                             job->recipe.selector, selector_place(job)));
     /* A query that was cut short must not pass for one that failed. */
     return stop_requested() ? error_set(error, ERROR_CANCELLED, "cancelled") : 0;
 }
@@ -87,6 +116,10 @@ static int measure(Job *job, Error *error)
     if ((!job->former_selector || meter_measure(&former, &measurement, &job->unnarrowed, &job->rewrite, error) == 0) &&
         meter_measure(&source.prom, &measurement, &job->usage, &job->rewrite, error) == 0)
         return describe(job, &source.prom, error);
+    Error refusal;
+    if (*job->recipe.selector && error->kind == ERROR_INVALID && refuses_selector(job, &source.prom, &refusal))
+        return error_set(error, ERROR_INVALID, "Prometheus refuses the selector {%.100s}: %.500s; mend %s",
+                         job->recipe.selector, refusal.message, selector_place(job));
     if (*job->recipe.selector)
         error_prefix(error, "with the selector {%.100s}", job->recipe.selector);
     if (error->kind == ERROR_UNAVAILABLE || error->kind == ERROR_FAILED)

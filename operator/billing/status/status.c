@@ -138,9 +138,25 @@ static cJSON *status_months(const Summary *summary)
 static bool bills_anything(const ModelPlan *planned)
 {
     ARRAY_FOREACH (priced, &planned->priced)
-        if (priced->method)
-            return planned->held_clusters.count > 0;
+        ARRAY_FOREACH (cluster, &planned->held_clusters)
+            if (model_plan_bills(planned, *cluster, priced))
+                return true;
     return false;
+}
+
+static void describe_omissions(const ModelPlan *planned, Buffer *message)
+{
+    ARRAY_FOREACH (priced, &planned->priced) {
+        if (message->length >= ERROR_MESSAGE_SIZE)
+            return;
+        if (!priced->method && !priced->disabled)
+            buffer_printf(message, "; the amounts lack %s/%s until its price resolves", priced->item, priced->name);
+        else if (priced->method && planned->twins.count &&
+                 !model_plan_bills(planned, planned->twins.items->name, priced))
+            buffer_printf(message,
+                          "; the amounts lack %s/%s on the clusters that have the same Prometheus and selector",
+                          priced->item, priced->name);
+    }
 }
 
 /* Returns the reason why the Billing condition is False, or NULL. */
@@ -173,7 +189,10 @@ static const char *judge_billing(const View *view, Buffer *message)
         return phase_name(summary->hours[worst].phase);
     }
     if (!bills_anything(view->planned)) {
-        buffer_add(message, "the model has no price that resolves, or no cluster; see the Ready condition");
+        buffer_printf(message, "%s; see the Ready condition",
+                      view->planned->twins.count
+                          ? "nothing is billed on clusters that have the same Prometheus and selector"
+                          : "the model has no price that resolves, or no cluster");
         return REASON_NOTHING_TO_BILL;
     }
     if (view->first_hour > view->billing->now)
@@ -185,9 +204,7 @@ static const char *judge_billing(const View *view, Buffer *message)
         buffer_printf(message, "catching up from %s", timestamp_format(summary->first_unmeasured).text);
     else
         buffer_add(message, "no listed hour is Partial, NoData or Failed");
-    ARRAY_FOREACH (priced, &view->planned->priced)
-        if (!priced->method && !priced->disabled && message->length < ERROR_MESSAGE_SIZE)
-            buffer_printf(message, "; the amounts lack %s/%s until its price resolves", priced->item, priced->name);
+    describe_omissions(view->planned, message);
     return NULL;
 }
 
