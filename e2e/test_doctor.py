@@ -8,26 +8,9 @@ import pytest
 from lab import hami, objects
 from lab.api import Ref
 from lab.clock import HOUR, MINUTE, now
+from lab.doctor import around_now, doctor, line
 from lab.objects import billing_item, cost_model, item_ref, method, price, rule_ref
-from lab.operator import command, flag_words
 from lab.samples import Series, Span, card
-
-
-def doctor(lab, *arguments, status=0):
-    """Each line of its output, with single spaces."""
-    flags = {**lab.default_flags(), "settle_delay": None, "restart_delay": None, "kubeconfig": lab.cluster.kubeconfig}
-    done = command("doctor", *flag_words(flags), *arguments, status=status)
-    return [" ".join(line.split()) for line in (done.stdout + done.stderr).splitlines()]
-
-
-def line(lines, start):
-    (found,) = (text for text in lines if text.startswith(start))
-    return found
-
-
-def around_now():
-    minute = now() // MINUTE * MINUTE
-    return minute - 2 * MINUTE, minute + 5 * MINUTE
 
 
 def test_it_walks_the_hami_item_from_unloaded_rules_to_the_console(lab):
@@ -141,6 +124,23 @@ def test_a_model_of_another_cluster_is_a_broken_link(lab):
     assert line(doctor(lab, "--cluster-name", "east"), "ok clusters")
 
 
+def test_each_line_names_its_cluster_where_there_are_several(lab):
+    lab.prometheus.load(*(card("a", cluster=name).between(*around_now()) for name in ("east", "west")))
+    clusters = [
+        {"name": name, "prometheus": {"url": lab.prometheus.url, "selector": f'cluster="{name}"'}}
+        for name in ("east", "west", "north")
+    ]
+    cards = price("cards", 1, overrides=[{"clusters": ["east"], "price": 2}])
+    lab.api.apply(billing_item("cards"), cost_model(None, cards, clusters=clusters))
+
+    lines = doctor(lab, status=1)
+
+    assert len(set(lines)) == len(lines) - lines.count("") + 1
+    assert line(lines, "ok usage Use: cluster east: there")
+    assert line(lines, "ok overrides Use: cluster west: each")
+    assert line(lines, "BROKEN usage Use: cluster north: with")
+
+
 def price_from_catalog(lab, file):
     item = objects.load(objects.HAMI_CATALOG.with_name(file))[0]
     lab.api.apply(item, cost_model(None, price(item["metadata"]["name"], 1, item["spec"]["methods"][0]["name"])))
@@ -222,8 +222,12 @@ def test_npu_scraped_every_three_minutes_is_broken_between_samples_too(lab, age)
     lab.prometheus.load(*(scraped(series, 180, age=age) for series in (held, Series("npu_chip_info_name", **chip))))
     price_from_catalog(lab, "npu.yaml")
 
-    said = line(doctor(lab, status=1), "BROKEN windows")
+    lines = doctor(lab, status=1)
 
+    assert "kube_pod_status_phase" not in "".join(lines)
+    if age:
+        assert "npu_container_info[95s] is empty, as the last sample is older" in line(lines, "BROKEN usage")
+    said = line(lines, "BROKEN windows")
     assert "npu_container_info: scraped every 3m by job npu, too seldom for the window of 1m35s" in said
     assert "parameter window to" in said
 

@@ -13,6 +13,11 @@ static const ListingKind LISTING_OF[SOURCE_KINDS] = {
     [SOURCE_NODE_LABEL] = LISTING_NODE_LABELS,
 };
 
+ListingKind listing_of_source(SourceKind kind)
+{
+    return LISTING_OF[kind];
+}
+
 typedef struct {
     const Inquiry *inquiry;
     Usage *usage;

@@ -21,5 +21,8 @@ typedef struct {
     Pairs unread; /* each with the cause */
 } Description;
 
+/* For any kind but SOURCE_VALUE. */
+ListingKind listing_of_source(SourceKind kind);
+
 Description usage_describe(Usage *usage, const Inquiry *inquiry);
 void description_done(Description *description);

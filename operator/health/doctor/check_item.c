@@ -1,11 +1,12 @@
-/* The links of a BillingItem: its objects and rules, then each method's usage, windows, cards, labels, overrides and
- * pods. */
+/* The links of a BillingItem: its objects and rules, then each method's usage, windows, cards, capacity, labels,
+ * overrides and pods. */
 #include <string.h>
 
 #include "api/conditions.h"
 #include "base/text.h"
 #include "health/doctor/cards.h"
 #include "health/doctor/checkup.h"
+#include "health/doctor/extras.h"
 #include "health/doctor/generated.h"
 #include "health/doctor/overrides.h"
 #include "health/doctor/windows.h"
@@ -13,6 +14,7 @@
 
 static void report_on(Checkup *checkup, const Reading *reading, const char *link, Finding finding)
 {
+    finding = checkup_locate(checkup, reading->cluster, finding);
     finding.message = arena_printf(&checkup->arena, "%s: %s", reading->method->name, finding.message);
     checkup_report(checkup, link, finding);
 }
@@ -127,16 +129,22 @@ static void check_reading(Checkup *checkup, const BillingItem *item, const Readi
                   (Finding){SEVERITY_NOTE, .message = "no CostModel prices it here, so it is not billed"});
     check_windows(checkup, item, reading);
     check_cards(checkup, item, reading);
+    const Price *price = next_price(reading->model, item->name, reading->method->name);
+    if (reading->presence != METRICS_MISSING && price && price->idle && *reading->live.capacity.query)
+        report_on(checkup, reading, "capacity", capacity_check(reading));
     if (reading->presence != METRICS_FOUND)
         return;
 
-    const Tariff *tariff = next_tariff(reading->model, item->name, reading->method->name);
+    if (price && price->efficiency && *reading->live.used)
+        report_on(checkup, reading, "used", used_check(reading));
+    const Tariff *tariff = price ? &price->tariff : NULL;
     Finding labels = labels_check(reading, tariff);
     if (!reading->model && labels.severity == SEVERITY_BROKEN)
         labels.severity = SEVERITY_WARNING;
     report_on(checkup, reading, "labels", labels);
     if (tariff && tariff->overrides.count)
-        report_on(checkup, reading, "overrides", overrides_check(&checkup->inventory, reading, tariff));
+        report_on(checkup, reading, "overrides",
+                  overrides_check(&checkup->inventory, &checkup->listings, reading, price));
     ARRAY_FOREACH (holder, &checkup->holders)
         if (holder->method == reading->method && text_equal(holder->cluster, reading->cluster->name))
             check_holdings(checkup, reading, holder);

@@ -1,6 +1,11 @@
-/* The links of a CostModel: its spec, its clusters, and its prices as slark's console takes them. */
+/* The links of a CostModel: its spec, its clusters, its dimensions, and its prices as slark's console takes them. */
+#include "base/text.h"
+#include "billing/attribute/describe.h"
+#include "billing/attribute/dimensions.h"
+#include "health/doctor/allowlist.h"
 #include "health/doctor/checkup.h"
 #include "health/doctor/console.h"
+#include "health/doctor/dimensions.h"
 
 static Finding judge_clusters(Checkup *checkup, const ModelPlan *planned)
 {
@@ -38,6 +43,52 @@ static void check_console(Checkup *checkup, const ModelPlan *planned)
         buffer_printf(&checkup->console, "\nPrices of %s to type into slark's console\n%s", model->name, prices.data);
 }
 
+static void check_allowlist(Checkup *checkup, const Dimensions *dimensions, const Cluster *cluster, SourceKind kind)
+{
+    AUTO(array_done) Strings keys = {0};
+    dimensions_keys(dimensions, kind, &keys);
+    Probe *probe = probes_get(&checkup->probes, &cluster->prometheus);
+    if (!keys.count || probe->down)
+        return;
+    AUTO(listing_loan_done) ListingLoan loan = census_loan(&checkup->listings, probe, cluster);
+    const Listing *listing = listing_borrow(&loan, listing_of_source(kind), &keys);
+    checkup_report(checkup, "allowlist", checkup_locate(checkup, cluster, allowlist_judge(listing, &checkup->arena)));
+}
+
+/* Of every item, also where only one was asked for: a dimension is the whole model's. */
+static void survey_cluster(Checkup *checkup, const ModelPlan *planned, const Cluster *cluster, Survey *survey)
+{
+    ARRAY_FOREACH (priced, &planned->priced) {
+        const Price *price = priced->method ? next_price(planned->model, priced->item, priced->name) : NULL;
+        const Readings *readings = map_get(&checkup->readings, priced->item);
+        if (!price || !readings)
+            continue;
+        ARRAY_FOREACH (reading, readings) {
+            if (reading->method != priced->method || reading->cluster != cluster)
+                continue;
+            AUTO(census_done) Census census = {0};
+            if (reading->presence != METRICS_MISSING)
+                survey->failure = text_or(
+                    survey->failure, census_take(&checkup->inventory, &checkup->listings, reading, price, &census));
+            survey_add(survey, priced->item, priced->method, &census.usage);
+        }
+    }
+}
+
+static void check_dimensions(Checkup *checkup, const ModelPlan *planned, const Cluster *cluster)
+{
+    const Dimensions *dimensions = &planned->model->dimensions;
+    AUTO(survey_done) Survey survey = {.dimensions = dimensions};
+    survey_cluster(checkup, planned, cluster, &survey);
+    bool remote = !text_equal(cluster->name, checkup->plan.cluster_name);
+    for (SourceKind kind = SOURCE_VALUE + 1; kind < SOURCE_KINDS; kind++)
+        if (source_reads_namespace(kind) ? remote : survey.served[kind])
+            check_allowlist(checkup, dimensions, cluster, kind);
+    for (size_t i = 0; i < dimensions->count; i++)
+        checkup_report(checkup, "dimensions",
+                       checkup_locate(checkup, cluster, survey_judge(&survey, i, &checkup->arena)));
+}
+
 void model_check(Checkup *checkup, const ModelPlan *planned)
 {
     bool concerned = !checkup->only;
@@ -50,6 +101,9 @@ void model_check(Checkup *checkup, const ModelPlan *planned)
         checkup_report(checkup, "spec", (Finding){SEVERITY_BROKEN, .message = problem->message});
     if (planned->held_clusters.count && !planned->model->problem.message)
         checkup_report(checkup, "clusters", judge_clusters(checkup, planned));
+    if (planned->model->dimensions.count)
+        ARRAY_FOREACH (cluster, &planned->metered)
+            check_dimensions(checkup, planned, cluster);
     if (checkup->inventory.settings->placement.slark)
         check_console(checkup, planned);
 }

@@ -13,6 +13,7 @@ void checkup_done(Checkup *checkup)
     MAP_FOREACH (entry, &checkup->readings)
         array_done(entry->value);
     map_done(&checkup->readings);
+    listing_cache_clear(&checkup->listings);
     buffer_done(&checkup->console);
     probes_done(&checkup->probes);
     plan_done(&checkup->plan);
@@ -44,15 +45,32 @@ void checkup_report(Checkup *checkup, const char *link, Finding finding)
     (void)fputc('\n', checkup->out);
 }
 
+Finding checkup_locate(Checkup *checkup, const Cluster *cluster, Finding finding)
+{
+    size_t clusters = 0;
+    ARRAY_FOREACH (planned, &checkup->plan.models)
+        clusters += planned->metered.count;
+    const char *prefix = arena_printf(&checkup->arena, "cluster %s: ", cluster->name);
+    if (clusters > 1 && !text_after(finding.message, prefix))
+        finding.message = arena_printf(&checkup->arena, "%s%s", prefix, finding.message);
+    return finding;
+}
+
 bool checkup_covers(const Checkup *checkup, const char *item)
 {
     return !checkup->only || text_equal(checkup->only, item);
 }
 
-const Tariff *next_tariff(const CostModel *model, const char *item, const char *method)
+const Price *next_price(const CostModel *model, const char *item, const char *method)
 {
     const Price *price = model ? price_at(model, item, method, hour_from(clock_now())) : NULL;
-    return price && !price->problem.message ? &price->tariff : NULL;
+    return price && !price->problem.message ? price : NULL;
+}
+
+const Tariff *next_tariff(const CostModel *model, const char *item, const char *method)
+{
+    const Price *price = next_price(model, item, method);
+    return price ? &price->tariff : NULL;
 }
 
 int checkup_conclude(const Checkup *checkup, Error *error)

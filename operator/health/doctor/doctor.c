@@ -19,7 +19,8 @@ int doctor_run(const Settings *settings, KubeClient *client, const char *only, F
 {
     AUTO(checkup_done)
     Checkup checkup = {out, only, .inventory = {.settings = settings, .client = client},
-                       .probes = {.settings = settings, .client = client, .timeout = settings->prometheus.timeout}};
+                       .probes = {.settings = settings, .client = client, .timeout = settings->prometheus.timeout},
+                       .listings = {.mutex = PTHREAD_MUTEX_INITIALIZER}};
     if (inventory_take(&checkup.inventory, error) < 0 || check_request(&checkup, error) < 0)
         return -1;
     checkup.plan = plan_make(&checkup.inventory.items, &checkup.inventory.models, settings);

@@ -1,6 +1,7 @@
 #include "health/doctor/inventory.h"
 
 #include "base/text.h"
+#include "billing/attribute/dimensions.h"
 #include "runtime/environment.h"
 
 static int on_item(void *context, cJSON *object, Error *error)
@@ -33,6 +34,25 @@ static int on_model(void *context, cJSON *object, Error *error)
     return 0;
 }
 
+/* Only what some dimension reads. */
+static Pairs *labels_of(Inventory *inventory, const cJSON *namespace)
+{
+    Arena *arena = &inventory->arena;
+    AUTO(array_done) Pairs found = {0};
+    ARRAY_FOREACH (model, &inventory->models)
+        ARRAY_FOREACH (dimension, &(*model)->dimensions)
+            ARRAY_FOREACH (source, &dimension->sources) {
+                const char *path = source->kind == SOURCE_NAMESPACE_LABEL ? "metadata.labels" : "metadata.annotations";
+                const char *value =
+                    source_reads_namespace(source->kind) ? json_entry(namespace, path, source->text) : NULL;
+                if (value)
+                    *ARRAY_PUSH(&found) = (Pair){source->key, dimension_value(value, arena)};
+            }
+    Pairs *labels = arena_alloc(arena, 1, sizeof *labels);
+    *labels = pairs_copy(&found, arena);
+    return labels;
+}
+
 static int on_namespace(void *context, cJSON *object, Error *error)
 {
     (void)error;
@@ -40,6 +60,7 @@ static int on_namespace(void *context, cJSON *object, Error *error)
     const char *project = json_entry(object, "metadata.labels", inventory->settings->project_label);
     map_entry(&inventory->projects, json_string(object, "metadata.name"))->value =
         arena_strdup(&inventory->arena, text_or(project, ""));
+    map_entry(&inventory->labels, json_string(object, "metadata.name"))->value = labels_of(inventory, object);
     return 0;
 }
 
@@ -93,6 +114,7 @@ void inventory_done(Inventory *inventory)
     map_done(&inventory->complaints);
     map_done(&inventory->parameters);
     map_done(&inventory->projects);
+    map_done(&inventory->labels);
     map_done(&inventory->pods);
     arena_done(&inventory->arena);
 }

@@ -16,6 +16,7 @@ typedef struct {
     Map complaints; /* "item/Type" to the message of a condition that is False for the present spec */
     Map parameters; /* of Pairs, by item */
     Map projects;   /* each namespace to its project, or "" */
+    Map labels;     /* each namespace to its Pairs, by the keys of the sources that read them */
     Map pods;       /* "namespace/name" */
     const char *namespaces_failure, *pods_failure; /* why that list is not known, or NULL */
 } Inventory;

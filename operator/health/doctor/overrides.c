@@ -49,53 +49,101 @@ static Pairs label_columns(const Tariff *tariff, Arena *arena)
     return columns;
 }
 
-static Account account_of(const Inventory *inventory, const Reading *reading, const Pairs *row, const Pairs *labels)
+static const char *labels_in(const Pairs *row, const Pairs *labels, Arena *arena)
 {
     AUTO(json_freep) cJSON *values = cJSON_CreateObject();
     ARRAY_FOREACH (label, labels)
         if (pairs_get(row, label->value))
             cJSON_AddStringToObject(values, label->name, pairs_get(row, label->value));
-    const Mappers *mappers = &reading->live.usage.mappers;
-    const char *namespace = text_or(pairs_get(row, "slark_namespace"), *mappers->namespace ? UNATTRIBUTED : "");
-    const char *project = pairs_get(row, "slark_project");
-    if (!*mappers->project && text_equal(reading->cluster->name, inventory->settings->cluster_name))
-        project = map_get(&inventory->projects, namespace);
-    return (Account){text_or(project, ""), namespace, .labels = json_print_to(values, &reading->probe->arena)};
+    return json_print_to(values, arena);
 }
 
-static const Answer *ask_accounts(const Reading *reading, const Pairs *labels)
+static void add_label_columns(const Pairs *labels, Arena *arena, Pairs *columns)
+{
+    ARRAY_FOREACH (label, labels)
+        *ARRAY_PUSH(columns) = (Pair){label->value, arena_printf(arena, "label_%s", label->name)};
+}
+
+/* Each row is one resource if `named`, and otherwise one account. */
+static const Answer *ask_accounts(const Reading *reading, const Pairs *labels, bool named)
 {
     bool labelled = labels->count && !text_empty(reading->live.labels.query);
     const MappedQuery *query = labelled ? labels_query(reading) : &reading->live.usage;
     const Mappers *usage = &reading->live.usage.mappers;
     AUTO(array_done) Pairs columns = {0};
     *ARRAY_PUSH(&columns) = (Pair){PROBE_CLUSTER, query->mappers.cluster};
-    *ARRAY_PUSH(&columns) = (Pair){"slark_project", text_or(query->mappers.project, usage->project)};
-    *ARRAY_PUSH(&columns) = (Pair){"slark_namespace", text_or(query->mappers.namespace, usage->namespace)};
-    ARRAY_FOREACH (label, labels)
-        if (labelled)
-            *ARRAY_PUSH(&columns) = (Pair){label->value, arena_printf(&reading->probe->arena, "label_%s", label->name)};
+    *ARRAY_PUSH(&columns) = (Pair){CENSUS_PROJECT, text_or(query->mappers.project, usage->project)};
+    *ARRAY_PUSH(&columns) = (Pair){CENSUS_NAMESPACE, text_or(query->mappers.namespace, usage->namespace)};
+    *ARRAY_PUSH(&columns) = (Pair){CENSUS_NAME, named ? query->mappers.name : ""};
+    if (labelled)
+        add_label_columns(labels, &reading->probe->arena, &columns);
     return probe_group(reading->probe, query->query, &columns);
 }
 
-Finding overrides_check(const Inventory *inventory, const Reading *reading, const Tariff *tariff)
+static const Answer *ask_idle_accounts(const Reading *reading, const Pairs *labels)
+{
+    AUTO(array_done) Pairs columns = {0};
+    *ARRAY_PUSH(&columns) = (Pair){PROBE_CLUSTER, reading->live.usage.mappers.cluster};
+    *ARRAY_PUSH(&columns) = (Pair){CENSUS_NAME, reading->live.capacity.by};
+    add_label_columns(labels, &reading->probe->arena, &columns);
+    return reading_group(reading, reading->live.capacity.query, reading->expanded.capacity.query, &columns);
+}
+
+static bool tests_dimensions(const Tariff *tariff)
+{
+    ARRAY_FOREACH (override, &tariff->overrides)
+        if (override->dimensions.count)
+            return true;
+    return false;
+}
+
+static bool is_for_other_clusters(const Override *override, const Reading *reading)
+{
+    bool other = false;
+    ARRAY_FOREACH (cluster, &reading->model->clusters)
+        other |= strings_contain(&override->clusters, cluster->name);
+    return other && !strings_contain(&override->clusters, reading->cluster->name);
+}
+
+/* Returns why the accounts could not be read, or NULL. */
+static const char *match_accounts(const Inventory *inventory, const Reading *reading, const Census *census, bool idle,
+                                  Matches *matches)
 {
     Arena *arena = &reading->probe->arena;
-    AUTO(array_done) Pairs labels = label_columns(tariff, arena);
-    const Answer *answer = ask_accounts(reading, &labels);
-    if (answer->failure)
-        return (Finding){SEVERITY_WARNING, .message = arena_printf(arena, "not checked: %s", answer->failure)};
-
-    AUTO(matches_done) Matches matches = {.tariff = tariff};
+    AUTO(array_done) Pairs labels = label_columns(matches->tariff, arena);
+    const Answer *answer =
+        idle ? ask_idle_accounts(reading, &labels) : ask_accounts(reading, &labels, tests_dimensions(matches->tariff));
     ARRAY_FOREACH (row, &answer->rows) {
         if (!row_is_of_cluster(row, reading->cluster->name))
             continue;
-        Account account = account_of(inventory, reading, row, &labels);
-        matches_add(&matches, reading->cluster->name, &account);
+        Account account = idle ? (Account){IDLE, IDLE, NULL, NULL} : census_account(inventory, reading, row);
+        const Resource *known = census_find(census, account.namespace, text_or(pairs_get(row, CENSUS_NAME), ""));
+        account = known ? known->account : account;
+        account.labels = labels_in(row, &labels, arena);
+        matches_add(matches, reading->cluster->name, &account);
     }
+    return answer->failure;
+}
+
+Finding overrides_check(const Inventory *inventory, ListingCache *listings, const Reading *reading, const Price *price)
+{
+    Arena *arena = &reading->probe->arena;
+    const Tariff *tariff = &price->tariff;
+    AUTO(census_done) Census census = {0};
+    AUTO(matches_done) Matches matches = {.tariff = tariff};
+    const char *failure = tests_dimensions(tariff) ? census_take(inventory, listings, reading, price, &census) : NULL;
+    if (!failure && census.usage.coverage.undescribed)
+        failure = "a dimension lacks the labels of one of its sources; see the CostModel's allowlist";
+    if (!failure)
+        failure = match_accounts(inventory, reading, &census, false, &matches);
+    if (!failure && price->idle && *reading->live.capacity.query)
+        failure = match_accounts(inventory, reading, &census, true, &matches);
+    if (failure)
+        return (Finding){SEVERITY_WARNING, .message = arena_printf(arena, "not checked: %s", failure)};
+
     AUTO(buffer_done) Buffer misses = {0};
     for (size_t i = 0; i < tariff->overrides.count; i++)
-        if (matches_explain_miss(&matches, i, &misses))
+        if (!is_for_other_clusters(&tariff->overrides.items[i], reading) && matches_explain_miss(&matches, i, &misses))
             buffer_add(&misses, ". ");
     if (!misses.length)
         return (Finding){SEVERITY_OK, .message = "each matches something that is in use"};
