@@ -9,7 +9,7 @@ import pytest
 
 from lab import ledger, objects, tenants
 from lab.api import Ref
-from lab.clock import HOUR, MINUTE
+from lab.clock import HOUR, MINUTE, rfc3339
 from lab.history import LAST_YEAR, correction, start_at, wait_correction
 from lab.objects import MODEL, OPERATOR_NAMESPACE, billing_item, cost_model, price
 from lab.samples import Series, card
@@ -117,6 +117,18 @@ def test_a_month_ends_final_and_a_correction_revises_only_the_bills_that_it_chan
     wait_amounts(lab, march | april | {VISION: 2})
     assert shown(lab, "revision") == dict.fromkeys(phases, 1) | {VISION: 2}
     assert shown(lab, "phase", str) == phases
+
+
+def test_a_back_dated_price_reaches_billed_hours_only_through_a_correction(lab, clock):
+    prices = price("cards", 10), price("quotas", 10), price("quotas", 20, **{"from": rfc3339(FIRST)})
+    lab.apply_ready(cost_model(FIRST, *prices))
+    clock.set(APRIL + MINUTE)
+    march = {ref: 2 * amount for ref, amount in FIRST_HOUR.items()}
+    wait_amounts(lab, march)
+
+    lab.api.apply(cost_model(FIRST, *prices, corrections=[correction("dearer", FIRST, 2)]))
+
+    wait_amounts(lab, march | {OWN: march[OWN] + 2 * 160})
 
 
 def test_bills_outlive_their_model_follow_a_rename_and_go_after_13_months(lab, clock):
