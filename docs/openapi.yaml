@@ -61,6 +61,9 @@ paths:
                 The end of the last hour in the range that has a result; absent if none has. Earlier hours may be
                 incomplete. Conditions on project, namespace, price, labels and name do not change it.
               schema: {type: string, format: date-time}
+            X-Dimensions:
+              description: The names of up to 32 dimensions that the range's hours have, between commas; absent if none.
+              schema: {type: string}
             X-Next-Offset:
               description: The offset of the next page. Absent on the last.
               schema: {type: integer, format: int64}

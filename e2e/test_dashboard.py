@@ -38,10 +38,23 @@ HOSTILE = [
 ]
 
 
+def described(number):
+    pod = {"namespace": TEAMS[number], "pod": f"train-{number}"}
+    return [
+        Series("kube_pod_info", node=f"node-{number % 2}", **pod),
+        Series("kube_pod_owner", owner_kind="StatefulSet", owner_name=f"train-{number // 2}", **pod),
+        Series("kube_pod_labels", label_owner=HOSTILE[number], **pod),
+    ]
+
+
 def load_usage(lab):
     end = START + 6 * HOUR
     lab.prometheus.load(
-        *(card("train", t, label_modelName=f"A{n % 3}").between(START, end, n + 0.1) for n, t in enumerate(TEAMS)),
+        *(
+            card("train", t, label_modelName=f"A{n % 3}", holder=f"train-{n}").between(START, end, n + 0.1)
+            for n, t in enumerate(TEAMS)
+        ),
+        *(series.between(START, end) for n in range(4) for series in described(n)),
         *(card(name, name, label_modelName=name).during(START, 0.7) for name in HOSTILE),
         card("brief", "team-1").during(START, 6, (0, 2)),
         # Its sum has more digits than a float.
@@ -65,8 +78,11 @@ def billed(request, shared_cluster, tmp_path_factory):
         cards = price("cards", "1.234567", overrides=[{"namespaces": ["team-1"], "price": "0.5"}])
         far = [{"name": "far", "prometheus": {"url": lab.prometheus.url}}]
         disks = cost_model(START, price("disks", "1.000003"), name="far", currency="CNY", clusters=far, timeZone=ZONE)
-        with_minimum = billing_item("cards", method("cards", meter={"minimumDuration": "5m"}))
-        lab.api.apply(with_minimum, billing_item("disks"), cost_model(START, cards), disks)
+        with_minimum = billing_item(
+            "cards", method("cards", meter={"minimumDuration": "5m", "mappers": {"pod": "holder"}})
+        )
+        owner = {"name": "owner", "sources": [{"podLabel": "owner"}]}
+        lab.api.apply(with_minimum, billing_item("disks"), cost_model(START, cards, dimensions=[owner]), disks)
         for model in ("gpu", "far"):
             lab.wait_billed_through(START + 7 * HOUR, objects.Ref("CostModel", model))
         yield lab
@@ -158,8 +174,19 @@ def test_every_grouping_equals_the_report_and_keeps_currencies_apart(page, bille
     assert "100.0% of the total in CNY" in page.texts(".tile p")
     page.choose("#measure", "Cost (USD)")
 
-    for word in ("Cluster", "Project", "Namespace", "Item", "Card model", "Resource"):
-        column = {"Card model": "label:modelName", "Resource": "name"}.get(word, word.lower())
+    for word in (
+        "Cluster",
+        "Project",
+        "Namespace",
+        "Item",
+        "Card model",
+        "Workload",
+        "Pod",
+        "Node",
+        "Resource",
+        "owner",
+    ):
+        column = {"Card model": "label:modelName", "Resource": "name", "owner": "dim:owner"}.get(word, word.lower())
         page.choose("#by", word)
         assert page.groups() == summed(rows(billed, "--by", column, "--where", "model=gpu"), column)
 
@@ -304,6 +331,30 @@ def test_part_of_a_name_leads_to_the_resources_and_on_to_their_lines(page):
     page.click("#groups tr:nth-child(2) a")
 
     assert [row[1] for row in page.table("#lines tbody")] == ["brief"]
+
+
+def test_a_dimension_is_a_filter_that_the_url_holds_and_a_line_shows(page):
+    page.choose("[id='dim:owner']", HOSTILE[2])
+    assert list(page.groups()) == ["team-2"]
+    page.click("#clear")
+    assert set(page.totals()) == {"CNY", "USD"}
+
+    page.open(tab="details", **{"dim:owner": HOSTILE[0]})
+    page.click(".opener")
+
+    explained = page.texts(".explanation")[0]
+    for text in (f"owner={HOSTILE[0]}", "sources[0] podLabel owner", "StatefulSet/train-0", "node-0"):
+        assert text in explained
+
+
+def test_a_workload_leads_to_its_lines_and_a_typed_node_narrows_them(page):
+    page.open(by="workload", item="cards")
+    page.click("#groups a[href*='train-1']")
+    assert {row[2] for row in page.table("#lines tbody")} == {"team-2", "team-3"}
+
+    page.browser.type("#node", "node-1" + ENTER)
+
+    wait_for("the node's lines", lambda: {row[2] for row in page.table("#lines tbody")} == {"team-3"})
 
 
 def test_a_long_breakdown_ends_in_the_sum_of_the_rest(page):

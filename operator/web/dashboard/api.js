@@ -1,5 +1,7 @@
 /** The report API, and the token that it takes. The token lasts as long as the browser's tab. */
 
+import { LINE_COLUMNS } from "./view.js";
+
 /** @typedef {Record<string, string>} Row */
 /** @typedef {{hour: string, days: string[], phase: string}} Gap */
 /** @typedef {{user: string, cluster: string, sees: string, namespaces: string[]}} Caller */
@@ -57,19 +59,20 @@ export const whoami = (signal) => request("whoami", [], signal).then(json);
 export const incomplete = (query, signal) => request("incomplete", query, signal).then(json);
 
 /** @param {Query} query @param {AbortSignal} [signal]
- * @returns {Promise<{rows: Row[], next: string | null, billedUntil: string | null}>} */
+ * @returns {Promise<{rows: Row[], next: string | null, billedUntil: string | null, dimensions: string[]}>} */
 export async function report(query, signal) {
   await checkSize(query, signal);
   const response = await request("report", query, signal);
   const [next, billedUntil] = ["X-Next-Offset", "X-Billed-Until"].map((name) => response.headers.get(name));
-  return { rows: await json(response), next, billedUntil };
+  const dimensions = response.headers.get("X-Dimensions")?.split(",").sort().map((name) => `dim:${name}`) ?? [];
+  return { rows: await json(response), next, billedUntil, dimensions };
 }
 
 /** Refuses, as the API refuses too many sums, a query that would read too many lines to wait for. It is quick, because
  * the API passes over the lines before an offset unread. @param {Query} query @param {AbortSignal} [signal] */
 async function checkSize(query, signal) {
   const { by = "", lines, limit } = Object.fromEntries(query);
-  if (limit || !(lines || by.split(",").includes("name"))) return;
+  if (limit || !(lines || by.split(",").some((column) => LINE_COLUMNS.includes(column)))) return;
   const selection = query.filter(([name]) => ["from", "to", "where"].includes(name));
   const { rows } = await report([...selection, ["lines", "true"], ["limit", "1"], ["offset", MOST_LINES]], signal);
   if (rows.length) throw new ApiError(TOO_LARGE, `more than ${MOST_LINES} lines`);

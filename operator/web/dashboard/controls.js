@@ -3,7 +3,7 @@
 import { csv } from "./api.js";
 import { html } from "./dom.js";
 import { causeOf } from "./notices.js";
-import { FILTERS, go } from "./view.js";
+import { activeFilters, go } from "./view.js";
 import { say } from "./words.js";
 
 /** @typedef {import("./view.js").View} View */
@@ -40,7 +40,7 @@ function save(blob, download) {
 /** Says what the cells cannot: that the file is a selection, or lacks hours.
  * @param {View} view @param {string} format @param {boolean} incomplete */
 function fileName(view, format, incomplete) {
-  const values = Object.keys(FILTERS).filter((key) => view[key] !== null).map((key) => view[key] || "none");
+  const values = activeFilters(view).map((key) => view[key] || "none");
   const filters = values.join("_").slice(0, FILTER_LETTERS).replace(/[^\p{L}\p{N}_]+/gu, "-");
   const parts = [format === "csv" ? view.tab : format, view.from, view.through, filters, incomplete && "incomplete"];
   return `${parts.filter(Boolean).join("_")}.csv`;

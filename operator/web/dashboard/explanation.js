@@ -12,6 +12,9 @@ export const labelsOf = (line) => JSON.parse(line.labels || "{}");
 /** @param {string} text */
 const readable = (text) => grouped(parse(text));
 
+/** @param {Record<string, string>} values */
+const listed = (values) => Object.entries(values).map((pair) => pair.join("=")).join(", ");
+
 /** @param {string} word @param {string} text @param {...(string | false)} notes */
 function step(word, text, ...notes) {
   const small = notes.map((note) => note && html("small", {}, note));
@@ -38,11 +41,12 @@ function metering(line) {
 export function explanation(line) {
   const source = line.override ? say("overridePrice", line.override) : say("basePrice");
   const [quantity, price, amount] = [line.quantity, line.price, line.amount].map(readable);
-  const labels = Object.entries(labelsOf(line)).map((pair) => pair.join("="));
   return html("dl", { class: "explanation" },
     metering(line),
     step("price", `${price} ${line.currency} / ${line.unit}`, source),
     step("amount", `${quantity} × ${price} = ${amount} ${line.currency}`, say("roundedTo", 6)),
-    step("labels", labels.join(", ") || say("none")),
+    step("labels", listed(labelsOf(line)) || say("none")),
+    line.dimensions && step("dimensions", listed(JSON.parse(line.dimensions)) || say("none"), line.sources),
+    ["workload", "pod", "node", "device"].filter((word) => line[word]).map((word) => step(word, line[word])),
     step("record", say("recordOf", line.model, line.cluster, line.revision), say(line.phase)));
 }

@@ -3,7 +3,7 @@
 import { presets } from "./calendar.js";
 import { choice, field } from "./controls.js";
 import { html } from "./dom.js";
-import { COLUMNS, NO_FILTERS, filterQuery, go, link } from "./view.js";
+import { COLUMNS, LINE_COLUMNS, activeFilters, columnOf, go, isDimension, link, noFilters } from "./view.js";
 import { say } from "./words.js";
 
 /** @typedef {import("./view.js").View} View */
@@ -40,29 +40,31 @@ function dayField(view, key) {
 
 /** @param {View} view @param {string} key @param {Row[]} facets */
 function valueChoice(view, key, facets) {
-  const values = new Set(facets.map((row) => row[COLUMNS[key]]));
-  if (view[key] !== null) values.add(view[key]);
+  const values = new Set(facets.map((row) => row[columnOf(key)]).filter((value) => value !== undefined));
+  const chosen = view[key] ?? null;
+  if (chosen !== null) values.add(chosen);
   const options = [...values].sort().map((value) => [value, value || say("none")]);
-  return choice(key, [[null, say("all")], ...options], view[key]);
+  return choice(key, [[null, say("all")], ...options], chosen);
 }
 
-/** The change waits until the focus has moved on, so that the redrawn bar can keep it there. @param {View} view */
-function nameField(view) {
-  const change = () => setTimeout(go, 0, { name: input.value.trim() || null });
-  const input = html("input", {
-    id: "name", type: "search", value: view.name ?? "", placeholder: say("exactName"), change,
-  });
-  return field("name", input);
+/** The change waits until the focus has moved on, so that the redrawn bar can keep it there.
+ * @param {View} view @param {string} key */
+function nameField(view, key) {
+  const change = () => setTimeout(go, 0, { [key]: input.value.trim() || null });
+  const placeholder = view[key] === "" ? say("none") : say(key === "workload" ? "kindAndName" : "exactName");
+  const input = html("input", { id: key, type: "search", value: view[key] ?? "", placeholder, change });
+  return field(key, input);
 }
 
-/** @param {View} view @param {Row[]} facets The combinations of `COLUMNS` that were billed in the period. */
-export function filterBar(view, facets) {
+/** @param {View} view @param {Partial<import("./load.js").Answers>} answers */
+export function filterBar(view, { facets = [], dimensions = [] }) {
+  const lists = new Set([...Object.keys(COLUMNS), ...dimensions, ...activeFilters(view).filter(isDimension)]);
   return [
     periodChoice(view),
     dayField(view, "from"),
     dayField(view, "through"),
-    ...Object.keys(COLUMNS).map((key) => valueChoice(view, key, facets)),
-    nameField(view),
-    filterQuery(view).length > 0 && link(NO_FILTERS, { id: "clear" }, say("clear")),
+    ...[...lists].map((key) => valueChoice(view, key, facets)),
+    ...LINE_COLUMNS.map((key) => nameField(view, key)),
+    activeFilters(view).length > 0 && link(noFilters(view), { id: "clear" }, say("clear")),
   ];
 }

@@ -6,12 +6,21 @@ import { COLUMNS, filterQuery, rangeQuery } from "./view.js";
 /** @typedef {import("./api.js").Row} Row */
 /** @typedef {import("./api.js").Gap} Gap */
 /** @typedef {{rows: Row[], next: string | null, billedUntil: string | null, totals: Row[], facets: Row[], gaps: Gap[],
- * tooLarge?: boolean}} Answers */
+ * dimensions: string[], tooLarge?: boolean}} Answers */
 
 /** Not an error, because the facets are then needed to narrow the view. @param {import("./api.js").ApiError} error */
 function refusal(error) {
   if (error.status !== TOO_LARGE) throw error;
   return { tooLarge: true };
+}
+
+/** The values that were billed in the period. Those of dimensions are asked for apart, as they may be too many.
+ * @param {import("./view.js").View} view @param {AbortSignal} signal */
+async function facetsOf(view, signal) {
+  const by = (/** @type {string[]} */ columns) => report([...rangeQuery(view), ["by", columns.join()]], signal);
+  const { rows, dimensions } = await by(Object.values(COLUMNS));
+  const more = dimensions.length ? await by(dimensions).catch(refusal) : {};
+  return { facets: rows.concat(more.rows ?? []), dimensions };
 }
 
 /** @param {import("./view.js").View} view @param {import("./api.js").Query} query The tab's own.
@@ -22,8 +31,8 @@ export async function load(view, query, signal) {
   const gaps = await incomplete(selection, signal);
   const [page, facets, totals] = await Promise.all([
     report(query, signal).catch(refusal),
-    report([...rangeQuery(view), ["by", Object.values(COLUMNS).join()]], signal),
+    facetsOf(view, signal),
     view.tab === "details" ? report([...selection, ["by", "model"]], signal) : { rows: [] },
   ]);
-  return { ...page, gaps, facets: facets.rows, totals: totals.rows };
+  return { ...page, ...facets, gaps, totals: totals.rows };
 }

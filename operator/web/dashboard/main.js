@@ -7,7 +7,7 @@ import { filterBar } from "./filters.js";
 import { load } from "./load.js";
 import { causeOf, incompleteNotice, state, tooLargeState } from "./notices.js";
 import * as statistics from "./statistics.js";
-import { NO_FILTERS, currentView, go, link } from "./view.js";
+import { currentView, go, link, noFilters } from "./view.js";
 import { say, speak } from "./words.js";
 
 /** @typedef {import("./view.js").View} View */
@@ -61,7 +61,8 @@ async function results(view, signal) {
     // Asked again, because a right may have been granted since signing in.
     const { sees, namespaces } = await whoami(signal);
     if (sees === "namespaces" && !namespaces.includes(view.namespace)) {
-      return [state("notYours", say("notYoursHint", caller.user), link(NO_FILTERS, { class: "button" }, say("clear")))];
+      const clear = link(noFilters(view), { class: "button" }, say("clear"));
+      return [state("notYours", say("notYoursHint", caller.user), clear)];
     }
   }
   if (view.through && view.through < view.from) {
@@ -86,7 +87,7 @@ function announce() {
 }
 
 /** @param {View} view */
-const showFilters = (view) => replace(byId("filters"), hasAccess() ? filterBar(view, kept?.answers.facets ?? []) : []);
+const showFilters = (view) => replace(byId("filters"), hasAccess() ? filterBar(view, kept?.answers ?? {}) : []);
 
 /** @param {View} view */
 function showSlow(view) {

@@ -3,7 +3,7 @@
 import { ApiError, TOO_LARGE } from "./api.js";
 import { hourText } from "./calendar.js";
 import { html } from "./dom.js";
-import { NO_FILTERS, filterQuery, link } from "./view.js";
+import { filterQuery, link, noFilters } from "./view.js";
 import { say } from "./words.js";
 
 const LISTED_HOURS = 48;
@@ -31,7 +31,7 @@ export function emptyState(view) {
   const filtered = filterQuery(view).length > 0;
   return state("empty", say(view.name === null ? "emptyHint" : "emptyNameHint"),
     view.name !== null && link({ tab: "statistics", by: "name", name: null }, { class: "button" }, say("listNames")),
-    filtered && link(NO_FILTERS, { class: "button" }, say("clear")),
+    filtered && link(noFilters(view), { class: "button" }, say("clear")),
     Boolean(view.from || view.through) && link({ from: "", through: "" }, { class: "button" }, say("allTime")));
 }
 

@@ -7,7 +7,7 @@ import { card, heading, html, numberCell, svg, table } from "./dom.js";
 import { billedUntilTile, figure, name, percent, seriesName, shortName, tile, totalTile, unit } from "./figures.js";
 import { emptyState, incompleteMark } from "./notices.js";
 import { costByCurrency, largestOf, measuresOf, pivot } from "./pivot.js";
-import { CHOICES, FILTERS, filterQuery, link, rangeQuery } from "./view.js";
+import { CHOICES, columnOf, filterQuery, link, rangeQuery } from "./view.js";
 import { say } from "./words.js";
 
 /** @typedef {import("./view.js").View} View */
@@ -19,7 +19,7 @@ const LISTED_GROUPS = 500;
 
 /** Quantities come only with the method. @param {View} view */
 export function query(view) {
-  const columns = new Set([view.step, FILTERS[view.by], "item", "method"]);
+  const columns = new Set([view.step, columnOf(view.by), "item", "method"]);
   return [...rangeQuery(view), ...filterQuery(view), ["by", [...columns].join()]];
 }
 
@@ -38,13 +38,13 @@ function tiles({ view, measure, data, incomplete }, rows, billedUntil) {
       [peak, incomplete.has(peak) && incompleteMark()]));
 }
 
-/** @param {Scene} scene @param {Measure[]} measures */
-function trend({ view, measure, data, incomplete }, measures) {
+/** @param {Scene} scene @param {Measure[]} measures @param {string[]} dimensions */
+function trend({ view, measure, data, incomplete }, measures, dimensions) {
   const named = measures.map((each) => [each.key, `${each.method ?? say("cost")} (${each.unit})`]);
-  const worded = (/** @type {string} */ key) =>
-    choice(key, CHOICES[key].map((value) => [value, say(value)]), view[key]);
+  const worded = (/** @type {string} */ key, /** @type {string[]} */ more = []) =>
+    choice(key, [...new Set([...CHOICES[key], ...more, view[key]])].map((value) => [value, say(value)]), view[key]);
   return card(say(measure.method ? "usageOverTime" : "costOverTime"),
-    [choice("measure", named, measure.key), worded("by"), worded("step")],
+    [choice("measure", named, measure.key), worded("by", dimensions), worded("step")],
     chart(data, incomplete, measure.unit, say("chart", say(`per${view.step}`))));
 }
 
@@ -90,12 +90,12 @@ function periods({ view, measure, data, incomplete }) {
 }
 
 /** @param {View} view @param {import("./load.js").Answers} answers */
-export function render(view, { rows, gaps, billedUntil }) {
+export function render(view, { rows, gaps, billedUntil, dimensions }) {
   if (!rows.length) return [emptyState(view)];
   const measures = measuresOf(rows);
   const measure = measures.find(({ key }) => key === view.measure) ?? measures[0];
   const days = gaps.flatMap((gap) => gap.days);
   const incomplete = new Set(days.map((day) => (view.step === "day" ? day : day.slice(0, 7))));
-  const scene = { view, measure, incomplete, data: pivot(rows, measure, view.step, FILTERS[view.by], incomplete) };
-  return [tiles(scene, rows, billedUntil), trend(scene, measures), breakdown(scene), periods(scene)];
+  const scene = { view, measure, incomplete, data: pivot(rows, measure, view.step, columnOf(view.by), incomplete) };
+  return [tiles(scene, rows, billedUntil), trend(scene, measures, dimensions), breakdown(scene), periods(scene)];
 }

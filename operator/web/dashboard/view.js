@@ -3,7 +3,8 @@
 import { after, presets } from "./calendar.js";
 import { html } from "./dom.js";
 
-/** @typedef {Record<string, string | null>} View The keys of `defaults`. A null filter is off; "" is a value. */
+/** @typedef {Record<string, string | null>} View The keys of `defaults`, and any `dim:NAME`. A null filter is off;
+ * "" is a value. */
 
 /** The report's column for each filter that is a list to choose from. */
 export const COLUMNS = {
@@ -13,13 +14,23 @@ export const COLUMNS = {
   item: "item",
   card: "label:modelName",
 };
-/** The report's column for each way to group and filter. */
-export const FILTERS = { ...COLUMNS, name: "name" };
-export const NO_FILTERS = Object.fromEntries(Object.keys(FILTERS).map((key) => [key, null]));
+/** The columns that only lines have. Their values are too many to list, and are typed. */
+export const LINE_COLUMNS = ["workload", "pod", "node", "name"];
+const FILTERS = [...Object.keys(COLUMNS), ...LINE_COLUMNS];
+
+/** @param {string} key */
+export const isDimension = (key) => /^dim:[A-Za-z][\w-]*$/.test(key);
+/** The report's column for a way to group and filter. @param {string} key */
+export const columnOf = (key) => COLUMNS[key] ?? key;
+/** The keys of the filters that are on. @param {View} view */
+export const activeFilters = (view) =>
+  [...FILTERS, ...Object.keys(view).filter(isDimension)].filter((key) => view[key] !== null);
+/** The changes that turn them off. @param {View} view */
+export const noFilters = (view) => Object.fromEntries(activeFilters(view).map((key) => [key, null]));
 
 export const CHOICES = {
   tab: ["statistics", "details"],
-  by: Object.keys(FILTERS),
+  by: FILTERS,
   step: ["day", "month"],
   figures: ["rounded", "exact"],
   lang: ["en", "zh"],
@@ -31,14 +42,16 @@ function defaults() {
   const lang = navigator.language.startsWith("zh") ? "zh" : "en";
   const appearance = { figures: "rounded", lang, theme: "auto" };
   const content = { tab: "statistics", by: "namespace", step: "day", measure: "", offset: "0" };
-  return { ...content, ...presets().thisMonth, ...NO_FILTERS, ...appearance };
+  const filters = Object.fromEntries(FILTERS.map((key) => [key, null]));
+  return { ...content, ...presets().thisMonth, ...filters, ...appearance };
 }
 
 /** @returns {View} */
 export function currentView() {
   const view = defaults();
   for (const [key, value] of new URLSearchParams(location.search)) {
-    if (Object.hasOwn(view, key) && (CHOICES[key]?.includes(value) ?? true)) view[key] = value;
+    if (isDimension(key === "by" ? value : key)) view[key] = value;
+    else if (Object.hasOwn(view, key) && (CHOICES[key]?.includes(value) ?? true)) view[key] = value;
   }
   return view;
 }
@@ -48,7 +61,8 @@ function address(changes) {
   const [usual, view] = [defaults(), currentView()];
   const keepsPage = Object.keys(changes).every((key) => ["figures", "lang", "theme"].includes(key));
   const entries = Object.entries({ ...view, offset: keepsPage ? view.offset : "0", ...changes });
-  return `?${new URLSearchParams(entries.filter(([key, value]) => key === "from" || value !== usual[key]))}`;
+  const stated = entries.filter(([key, value]) => key === "from" || value !== (usual[key] ?? null));
+  return `?${new URLSearchParams(stated)}`;
 }
 
 /** Tells the page by the same event as the browser's Back does. @param {View} changes */
@@ -74,6 +88,5 @@ export function rangeQuery(view) {
 
 /** @param {View} view @returns {import("./api.js").Query} */
 export function filterQuery(view) {
-  const active = Object.entries(FILTERS).filter(([key]) => view[key] !== null);
-  return active.map(([key, column]) => ["where", `${column}=${view[key]}`]);
+  return activeFilters(view).map((key) => ["where", `${columnOf(key)}=${view[key]}`]);
 }

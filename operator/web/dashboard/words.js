@@ -36,6 +36,12 @@ const WORDS = {
   namespace: ["Namespace", "命名空间"],
   item: ["Item", "计费项"],
   card: ["Card model", "卡型号"],
+  workload: ["Workload", "工作负载"],
+  pod: ["Pod", "Pod"],
+  node: ["Node", "节点"],
+  device: ["Device", "设备"],
+  dimensions: ["Dimensions", "维度"],
+  kindAndName: ["Kind/name", "类型/名称"],
   name: ["Resource", "资源"],
   exactName: ["Exact name", "完整名称"],
   all: ["All", "全部"],
@@ -137,9 +143,10 @@ const WORDS = {
   retry: ["Try again", "重试"],
 };
 
-/** In the document's language. @param {string} key @param {...(string | number)} values For {0}, {1} and so on. */
+/** In the document's language; a dimension has only its own name.
+ * @param {string} key @param {...(string | number)} values For {0}, {1} and so on. */
 export function say(key, ...values) {
-  const text = WORDS[key]?.[document.documentElement.lang === "en" ? 0 : 1] ?? key;
+  const text = WORDS[key]?.[document.documentElement.lang === "en" ? 0 : 1] ?? key.replace(/^dim:/, "");
   return text.replace(/\{(\d)\}/g, (_, index) => String(values[index]));
 }
 
