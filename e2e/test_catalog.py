@@ -8,6 +8,7 @@ import pytest
 
 from catalog_cases import CASES, FIRST_HALF, GIB, card, chip, dcgm, exported, held, vgpu
 from catalog_field_cases import FIELD_CASES
+from catalog_workload_cases import WORKLOAD_CASES, WORKLOAD_FIELD_CASES
 from lab.clock import HOUR, MINUTE, hours_ago, rfc3339
 from lab.exporters import CATALOG, catalog_items, generated_records, replay, shifted, whole_catalog
 from lab.objects import cost_model, item_ref, price
@@ -17,7 +18,16 @@ from lab.victoria import VictoriaMetrics
 pytestmark = pytest.mark.on_newest
 
 EXAMPLES = CATALOG.parent / "examples"
-COLUMNS = ("namespace", "project", "label:modelName", "label:device", "label:profile")
+COLUMNS = (
+    "namespace",
+    "project",
+    "label:modelName",
+    "label:device",
+    "label:profile",
+    "label:storageClass",
+    "label:resource",
+)
+EVERY_CASE, EVERY_FIELD_CASE = CASES | WORKLOAD_CASES, FIELD_CASES | WORKLOAD_FIELD_CASES
 
 
 def methods_of(items):
@@ -78,7 +88,7 @@ def expect_bills_both_ways(lab, items, cases):
 
 @pytest.mark.parametrize("file", sorted(file.stem for file in CATALOG.glob("*.yaml")))
 def test_a_file_bills_its_cases_from_recorded_series_and_from_the_exporter(lab, file):
-    cases, items = CASES[file], catalog_items(file, memoryFactor="2")
+    cases, items = EVERY_CASE[file], catalog_items(file, memoryFactor="2")
 
     expect_bills_both_ways(lab, items, cases)
 
@@ -86,14 +96,17 @@ def test_a_file_bills_its_cases_from_recorded_series_and_from_the_exporter(lab, 
     assert billed == {" ".join(method) for method in methods_of(items)}, "a method has no case"
 
 
-@pytest.mark.parametrize("file", FIELD_CASES)
+@pytest.mark.parametrize("file", EVERY_FIELD_CASE)
 def test_a_file_bills_what_goes_wrong_in_the_field_or_says_that_it_cannot(lab, file):
-    expect_bills_both_ways(lab, catalog_items(file, memoryFactor="2"), FIELD_CASES[file])
+    expect_bills_both_ways(lab, catalog_items(file, memoryFactor="2"), EVERY_FIELD_CASE[file])
 
 
-@pytest.mark.parametrize("file", ["gpu", "npu", "vgpu"])
+@pytest.mark.parametrize("file", ["compute", "gpu", "npu", "vgpu"])
 def test_it_does_the_same_on_victoriametrics(lab, file):
-    cases, victoria = FIELD_CASES[file], VictoriaMetrics(lab.folder / "victoria", "-search.minStalenessInterval=5m")
+    cases, victoria = (
+        EVERY_FIELD_CASE[file],
+        VictoriaMetrics(lab.folder / "victoria", "-search.minStalenessInterval=5m"),
+    )
     lab.callback(victoria.kill)
     victoria.wait_ready()
     start = hours_ago(len(cases) + 1)
@@ -193,7 +206,8 @@ def test_every_query_can_be_written_out_within_the_limit_of_victoriametrics():
             assert not records.keys() & set(re.findall(r"([\w:]+)\s*(?:[{\[@]|offset\b)", expr)), expr
         for method in item["spec"]["methods"]:
             meter = method["meter"]
-            for query in (method["usage"]["query"], meter["coverage"], meter.get("gaps", meter["coverage"])):
+            optional = (meter.get("gaps"), meter.get("used"), meter.get("capacity", {}).get("query"))
+            for query in (method["usage"]["query"], meter["coverage"], *filter(None, optional)):
                 assert query.removesuffix(" > 0") in records
                 assert len(written_out(query, records)) < 14_000, query
 
@@ -224,7 +238,7 @@ def test_the_example_items_bill_volumes_and_tokens(lab, hour):
     lab.start_operator()
     lab.cluster.kubectl("apply", "-f", EXAMPLES / "volume-gauge.yaml", "-f", EXAMPLES / "llm-tokens.yaml")
     prices = [
-        price("volume", 1, "Request", overrides=[{"labels": {"storageClass": ["ssd"]}, "price": 2}]),
+        price("volume-request", 1, "Request", overrides=[{"labels": {"storageClass": ["ssd"]}, "price": 2}]),
         price("llm-tokens", 1, "Input"),
         price("llm-tokens", 1, "Output", overrides=[{"labels": {"model": ["qwen"]}, "price": 10}]),
     ]

@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import attribution, control, metering, month
+from benchmarks import attribution, compute, control, metering, month
 from lab.cluster import Cluster
 from lab.scenario import Lab
 
@@ -12,6 +12,7 @@ BENCHMARKS = {
     "hour": metering.hour,
     "hami": metering.hami,
     "gpu": metering.gpu,
+    "compute": compute.effective,
     "catch-up": metering.catch_up,
     "rest": control.rest,
     "apply": control.apply,

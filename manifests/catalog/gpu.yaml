@@ -155,6 +155,61 @@ spec:
           or label_replace(gpu:target:down, "gap", "this target is down", "", "")
           or vector(0)
 
+      # own_host is the exporter's word for its node, which is the same in every scrape.
+      - record: gpu:card:listed
+        expr: |
+          group by (UUID, own_host, host, label_modelName) (
+            label_replace(label_replace(label_replace(
+              label_replace(label_replace(label_replace(label_replace(
+                group by (UUID, uuid, Hostname, hostname, node, modelName) ({__name__=~"$(gauges)", GPU_I_ID=""}),
+                "UUID", "$1", "uuid", "(.+)"),
+                "host", "$1", "Hostname", "(.+)"),
+                "host", "$1", "hostname", "(.+)"),
+                "host", "", "host", "$(exporterPods)"),
+              "own_host", "$1", "host", "(.+)"),
+              "host", "$1", "node", "(.+)"),
+              "label_modelName", "$1", "modelName", "(.+)")
+          )
+
+      # A UUID that several nodes have counts once for each. Cards that HAMi or Volcano hand out name no pod, and are
+      # not idle for that.
+      - record: gpu:capacity:cards
+        expr: |
+          gpu:card:listed * on (UUID) group_left () count by (UUID) (group by (UUID, own_host) (gpu:card:listed))
+          unless on (UUID) label_replace(label_replace(label_replace(
+            group by (device_uuid) (last_over_time(hami_gpu_memory_limit_bytes[10m]))
+            or group by (device_uuid) (last_over_time(hami_dra_gpu_memory_limit_bytes[10m]))
+            or group by (deviceuuid) (last_over_time(GPUDeviceMemoryLimit[10m]))
+            or group by (devID) (last_over_time(volcano_vgpu_device_memory_limit[10m])),
+            "UUID", "$1", "device_uuid", "(.+)"),
+            "UUID", "$1", "deviceuuid", "(.+)"),
+            "UUID", "$1", "devID", "(.+)")
+
+      # A time-sliced card that keeps a series of its own has a reading for each pod. Otherwise each pod gets its share
+      # of the card's.
+      - record: gpu:used:cards
+        expr: |
+          max by (allocation, namespace) (
+            label_join(
+              label_replace(label_replace(label_replace(label_replace(
+                DCGM_FI_DEV_GPU_UTIL{vgpu!=""} <= 100 and on (UUID, uuid) DCGM_FI_DEV_GPU_UTIL{vgpu=""},
+                "workload_pod", "$1", "pod", "(.+)"),
+                "workload_pod", "$1", "exported_pod", "(.+)"),
+                "namespace", "$1", "exported_namespace", "(.+)"),
+                "UUID", "$1", "uuid", "(.+)"),
+              "allocation", "/", "UUID", "namespace", "workload_pod")
+          ) / 100
+          or on (allocation) gpu:allocated:cards * on (host, UUID) group_left () max by (host, UUID) (
+            label_replace(label_replace(label_replace(label_replace(label_replace(
+              max by (UUID, uuid, Hostname, hostname, node) (DCGM_FI_DEV_GPU_UTIL{GPU_I_ID=""} <= 100) / 100
+              or max by (UUID, uuid, Hostname, hostname, node) (DCGM_FI_PROF_GR_ENGINE_ACTIVE{GPU_I_ID=""} <= 1),
+              "UUID", "$1", "uuid", "(.+)"),
+              "host", "$1", "Hostname", "(.+)"),
+              "host", "$1", "hostname", "(.+)"),
+              "host", "", "host", "$(exporterPods)"),
+              "host", "$1", "node", "(.+)")
+          )
+
       # cpaas_project_resourcequota exists only on Alauda's platform. Elsewhere, leave ProjectQuota without a price.
       - record: gpu:quota:cards
         expr: |
@@ -180,6 +235,9 @@ spec:
         minimumDuration: 5m
         coverage: gpu:allocated:coverage
         gaps: gpu:allocated:gaps > 0
+        mappers: {pod: workload_pod, device: UUID, node: host}
+        capacity: {query: "gpu:capacity:cards", by: UUID}
+        used: gpu:used:cards
     - name: ProjectQuota
       displayName: {en: Project Quota, zh: 项目配额}
       item: gpuProjectQuotaCardHours
@@ -383,3 +441,4 @@ spec:
         minimumDuration: 5m
         coverage: mig:allocated:coverage
         gaps: mig:allocated:gaps > 0
+        mappers: {pod: workload_pod, device: UUID, node: host}

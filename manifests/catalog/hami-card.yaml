@@ -153,8 +153,10 @@ spec:
       # A slice on a card of unknown model and size is still billed, by its cores.
       - record: hami_card:allocated:cards
         expr: |
-          hami_card:slice:share * on (node, card) group_left (label_modelName) hami_card:card:model
-          or on (virtual_device_id) hami_card:slice:share
+          label_join(
+            hami_card:slice:share * on (node, card) group_left (label_modelName) hami_card:card:model
+            or on (virtual_device_id) hami_card:slice:share,
+            "node_card", "/", "node", "card")
 
       # If such a slice has no cores either, its share is unknown, and the hour is Partial rather than free.
       - record: hami_card:allocated:coverage
@@ -221,6 +223,58 @@ spec:
         expr: |
           label_replace(hami_card:pod:unnamed, "gap", "no series names this pod", "", "")
           or vector(0)
+
+      # Only the cards that are listed now, so that a removed node has no idle cost.
+      - record: hami_card:capacity:cards
+        expr: |
+          label_join(
+            group by (node, device_uuid, label_modelName) (
+              label_replace(label_replace(
+                hami_gpu_memory_limit_bytes > 0,
+                "node", "$1", "exported_node", "(.+)"),
+                "label_modelName", "$1", "device_type", "(.+)")
+            ),
+            "node_card", "/", "node", "device_uuid")
+
+      # From the node monitor. Ascend's gives every container the whole card's utilisation, which they share evenly.
+      - record: hami_card:monitor:percent
+        expr: |
+          max by (namespace, workload_pod, device_uuid) (
+            label_replace(label_replace(label_replace(
+              sum without (container, exported_container, vdevice_index) (
+                hami_container_device_utilization_ratio{device_uuid=~"(GPU|MIG)-.*"} < 1e6
+                or (hami_container_device_utilization_ratio{device_uuid!~"(GPU|MIG)-.*"} < 1e6)
+                  / ignoring (
+                    namespace, pod, container, exported_namespace, exported_pod, exported_container, vdevice_index
+                  ) group_left () count without (
+                    namespace, pod, container, exported_namespace, exported_pod, exported_container, vdevice_index
+                  ) (hami_container_device_utilization_ratio{device_uuid!~"(GPU|MIG)-.*"} < 1e6)
+              ),
+              "workload_pod", "$1", "pod", "(.+)"),
+              "workload_pod", "$1", "exported_pod", "(.+)"),
+              "namespace", "$1", "exported_namespace", "(.+)")
+          )
+
+      # The larger of the two shares, as for what is allocated. A reading that has underflowed is left out.
+      - record: hami_card:used:cards
+        expr: |
+          label_join(
+            clamp_max(max by (namespace, workload_pod, device_uuid) (
+              hami_card:monitor:percent / 100
+              or hami_card:slice:bytes ^ 0 / on (node, card) group_left () hami_card:capacity:bytes
+              * on (namespace, workload_pod, device_uuid) group_left () max by (namespace, workload_pod, device_uuid) (
+                label_replace(label_replace(label_replace(
+                  sum without (container, exported_container, vdevice_index) (
+                    hami_vgpu_memory_used_bytes < 1e13
+                  ),
+                  "workload_pod", "$1", "pod", "(.+)"),
+                  "workload_pod", "$1", "exported_pod", "(.+)"),
+                  "namespace", "$1", "exported_namespace", "(.+)")
+              )
+            ), 1)
+            and on (namespace, workload_pod, device_uuid) hami_card:pod_device:bytes
+            unless on (namespace, workload_pod) hami_card:pod:finished,
+            "virtual_device_id", "/", "device_uuid", "namespace", "workload_pod")
   methods:
     - name: Allocation
       displayName: {en: Allocated Cards, zh: 整卡分配量}
@@ -235,3 +289,6 @@ spec:
         step: 1m
         coverage: hami_card:allocated:coverage
         gaps: hami_card:allocated:gaps > 0
+        mappers: {pod: workload_pod, device: device_uuid, node: node}
+        capacity: {query: "hami_card:capacity:cards", by: node_card}
+        used: hami_card:used:cards

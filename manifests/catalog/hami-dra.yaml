@@ -105,6 +105,7 @@ spec:
       meter:
         step: 1m
         coverage: hami_dra_memory:allocated:coverage
+        mappers: {pod: workload_pod, device: device_uuid, node: node}
 ---
 apiVersion: cost.slark.io/v1alpha1
 kind: BillingItem
@@ -211,3 +212,4 @@ spec:
       meter:
         step: 1m
         coverage: hami_dra_core:allocated:coverage
+        mappers: {pod: workload_pod, device: device_uuid, node: node}

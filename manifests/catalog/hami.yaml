@@ -104,8 +104,10 @@ spec:
       # A slice on a card of unknown model is still billed, at the price without overrides.
       - record: hami_memory:allocated:bytes
         expr: |
-          hami_memory:slice:bytes * on (node, card) group_left (label_modelName) hami_memory:card:model
-          or on (virtual_device_id) hami_memory:slice:bytes
+          label_join(
+            hami_memory:slice:bytes * on (node, card) group_left (label_modelName) hami_memory:card:model
+            or on (virtual_device_id) hami_memory:slice:bytes,
+            "node_card", "/", "node", "card")
 
       # Only the leading scheduler exports devices, and it does so even when nothing is allocated.
       - record: hami_memory:allocated:coverage
@@ -167,6 +169,34 @@ spec:
           label_replace(hami_memory:pod:unnamed, "gap", "no series names this pod", "", "")
           or vector(0)
 
+      # Only the cards that are listed now, so that a removed node has no idle cost.
+      - record: hami_memory:capacity:bytes
+        expr: |
+          label_join(
+            max by (node, device_uuid, label_modelName) (
+              label_replace(label_replace(
+                hami_gpu_memory_limit_bytes > 0,
+                "node", "$1", "exported_node", "(.+)"),
+                "label_modelName", "$1", "device_type", "(.+)")
+            ),
+            "node_card", "/", "node", "device_uuid")
+
+      # From the node monitor, which repeats a finished pod's last reading. One that has underflowed is left out.
+      - record: hami_memory:used:bytes
+        expr: |
+          label_join(
+            max by (namespace, workload_pod, device_uuid) (
+              label_replace(label_replace(label_replace(
+                sum without (container, exported_container, vdevice_index) (
+                  hami_vgpu_memory_used_bytes < 1e13
+                ),
+                "workload_pod", "$1", "pod", "(.+)"),
+                "workload_pod", "$1", "exported_pod", "(.+)"),
+                "namespace", "$1", "exported_namespace", "(.+)")
+            ),
+            "virtual_device_id", "/", "device_uuid", "namespace", "workload_pod")
+          and on (virtual_device_id) hami_memory:slice:bytes
+
       # cpaas_project_resourcequota exists only on Alauda's platform. Elsewhere, leave ProjectQuota without a price.
       - record: hami_memory:quota:bytes
         expr: |
@@ -193,6 +223,9 @@ spec:
         step: 1m
         coverage: hami_memory:allocated:coverage
         gaps: hami_memory:allocated:gaps > 0
+        mappers: {pod: workload_pod, device: device_uuid, node: node}
+        capacity: {query: "hami_memory:capacity:bytes", by: node_card}
+        used: hami_memory:used:bytes
     - name: ProjectQuota
       displayName: {en: Project vMemory Quota, zh: 项目显存配额}
       item: projectVirtualDeviceMemoryGiBHours

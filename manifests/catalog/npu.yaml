@@ -146,6 +146,37 @@ spec:
           or label_replace(npu:target:seldom, "gap", "this target is scraped too seldom for window", "", "")
           or vector(0)
 
+      # The exporter names no node. There is one only if the scrape adds it.
+      - record: npu:capacity:chips
+        expr: |
+          group by (chip, node, label_modelName) (
+            label_replace(label_replace(
+              label_join(
+                npu_chip_info_utilization and count_over_time(npu_chip_info_utilization[$(window)])
+                or on (instance, id, vdie_id) npu_chip_info_hbm_total_memory
+                  and count_over_time(npu_chip_info_hbm_total_memory[$(window)])
+                or on (instance, id, vdie_id) npu_chip_info_total_memory
+                  and count_over_time(npu_chip_info_total_memory[$(window)])
+                or on (instance, id, vdie_id) npu_chip_info_name
+                  and count_over_time(npu_chip_info_name[$(window)]),
+                "chip", "/", "instance", "id"),
+              "chip", "$1", "vdie_id", "(.+)"),
+              "label_modelName", "$1", "model_name", "(.+)")
+          )
+
+      # Each pod gets its share of the chip's AI core utilisation.
+      - record: npu:used:chips
+        expr: |
+          npu:allocated:chips * on (chip) group_left () max by (chip) (
+            label_replace(
+              label_join(
+                npu_chip_info_utilization and count_over_time(npu_chip_info_utilization[$(window)])
+                or on (instance, id, vdie_id) container_npu_utilization
+                  and count_over_time(container_npu_utilization[$(window)]),
+                "chip", "/", "instance", "id"),
+              "chip", "$1", "vdie_id", "(.+)") <= 100
+          ) / 100
+
       # cpaas_project_resourcequota exists only on Alauda's platform. Elsewhere, leave ProjectQuota without a price.
       - record: npu:quota:chips
         expr: |
@@ -171,6 +202,9 @@ spec:
         step: 1m
         coverage: npu:allocated:coverage
         gaps: npu:allocated:gaps > 0
+        mappers: {pod: pod_name, device: chip, node: node}
+        capacity: {query: "npu:capacity:chips", by: chip}
+        used: npu:used:chips
     - name: ProjectQuota
       displayName: {en: Project Quota, zh: 项目配额}
       item: NPUCountsProjectQuota

@@ -418,6 +418,7 @@ spec:
         minimumDuration: 5m
         coverage: vgpu_core:requested:coverage
         gaps: vgpu_core:requested:gaps > 0
+        mappers: {pod: workload_pod, device: device_uuid, node: node}
     - name: Usage
       displayName: {en: Used Usage, zh: 使用量}
       item: vGPUCoreUsed
@@ -433,6 +434,7 @@ spec:
         minimumDuration: 5m
         coverage: vgpu_core:used:coverage
         gaps: vgpu_core:used:gaps > 0
+        mappers: {pod: workload_pod, device: device_uuid}
     - name: ProjectQuota
       displayName: {en: Project Quota, zh: 项目配额}
       item: vGPUCoresProjectQuota
@@ -820,6 +822,7 @@ spec:
         minimumDuration: 5m
         coverage: vgpu_memory:requested:coverage
         gaps: vgpu_memory:requested:gaps > 0
+        mappers: {pod: workload_pod, device: device_uuid, node: node}
     - name: Used
       displayName: {en: Used Usage, zh: 使用量}
       item: vGPURamBytesUsed
@@ -836,6 +839,7 @@ spec:
         minimumDuration: 5m
         coverage: vgpu_memory:used:coverage
         gaps: vgpu_memory:used:gaps > 0
+        mappers: {pod: workload_pod, device: device_uuid}
     - name: ProjectQuota
       displayName: {en: Project Quota, zh: 项目配额}
       item: vGPURamBytesProjectQuota

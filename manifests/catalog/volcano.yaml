@@ -83,6 +83,7 @@ spec:
       meter:
         step: 1m
         coverage: volcano_memory:allocated:coverage
+        mappers: {pod: podName, device: devID, node: NodeName}
 ---
 apiVersion: cost.slark.io/v1alpha1
 kind: BillingItem
@@ -161,3 +162,4 @@ spec:
       meter:
         step: 1m
         coverage: volcano_core:allocated:coverage
+        mappers: {pod: podName, device: devID, node: NodeName}

@@ -3,7 +3,7 @@
 apiVersion: cost.slark.io/v1alpha1
 kind: BillingItem
 metadata:
-  name: volume
+  name: volume-request
 spec:
   displayName: {en: Persistent volumes}
   parameters:
@@ -11,21 +11,21 @@ spec:
   rules:
     records:
       # Reduce each side of a join to one series first, or a second exporter replica fails the rule.
-      - record: volume:claim:bytes
+      - record: volume_request:claim:bytes
         expr: |
           max by (namespace, persistentvolumeclaim) (
             kube_persistentvolumeclaim_resource_requests_storage_bytes{namespace!~"$(skipNamespaces)"}
           )
 
       # A label that begins with label_ is a price label: an override matches this one as storageClass.
-      - record: volume:claim:class
+      - record: volume_request:claim:class
         expr: |
           group by (namespace, persistentvolumeclaim, label_storageClass) (
             label_replace(kube_persistentvolumeclaim_info, "label_storageClass", "$1", "storageclass", "(.+)")
           )
 
       # Something that the exporter has even with no claim. It tells an idle hour from an unobserved one.
-      - record: volume:claim:coverage
+      - record: volume_request:claim:coverage
         expr: count(kube_namespace_status_phase)
   methods:
     - name: Request
@@ -33,10 +33,10 @@ spec:
       unit: {en: GiB-hours}
       divisor: 1073741824
       usage:
-        query: volume:claim:bytes
+        query: volume_request:claim:bytes
         mappers: {name: persistentvolumeclaim, namespace: namespace}
       labels:
-        query: volume:claim:class
+        query: volume_request:claim:class
       meter:
         step: 1m
-        coverage: volume:claim:coverage
+        coverage: volume_request:claim:coverage
