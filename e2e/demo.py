@@ -32,6 +32,11 @@ POD_MARGIN = 2 * MINUTE
 TENANT = "vision"
 
 ITEM = objects.item_ref("hami")
+COMPUTE_CATALOG = objects.HAMI_CATALOG.with_name("compute.yaml")
+TEAM = {
+    "name": "team",
+    "sources": [{"namespaces": [hami.IDLE], "value": "platform"}, {"podLabel": "team"}, {"value": "unassigned"}],
+}
 
 
 def heading(text: str) -> None:
@@ -48,13 +53,14 @@ class Demo:
         self.end = hours_ago(0)
         self.start = self.end - HISTORY
         self.jobs = hami.daily_jobs(self.start, self.end + LONGEST_STAY)
-        self.spans = list(hami.exported(self.jobs, self.start - HOUR, self.end + LONGEST_STAY))
+        scraped = self.jobs, self.start - HOUR, self.end + LONGEST_STAY
+        self.spans = [*hami.exported(*scraped), *hami.listed(*scraped)]
         self.fed_until = self.start - HOUR
         self.rules: list[Object] = []
         self.pods: set[Ref] = set()
 
     def run(self) -> None:
-        heading("Loading two days of HAMi metrics, and starting a stand-in for slark and the operator")
+        heading("Loading two days of sample metrics, and starting a stand-in for slark and the operator")
         self.lab.api.apply(*(objects.namespace(name, project) for name, project in hami.PROJECTS.items()))
         self.feed_prometheus()
         slark = self.lab.start_slark()
@@ -64,7 +70,8 @@ class Demo:
         self.apply_item()
         self.show_restart(slark)
         model = self.apply_model()
-        self.check_bill(self.show_bills(Ref.of(model)), model)
+        self.show_bills(Ref.of(model))
+        self.check_bill(self.show_reports(), model)
         self.show_doctor()
         self.show_dashboard()
 
@@ -97,8 +104,9 @@ class Demo:
 
     def apply_item(self) -> None:
         heading("A BillingItem says what to measure. The operator writes the rules and slark's configuration")
-        self.kubectl("apply", "-f", os.path.relpath(objects.HAMI_CATALOG))
-        self.lab.wait_condition(ITEM, "Ready")
+        self.kubectl("apply", "-f", os.path.relpath(objects.HAMI_CATALOG), "-f", os.path.relpath(COMPUTE_CATALOG))
+        for name in (ITEM.name, "cpu", "memory"):
+            self.lab.wait_condition(objects.item_ref(name), "Ready")
         self.feed_prometheus()
         self.kubectl("get", "prometheusrules", "-A")
         for ref in (objects.collection_ref(ITEM.name), objects.display_ref(ITEM.name)):
@@ -111,50 +119,81 @@ class Demo:
         self.kubectl("get", "pods", "-n", objects.SLARK_NAMESPACE, "-o", "name")
 
     def apply_model(self) -> Object:
-        heading("A CostModel says what it costs. This is the example's, billing from two days ago")
+        heading("A CostModel says what it costs and who pays. This is the example's, with teams, CPU and idle cards")
         (model,) = objects.load(objects.HAMI_COST_MODEL)
         model["spec"]["billFrom"] = rfc3339(self.start)
+        model["spec"]["dimensions"] = [TEAM]
+        model["spec"]["prices"][0]["idle"] = True
+        model["spec"]["prices"].append(objects.price("cpu", "0.04", "Request"))
         file = objects.dump(self.lab.folder / "costmodel.yaml", model)
         show(["cat", str(file)], file.read_text())
         self.kubectl("apply", "-f", str(file))
         return model
 
-    def show_bills(self, model: Ref) -> str:
-        """Returns the bill by team and card model, as printed."""
+    def show_bills(self, model: Ref) -> None:
         heading("This history is from before the rules existed, so it is billed from the exporter's own series")
         self.lab.wait_billed_through(self.end, model)
         self.kubectl("get", "costmodels")
+        self.lab.wait_for("the items to find their rules", self.rules_are_found)
         self.kubectl("get", "billingitems")
         last_hours = r'jsonpath={range .status.hours[:6]}{.start} {.phase} {.amount}{"\n"}{end}'
         self.kubectl("get", "costmodel", model.name, "-o", last_hours)
         self.lab.wait_for("the Bills to add up to the ledger", self.bills_are_current)
         self.kubectl("get", "bills", "-A")
+
+    def show_reports(self) -> str:
+        """Returns the bill by namespace and card model, as printed."""
         span = ("--from", rfc3339(self.start), "--to", rfc3339(self.end))
-        self.report(*span, "--by", "day,project")
-        return self.report(*span, "--by", "namespace,label:modelName,method")
+        heading("What does each team owe? Teams are pods' labels here, and the platform pays for idle cards")
+        self.report(*span, "--by", "dim:team,item")
+        heading("Which of a team's workloads cost the most?")
+        self.report(*span, "--where", "dim:team=serving", "--by", "namespace,workload")
+        heading(f"Who held which cards? {hami.IDLE} is the memory that nobody held")
+        return self.report(*span, "--where", "item=hami", "--by", "namespace,label:modelName,method")
+
+    def rules_are_found(self) -> bool:
+        conditions = (one for item in self.lab.api.find("BillingItem") for one in item["status"]["conditions"])
+        return all(one["status"] != "False" for one in conditions if one["type"] == "RulesLoaded")
 
     def bills_are_current(self) -> bool:
         totals = (Decimal(bill.get("status", {}).get("amount", 0)) for bill in self.lab.api.find("Bill"))
         return sum(totals) == sum(self.lab.amounts("namespace").values())
 
+    def expected_teams(self, cards: Object, cores: Object) -> dict[str, Decimal]:
+        """By team and item."""
+        period = self.start, self.end
+        owed = {"platform/hami": sum(hami.expected_idle(self.jobs, cards, *period).values(), Decimal())}
+        for label in {job.team for job in self.jobs}:
+            jobs, team = [job for job in self.jobs if job.team == label], label or "unassigned"
+            owed[f"{team}/hami"] = sum(hami.expected_bill(jobs, cards, *period).values(), Decimal())
+            owed[f"{team}/cpu"] = hami.expected_cpu(jobs, cores, *period)
+        return owed
+
     def check_bill(self, printed: str, model: Object) -> None:
-        (price,) = model["spec"]["prices"]
-        expected = hami.expected_bill(self.jobs, price, self.start, self.end)
-        stored = self.lab.amounts("namespace,label:modelName", self.start, HISTORY // HOUR)
-        if stored != {"/".join(key): amount for key, amount in expected.items()}:
-            raise AssertionError(f"the ledger holds\n{stored}\nbut the sample jobs come to\n{expected}")
+        cards, cores = model["spec"]["prices"]
+        period = self.start, self.end
+        expected = hami.expected_bill(self.jobs, cards, *period) | hami.expected_idle(self.jobs, cards, *period)
+        teams = self.expected_teams(cards, cores)
+        stored = self.lab.amounts("dim:team,item", self.start, HISTORY // HOUR)
+        if stored != teams:
+            raise AssertionError(f"the ledger holds\n{stored}\nbut the sample jobs come to\n{teams}")
         for (namespace, card), amount in expected.items():
             row = next((line for line in printed.splitlines() if namespace in line and card in line), "")
             if amount not in map(Decimal, re.findall(r"(?<!\S)\d+(?:\.\d+)?(?!\S)", row)):
                 raise AssertionError(f"the printed bill should charge {namespace} {amount} for {card}")
-        total = f"{sum(expected.values())} {model['spec']['currency']}"
+        total = f"{sum(teams.values())} {model['spec']['currency']}"
         print(f"\nEvery amount equals the demo's own arithmetic on the sample jobs: {total} in all.")
 
     def show_doctor(self) -> None:
         heading("doctor checks each link from the exporter to slark's console")
         self.run_pods()
         self.feed_prometheus()
-        words = ["doctor", f"--kubeconfig={self.lab.cluster.kubeconfig}", f"--prometheus-url={self.lab.prometheus.url}"]
+        words = [
+            "doctor",
+            ITEM.name,
+            f"--kubeconfig={self.lab.cluster.kubeconfig}",
+            f"--prometheus-url={self.lab.prometheus.url}",
+        ]
         show([BINARY.name, *words], command(*words).stdout)
 
     def show_dashboard(self) -> None:

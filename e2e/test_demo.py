@@ -1,5 +1,6 @@
 """`make demo`, which starts a control plane of its own."""
 
+import re
 import signal
 import sys
 from contextlib import suppress
@@ -25,6 +26,9 @@ def test_it_prints_a_correct_bill_and_leaves_nothing_behind(tmp_path):
 
     assert "Every amount equals the demo's own arithmetic" in done.stdout
     assert "BillingItem hami" in done.stdout
+    for row in (r"models +cpu +\d", r"platform +hami +\d", r"search +Deployment/rank +\d", r"__idle__ +Ascend310P"):
+        assert re.search(row, done.stdout)
+    assert re.search(r"ok +capacity .*ok +allowlist .*ok +dimensions ", done.stdout, re.DOTALL)
     assert "BROKEN" not in done.stdout
     assert processes_using(tmp_path) == []
     assert list(tmp_path.iterdir()) == []

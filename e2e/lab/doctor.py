@@ -1,14 +1,21 @@
 """Runs `doctor` on a lab, and picks its lines."""
 
+from typing import Any
+
 from lab.clock import MINUTE, now
 from lab.operator import command, flag_words
 from lab.scenario import Lab
 
 
-def doctor(lab: Lab, *arguments: str, status: int | None = 0) -> list[str]:
+def doctor(lab: Lab, *arguments: str, **options: Any) -> list[str]:
     """Each line of its output, with single spaces."""
-    flags = {**lab.default_flags(), "settle_delay": None, "restart_delay": None, "kubeconfig": lab.cluster.kubeconfig}
-    done = command("doctor", *flag_words(flags), *arguments, status=status)
+    flags: dict[str, Any] = {
+        **lab.default_flags(),
+        "settle_delay": None,
+        "restart_delay": None,
+        "kubeconfig": lab.cluster.kubeconfig,
+    }
+    done = command("doctor", *flag_words(flags), *arguments, **options)
     return [" ".join(line.split()) for line in (done.stdout + done.stderr).splitlines()]
 
 

@@ -1,7 +1,7 @@
-"""A small GPU cluster's jobs, the series that HAMi's scheduler would export for them, and what they should cost."""
+"""A small GPU cluster's jobs, what HAMi and kube-state-metrics would export for them, and what they should cost."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -11,12 +11,19 @@ from lab.clock import DAY, HOUR, MINUTE, rfc3339
 from lab.samples import Series, Span
 
 GIB = 2**30
+IDLE = "__idle__"
 
 PROJECTS = {"vision": "research", "speech": "research", "search": "product"}
-"""The project of each team's namespace."""
+"""The project of each namespace."""
 
 # As HAMi's own chart is scraped: without honorLabels, so these two name the scheduler and the workload is exported_*.
 _TARGET = {"job": "hami-scheduler", "namespace": "kube-system", "pod": "hami-scheduler-0", "zone": "vGPU"}
+
+# What a workload makes its pods through, with the metric and the label that list that object's owner.
+_BETWEEN = {
+    "Deployment": ("ReplicaSet", "kube_replicaset_owner", "replicaset"),
+    "CronJob": ("Job", "kube_job_owner", "job_name"),
+}
 
 
 @dataclass(frozen=True)
@@ -39,20 +46,27 @@ class Job:
     gibibytes: int
     start: int
     minutes: int
+    workload: str = ""
+    team: str = ""
+    """The pod's label, if it has one."""
+    cores: int = 1
 
     @property
     def end(self) -> int:
         return self.start + self.minutes * MINUTE
 
+    def minutes_in(self, hour: int) -> int:
+        return max(0, min(self.end, hour + HOUR) - max(self.start, hour)) // MINUTE
+
 
 _EVERY_DAY = (
-    Job("vision", "train", A100, 48, start=1 * HOUR + 10 * MINUTE, minutes=9 * 60 + 25),
-    Job("vision", "notebook", T4, 6, start=9 * HOUR + 3 * MINUTE, minutes=7 * 60 + 44),
-    Job("speech", "finetune", A100, 32, start=18 * HOUR + 40 * MINUTE, minutes=11 * 60 + 7),
-    Job("speech", "smoke-test", A100, 10, start=12 * HOUR + 59 * MINUTE, minutes=2),
-    Job("speech", "transcribe", ASCEND, 12, start=6 * HOUR, minutes=14 * 60),
-    Job("search", "rank", T4, 8, start=0, minutes=24 * 60),
-    Job("search", "embed", ASCEND, 6, start=22 * HOUR + 15 * MINUTE, minutes=3 * 60 + 20),
+    Job("vision", "train", A100, 48, 1 * HOUR + 10 * MINUTE, 9 * 60 + 25, "CronJob/train", "models", cores=12),
+    Job("vision", "notebook", T4, 6, 9 * HOUR + 3 * MINUTE, 7 * 60 + 44, "StatefulSet/notebook", cores=2),
+    Job("speech", "finetune", A100, 32, 18 * HOUR + 40 * MINUTE, 11 * 60 + 7, "CronJob/finetune", "models", cores=8),
+    Job("speech", "smoke-test", A100, 10, 12 * HOUR + 59 * MINUTE, 2, "CronJob/smoke-test", "serving"),
+    Job("speech", "transcribe", ASCEND, 12, 6 * HOUR, 14 * 60, "Deployment/transcribe", "serving", cores=4),
+    Job("search", "rank", T4, 8, 0, 24 * 60, "Deployment/rank", "serving", cores=4),
+    Job("search", "embed", ASCEND, 6, 22 * HOUR + 15 * MINUTE, 3 * 60 + 20, "CronJob/embed", "models", cores=2),
 )
 
 
@@ -77,14 +91,57 @@ def exported(jobs: Iterable[Job], start: int, end: int) -> Iterator[Span]:
         yield series.between(job.start, job.end, job.gibibytes * GIB)
 
 
+def listed(jobs: Iterable[Job], start: int, end: int) -> Iterator[Span]:
+    """kube-state-metrics lists the node from `start` to `end`, and each job's pod and its owners while it runs."""
+    for resource, size in (("cpu", 48), ("memory", 256 * GIB)):
+        yield Series("kube_node_status_allocatable", node="node-1", resource=resource).between(start, end, size)
+    for job in jobs:
+        pod = {"namespace": job.namespace, "pod": job.pod}
+        kind, name = job.workload.split("/")
+        top = {"owner_kind": kind, "owner_name": name}
+        series = [
+            Series("kube_pod_info", node="node-1", **pod),
+            Series("kube_pod_status_phase", phase="Running", **pod),
+            Series("kube_pod_labels", **pod, **({"label_team": job.team} if job.team else {})),
+        ]
+        if kind in _BETWEEN:
+            between, metric, label = _BETWEEN[kind]
+            series.append(Series(metric, namespace=job.namespace, **{label: job.pod}, **top))
+            top = {"owner_kind": between, "owner_name": job.pod}
+        series.append(Series("kube_pod_owner", **pod, **top))
+        yield from (one.between(job.start, job.end) for one in series)
+        for resource, size in (("cpu", job.cores), ("memory", job.cores * 4 * GIB)):
+            request = Series(
+                "kube_pod_container_resource_requests", node="node-1", container="main", resource=resource, **pod
+            )
+            yield request.between(job.start, job.end, size)
+
+
 def expected_bill(jobs: Iterable[Job], price: Object, start: int, end: int) -> dict[tuple[str, str], Decimal]:
     """What each (namespace, card model) owes for the hours in [start, end), at one of a CostModel's `prices`."""
     bill: dict[tuple[str, str], Decimal] = defaultdict(Decimal)
     for job in jobs:
         rate = oracle.unit_price(price, PROJECTS[job.namespace], job.namespace, {"modelName": job.card.model})
         for hour in range(start, end, HOUR):
-            minutes = (min(job.end, hour + HOUR) - max(job.start, hour)) // MINUTE
-            if minutes > 0:
+            if minutes := job.minutes_in(hour):
                 quantity = oracle.gauge_quantity([job.gibibytes * GIB] * minutes, divisor=GIB)
                 bill[job.namespace, job.card.model] += oracle.amount(quantity, rate)
     return dict(bill)
+
+
+def expected_idle(jobs: Sequence[Job], price: Object, start: int, end: int) -> dict[tuple[str, str], Decimal]:
+    """The same for the memory that no job held."""
+    bill: dict[tuple[str, str], Decimal] = defaultdict(Decimal)
+    for card in (A100, T4, ASCEND):
+        rate = oracle.unit_price(price, IDLE, IDLE, {"modelName": card.model})
+        for hour in range(start, end, HOUR):
+            held = ([job.gibibytes] * job.minutes_in(hour) for job in jobs if job.card == card)
+            idle = card.gibibytes - sum((oracle.gauge_quantity(points) for points in held if points), Decimal())
+            bill[IDLE, card.model] += oracle.amount(idle, rate)
+    return dict(bill)
+
+
+def expected_cpu(jobs: Iterable[Job], price: Object, start: int, end: int) -> Decimal:
+    """What the jobs owe for the cores that they request."""
+    requests = ([job.cores] * job.minutes_in(hour) for job in jobs for hour in range(start, end, HOUR))
+    return sum((oracle.amount(oracle.gauge_quantity(one), price["price"]) for one in requests if one), Decimal())
