@@ -150,7 +150,7 @@ GPU = [
         [
             span
             for n, who in enumerate("abcdefgh")
-            for node in ({}, {"node": "n1.internal", "job": "second"})[:: -1 if n % 2 else 1]
+            for node in (dict[str, str](), {"node": "n1.internal", "job": "second"})[:: -1 if n % 2 else 1]
             for span in (dcgm("GPU-1", holder(who, "p") | node), mig("1", holder(who, "q") | node))
         ],
         {

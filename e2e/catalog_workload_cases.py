@@ -364,21 +364,21 @@ STORAGE = [
     *idle_then_dead([VOLUME], *NODE),
 ]
 
+
+def volume_gap(name: str, spans: list[Span], bill: dict[str, float], words: str) -> Case:
+    return Case(name, spans, {VOLUME: bill}, partial(VOLUME), {VOLUME: words})
+
+
 STORAGE_FIELD = [
-    Case(name, spans, {VOLUME: bill}, partial(VOLUME), {VOLUME: words})
-    for name, spans, bill, words in (
-        ("the volume's shard is missing", KSM(*claim("a", "v1")), {}, 'persistentvolumeclaim="of-v1"'),
-        ("the claim's shard is missing", KSM(*volume("v2", 1)), {}, 'persistentvolume="v2"'),
-        ("volumes are not collected", KSM(*mounts(A, "v3")), {}, 'persistentvolumeclaim="of-v3"'),
-        (
-            "the shard of both is down",
-            [*NODE, *KSM_2(*bound("a", "v5", 2, minutes=FIRST_HALF)), *up("k2", SECOND_HALF)],
-            {"a ssd": 1},
-            'instance="k2"',
-        ),
-    )
-]
-STORAGE_FIELD += [
+    volume_gap("the volume's shard is missing", KSM(*claim("a", "v1")), {}, 'persistentvolumeclaim="of-v1"'),
+    volume_gap("the claim's shard is missing", KSM(*volume("v2", 1)), {}, 'persistentvolume="v2"'),
+    volume_gap("volumes are not collected", KSM(*mounts(A, "v3")), {}, 'persistentvolumeclaim="of-v3"'),
+    volume_gap(
+        "the shard of both is down",
+        [*NODE, *KSM_2(*bound("a", "v5", 2, minutes=FIRST_HALF)), *up("k2", SECOND_HALF)],
+        {"a ssd": 1},
+        'instance="k2"',
+    ),
     Case("phases are not scraped", KSM(claim("a", "v4")[0], *volume("v4", 1)), {VOLUME: {}}, {VOLUME: "NoData"}),
     Case(
         "no gap: a replica is down",

@@ -8,7 +8,7 @@ import pytest
 
 from catalog_cases import CASES, FIRST_HALF, GIB, card, chip, dcgm, exported, held, vgpu
 from catalog_field_cases import FIELD_CASES
-from catalog_workload_cases import WORKLOAD_CASES, WORKLOAD_FIELD_CASES
+from catalog_workload_cases import KSM, KUBELET, WORKLOAD_CASES, WORKLOAD_FIELD_CASES, A, B, Pod, kubelet
 from lab.clock import HOUR, MINUTE, hours_ago, rfc3339
 from lab.exporters import CATALOG, catalog_items, generated_records, replay, shifted, whole_catalog
 from lab.objects import cost_model, item_ref, price
@@ -190,6 +190,34 @@ def test_a_bridge_spans_a_failed_scrape_but_not_the_end_of_a_pod(lab, hour):
 
     lab.wait_hour(hour)
     assert lab.amounts("namespace", hour) == {"a": 1, "b": Decimal("0.5")}
+
+
+def test_a_bridge_spans_a_failed_scrape_of_kube_state_metrics(lab, hour):
+    spans = [span for minutes in ((0, 40), (42, 60)) for span in KSM(*Pod("a", minutes=minutes).running(2))]
+    spans += (held("up", up, minutes, instance="k1") for up, minutes in ((1, (0, 40)), (0, (40, 42)), (1, (42, 60))))
+    lab.prometheus.load(*shifted([*spans, *KUBELET(*A.uses(1), held("up", 1))], hour))
+    items = catalog_items("compute")
+    for item in items:
+        item["spec"]["rules"]["bridge"] = "3m"
+    lab.start_operator()
+    lab.apply_ready(*items, cost_model(hour, price("cpu", 1, "Effective"), price("cpu", 1, "Usage")))
+
+    lab.wait_hour(hour)
+    assert lab.amounts("method", hour) == {"Effective": 2, "Usage": 1}
+
+
+@pytest.mark.parametrize(("window", "phase"), [("95s", "Partial"), ("200s", "Billed")])
+def test_memory_notices_a_kubelet_that_is_scraped_too_seldom(lab, hour, window, phase):
+    slow = kubelet("slow")(B.uses(1)[1], held("up", 1))
+    slow = [Scraped(s.labels, s.value, s.start + hour, s.end + hour, frozenset(range(0, 60, 3))) for s in slow]
+    lab.prometheus.load(*slow, *shifted(KUBELET(*A.uses(1)), hour))
+    lab.start_operator()
+    lab.apply_ready(*catalog_items("compute", window=window), cost_model(hour, price("memory", 1, "Usage")))
+
+    found = lab.wait_method_hour("memory", "Usage", hour, phase)
+
+    assert ("too seldom" in found.get("message", "")) == (phase == "Partial")
+    assert (Decimal(found["quantity"]) == 2) == (phase == "Billed")
 
 
 def written_out(query, records):

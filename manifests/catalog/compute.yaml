@@ -102,10 +102,10 @@ spec:
             "allocation", "/", "namespace", "workload_pod")
 
       # The mean since the sample of a minute ago, so that no burst is missed and none is smeared over later steps.
-      # Where there is no such sample, or no newer one, the last two count. The kubelet stamps its own samples, so
-      # Prometheus may mark no end. max counts a container once beside its old self and under two Services. Rows without
-      # a container are the whole pod's and the sandbox's, and get no part. With no label node, an instance without a
-      # port is the node.
+      # Where there is no such sample, or no newer one, the last two count. The offset of 1s keeps rules.bridge from
+      # hiding a sample's time. The kubelet stamps its own samples, so Prometheus may mark no end. max counts a
+      # container once beside its old self and under two Services. Rows without a container are the whole pod's and the
+      # sandbox's, and get no part. With no label node, an instance without a port is the node.
       - record: cpu:pod_part:cores
         expr: |
           sum by (namespace, workload_pod, node, part) (
@@ -115,9 +115,10 @@ spec:
                   label_join(
                     sum without (cpu) (
                       (
-                        (container_cpu_usage_seconds_total{pod!=""} - container_cpu_usage_seconds_total offset 1m)
-                          / (timestamp(container_cpu_usage_seconds_total)
-                            - timestamp(container_cpu_usage_seconds_total offset 1m)) >= 0
+                        (container_cpu_usage_seconds_total{pod!=""} offset 1s
+                            - container_cpu_usage_seconds_total offset 61s)
+                          / (timestamp(container_cpu_usage_seconds_total offset 1s)
+                            - timestamp(container_cpu_usage_seconds_total offset 61s)) >= 0
                         or irate(container_cpu_usage_seconds_total{pod!=""}[10m])
                       )
                       and container_cpu_usage_seconds_total
