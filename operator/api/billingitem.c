@@ -83,18 +83,9 @@ static const char *decode_query(Field query, Parameters *parameters, bool needed
     return substitute(parameters, query, field_name(query, QUERY_LENGTH, ""), needed);
 }
 
-static int64_t decode_duration(Field field, int64_t fallback)
-{
-    Error error;
-    int64_t seconds = fallback;
-    if (field.json && duration_parse(field_name(field, DURATION_LENGTH, ""), &seconds, &error) < 0)
-        field_refuse(field, "%s", error.message);
-    return seconds;
-}
-
 static int64_t decode_step(Field field, int64_t fallback)
 {
-    int64_t seconds = decode_duration(field, fallback);
+    int64_t seconds = field_duration(field, fallback);
     if (!seconds)
         field_refuse(field, "must be longer than zero");
     return seconds ? seconds : fallback;
@@ -138,7 +129,7 @@ static void decode_meter(Field field, Field usage_step, Parameters *parameters, 
         field, NAMES("type", "step", "minimumDuration", "combine", "coverage", "gaps", "mappers", "capacity", "used"));
     meter->type = (MeterType)field_choice(field_optional(field, "type"), NAMES("Gauge", "Increase"));
     meter->combine = (Combine)field_choice(field_optional(field, "combine"), NAMES("Max", "Sum"));
-    meter->minimum_duration = decode_duration(field_optional(field, "minimumDuration"), 0);
+    meter->minimum_duration = field_duration(field_optional(field, "minimumDuration"), 0);
 
     Field step = field_optional(field, "step");
     int64_t slark_step = decode_step(usage_step, 5 * MINUTE);
@@ -267,9 +258,11 @@ static void decode_rules(Field rules, Parameters *parameters, BillingItem *item)
         bridge_records(bridge, item);
 }
 
+static const char *const SERVICE_CATEGORIES[] = {"Compute", "Storage", "Networking", "AI and Machine Learning", "Other", NULL};
+
 static void decode_spec(Field spec, BillingItem *item)
 {
-    spec = field_object(spec, NAMES("category", "displayName", "slark", "parameters", "rules", "methods"));
+    spec = field_object(spec, NAMES("category", "displayName", "serviceCategory", "slark", "parameters", "rules", "methods"));
     item->without_slark = !field_flag(field_optional(spec, "slark"), true);
     item->category = field_name(field_optional(spec, "category"), NAME_LENGTH, item->name);
     item->display_name = decode_translation(field_optional(spec, "displayName"), item->category);
@@ -278,6 +271,9 @@ static void decode_spec(Field spec, BillingItem *item)
     parameters.values = field_pairs(parameters.field, PARAMETER_LIMIT, QUERY_LENGTH);
     decode_rules(field_optional(spec, "rules"), &parameters, item);
     decode_methods(field_required(spec, "methods"), &parameters, item);
+    const int service = field_choice(field_optional(spec, "serviceCategory"), SERVICE_CATEGORIES);
+    ARRAY_FOREACH (method, &item->methods)
+        method->service_category = service ? SERVICE_CATEGORIES[service] : "";
     ARRAY_FOREACH (parameter, &parameters.values)
         if (is_blank(parameter->value) && !map_has(&parameters.excused, parameter->name))
             refuse_empty_parameter(&parameters, parameter->name);

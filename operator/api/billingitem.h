@@ -48,6 +48,7 @@ typedef struct {
     Translation display_name, unit;
     const char *key; /* the field `item`: what slark and the ledger know the method by */
     const char *kind, *period;
+    const char *service_category; /* its item's, for FOCUS; empty for Compute */
     int64_t divisor;
     MappedQuery usage, labels; /* labels.query may be absent */
     const char *slark_step;    /* usage.step, as written */

@@ -9,8 +9,10 @@
 #define CONDITION_RULES_LOADED "RulesLoaded"
 #define CONDITION_BILLING "Billing"
 #define CONDITION_BILLS_WRITTEN "BillsWritten"
+#define CONDITION_INVOICING "Invoicing"
+#define CONDITION_INVOICES_WRITTEN "InvoicesWritten"
 
-/* Of either kind. */
+/* Of any kind. */
 #define REASON_INVALID_SPEC "InvalidSpec"
 #define REASON_CONFLICT "Conflict"
 
@@ -70,7 +72,21 @@
 #define REASON_LEDGER_BEHIND "LedgerBehind"
 #define REASON_LEDGER_MISMATCH "LedgerMismatch"
 
-/* BillsWritten. */
+/* Invoicing, which may be InvalidSpec, Conflict, CannotWatch or LedgerUnavailable too. */
+#define REASON_DRAFTING "Drafting"
+#define REASON_MONTH_NOT_OVER "MonthNotOver"
+#define REASON_HOURS_UNFINISHED "HoursUnfinished"
+#define REASON_CORRECTION_PENDING "CorrectionPending"
+#define REASON_NOT_READY "NotReady"
+#define REASON_INVALID_CONTRACT "InvalidContract"
+#define REASON_NO_ISSUER "NoIssuer"
+#define REASON_TOO_LARGE "TooLarge"
+
+/* A Contract's Ready. */
+#define REASON_ACCEPTED "Accepted"
+#define REASON_NOT_INVOICED "NotInvoiced"
+
+/* BillsWritten and InvoicesWritten. */
 #define REASON_WRITE_FAILED "WriteFailed"
 
 /* Only of Events. */

@@ -176,10 +176,22 @@ static int64_t decode_bill_from(Field field, const CostModel *model)
     return moment;
 }
 
+static void decode_invoicing(Field field, CostModel *model)
+{
+    Invoicing *invoicing = &model->invoicing;
+    field_invoicing(field, invoicing);
+    bool known = invoicing->by != BY_DIMENSION;
+    ARRAY_FOREACH (dimension, &model->dimensions)
+        known |= text_equal(dimension->name, invoicing->dimension);
+    field.problem = &invoicing->problem;
+    if (!known)
+        field_refuse(field_optional(field, "by"), "spec.dimensions has no \"%s\"", invoicing->dimension);
+}
+
 static void decode_spec(Field spec, CostModel *model)
 {
     spec = field_object(spec,
-                        NAMES("currency", "timeZone", "billFrom", "clusters", "dimensions", "prices", "corrections"));
+                        NAMES("currency", "timeZone", "billFrom", "clusters", "dimensions", "prices", "corrections", "invoicing"));
     model->currency = decode_currency(field_required(spec, "currency"));
     model->time_zone = decode_zone(field_optional(spec, "timeZone"));
     model->bill_from = decode_bill_from(field_optional(spec, "billFrom"), model);
@@ -196,6 +208,8 @@ static void decode_spec(Field spec, CostModel *model)
     FIELD_ALLOCATE(&model->corrections, corrections);
     for (Field field = field_first(corrections); field.json; field = field_next(corrections, field))
         decode_correction(corrections, field, model->time_zone, &model->corrections.items[field.index]);
+
+    decode_invoicing(field_optional(spec, "invoicing"), model);
 }
 
 static void decode_status(const cJSON *status, CostModel *model)
@@ -254,4 +268,5 @@ void cost_model_problems(const CostModel *model, Problems *problems)
         add_problem(problems, price->problem);
     ARRAY_FOREACH (correction, &model->corrections)
         add_problem(problems, correction->problem);
+    add_problem(problems, model->invoicing.problem);
 }

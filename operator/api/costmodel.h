@@ -3,6 +3,7 @@
 
 #include "api/billingitem.h"
 #include "base/decimal.h"
+#include "api/invoicing.h"
 
 enum { PRICE_PLACES = 12, QUANTITY_PLACES = 9, AMOUNT_PLACES = 6 };
 
@@ -15,6 +16,9 @@ typedef struct {
 } LabelMatch;
 
 typedef ARRAY(LabelMatch) LabelMatches;
+
+/* As in Prometheus, an absent value is an empty one. */
+bool labels_match(const LabelMatches *matches, const Pairs *values);
 
 /* An empty list is a part that is not stated. */
 typedef struct {
@@ -127,6 +131,7 @@ typedef struct {
     Dimensions dimensions;
     ARRAY(Price) prices;
     ARRAY(Correction) corrections;
+    Invoicing invoicing;
 } CostModel;
 
 typedef ARRAY(const CostModel *) CostModels;

@@ -231,3 +231,13 @@ Metadata field_metadata(Field resource)
     (void)timestamp_parse(json_string(metadata.json, "creationTimestamp"), &result.created, &(Error){0});
     return result;
 }
+
+int64_t field_duration(Field field, int64_t fallback)
+{
+    enum { DURATION_LENGTH = 32 };
+    Error error;
+    int64_t seconds = fallback;
+    if (field.json && duration_parse(field_name(field, DURATION_LENGTH, ""), &seconds, &error) < 0)
+        field_refuse(field, "%s", error.message);
+    return seconds;
+}

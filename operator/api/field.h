@@ -49,6 +49,8 @@ const char *field_object_name(Field field, size_t longest);
 int field_choice(Field field, const char *const choices[]);
 bool field_flag(Field field, bool fallback);
 int64_t field_integer(Field field, int64_t least, int64_t most, int64_t fallback);
+/* In seconds. */
+int64_t field_duration(Field field, int64_t fallback);
 /* A mapping of text to text, sorted by name. */
 Pairs field_pairs(Field field, size_t most, size_t longest);
 /* Refuses `key`, a member of an element of `list`, if an earlier element has the same. */

@@ -20,3 +20,11 @@ int64_t field_hour(Field field, const char *zone);
 Strings field_values(Field list);
 /* Sets the member, unless there are none. */
 void values_encode(const Strings *values, const char *name, cJSON *json);
+/* A number or a decimal string, with up to PRICE_PLACES decimals; 0 if absent. */
+Decimal field_decimal(Field field, bool may_be_negative);
+LabelMatches field_matches(Field map, size_t most);
+/* NO_MONTH if absent. */
+YearMonth field_month(Field field);
+/* Names of BillingItems, which may be absent but not empty. */
+Strings field_items(Field list);
+void field_invoicing(Field field, Invoicing *invoicing);

@@ -27,7 +27,7 @@ static bool is_plain_decimal(const char *text)
     return rest > text && decimals <= PRICE_PLACES && !rest[decimals ? decimals + 1 : 0];
 }
 
-static Decimal decode_amount(Field field)
+Decimal field_decimal(Field field, bool may_be_negative)
 {
     Decimal price = {0};
     if (!field.json)
@@ -47,9 +47,9 @@ static Decimal decode_amount(Field field)
         field_refuse(field, "a number of more than %d digits is not kept exactly; put it in quotes", EXACT_DIGITS);
     else if (decimal_parse(text, PRICE_PLACES, &price, &error) < 0)
         field_refuse(field, "%s", error.message);
-    else if (price.units < 0)
+    else if (price.units < 0 && !may_be_negative)
         field_refuse(field, "must not be negative");
-    else if (!number && !is_plain_decimal(text))
+    else if (!number && !is_plain_decimal(text + (*text == '-')))
         field_refuse(field, "\"%s\" must be plain digits with up to %d decimals, such as \"0.05\"", text, PRICE_PLACES);
     return price;
 }
@@ -69,7 +69,15 @@ static int compare_labels(const void *left, const void *right)
     return strcmp(((const LabelMatch *)left)->name, ((const LabelMatch *)right)->name);
 }
 
-static LabelMatches decode_matches(Field map, size_t most)
+bool labels_match(const LabelMatches *matches, const Pairs *values)
+{
+    ARRAY_FOREACH (match, matches)
+        if (!strings_contain(&match->values, text_or(pairs_get(values, match->name), "")))
+            return false;
+    return true;
+}
+
+LabelMatches field_matches(Field map, size_t most)
 {
     LabelMatches matches = {0};
     map = field_map(map, most);
@@ -125,14 +133,14 @@ static void decode_override(Field field, Override *override)
 {
     field = field_object(field,
                          NAMES("labels", "dimensions", "projects", "namespaces", "clusters", "days", "hours", "price"));
-    override->labels = decode_matches(field_optional(field, "labels"), MAP_LIMIT);
-    override->dimensions = decode_matches(field_optional(field, "dimensions"), DIMENSION_LIMIT);
+    override->labels = field_matches(field_optional(field, "labels"), MAP_LIMIT);
+    override->dimensions = field_matches(field_optional(field, "dimensions"), DIMENSION_LIMIT);
     override->projects = field_values(field_optional(field, "projects"));
     override->namespaces = field_values(field_optional(field, "namespaces"));
     override->clusters = field_values(field_optional(field, "clusters"));
     override->days = decode_days(field_optional(field, "days"));
     decode_hours(field_optional(field, "hours"), override);
-    override->price = decode_amount(field_required(field, "price"));
+    override->price = field_decimal(field_required(field, "price"), false);
     if (!override->labels.count && !override->dimensions.count && !override->projects.count &&
         !override->namespaces.count && !override->clusters.count && !override_is_timed(override))
         field_refuse(field,
@@ -156,7 +164,7 @@ Strings override_days(const Override *override)
 
 Tariff field_tariff(Field field)
 {
-    Tariff tariff = {.price = decode_amount(field_required(field, "price"))};
+    Tariff tariff = {.price = field_decimal(field_required(field, "price"), false)};
     Field list = field_list(field_optional(field, "overrides"), 0, OVERRIDE_LIMIT);
     FIELD_ALLOCATE(&tariff.overrides, list);
     for (Field override = field_first(list); override.json; override = field_next(list, override))

@@ -43,6 +43,7 @@ void ledger_hand_over(Ledger *ledger, const char *from, const char *to)
     static const char *const tables[] = {"models", "starts", "namespace_spans", "omissions", "final_bills"};
     const Value *both = ARGUMENTS(TEXT(to), TEXT(from));
     database_execute(database, "UPDATE hours SET meter = ?, version = version + 1 WHERE meter = ?", both);
+    database_execute(database, "UPDATE periods SET meter = ? WHERE meter = ?", both);
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         AUTO(arena_done) Arena arena = {0};
         database_execute(database, arena_printf(&arena, "DELETE FROM %s WHERE meter = ?", tables[i]),

@@ -8,7 +8,7 @@ typedef struct {
     const char *name;
     const char *cluster_uid; /* of its kube-system namespace */
     const char *id;          /* random, so that no other ledger is taken for this one */
-    int64_t sequence;        /* how many results it has stored */
+    int64_t sequence;        /* how many results it has stored, and months it has closed */
     const char *forgiven;    /* an id that statuses may still quote, from before this ledger was accepted */
     int64_t models;          /* how many it has opened hours for; counted, and not saved */
 } Biller;

@@ -14,7 +14,11 @@ static const Pair RULES[] = {
     {"revisions of no hour", "SELECT COUNT(*) FROM revisions r WHERE NOT EXISTS (SELECT 1 FROM hours h"
                              " WHERE (r.start, r.cluster, r.item_key) = (h.start, h.cluster, h.item_key))"},
     {"results that were stored and are missing",
-     "SELECT (SELECT COALESCE(SUM(sequence), 0) FROM meters) - (SELECT COUNT(*) FROM revisions)"},
+     "SELECT (SELECT COALESCE(SUM(sequence), 0) FROM meters) - (SELECT COUNT(*) FROM revisions)"
+     " - (SELECT COUNT(*) FROM periods WHERE closed > 0)"},
+    {"invoices of no month, or not in its phase",
+     "SELECT COUNT(*) FROM invoices i WHERE NOT EXISTS (SELECT 1 FROM periods p"
+     " WHERE (p.series, p.month) = (i.series, i.month) AND (p.closed > 0) = (i.number > 0))"},
     {"lines more or fewer than the revisions count",
      "SELECT ABS((SELECT COUNT(*) FROM lines) - (SELECT COALESCE(SUM(resources), 0) FROM revisions))"},
 };

@@ -8,7 +8,7 @@
 const char *const SCHEMA_TABLES[] = {"meters",    "models",       "starts",      "aliases",   "namespace_spans",
                                      "omissions", "enforcements", "final_bills", "documents", "corrections",
                                      "hours",     "revisions",    "accounts",    "names",     "attributes",
-                                     "subtotals", "lines",        NULL};
+                                     "subtotals", "lines", "periods", "invoices", "invoiced_results", NULL};
 
 /* docs/storage.md describes every table and column. */
 static const char *const VERSION_1[] = {
@@ -81,6 +81,16 @@ static const char *const VERSION_2[] = {
     "CREATE TABLE enforcements (cluster TEXT PRIMARY KEY, end_hour INTEGER NOT NULL)",
     "CREATE TABLE final_bills (meter TEXT, month TEXT, bill TEXT, revision INTEGER NOT NULL,"
     " digest TEXT NOT NULL, PRIMARY KEY (meter, month, bill))",
+    "CREATE TABLE periods (series TEXT, month TEXT, model TEXT NOT NULL, meter TEXT NOT NULL, currency TEXT NOT NULL,"
+    " time_zone TEXT NOT NULL, first_draft INTEGER NOT NULL, closed INTEGER NOT NULL, sequence INTEGER NOT NULL,"
+    " last_revision INTEGER NOT NULL, last_number INTEGER NOT NULL, fingerprint TEXT NOT NULL, deal TEXT NOT NULL,"
+    " PRIMARY KEY (series, month))",
+    "CREATE TABLE invoices (series TEXT, month TEXT, payer TEXT, number INTEGER NOT NULL, digest TEXT NOT NULL,"
+    " body TEXT NOT NULL, PRIMARY KEY (series, month, payer))",
+    "CREATE UNIQUE INDEX invoice_numbers ON invoices (series, number) WHERE number > 0",
+    "CREATE TABLE invoiced_results (start INTEGER, cluster TEXT, item_key TEXT, revision INTEGER NOT NULL,"
+    " item TEXT NOT NULL, method TEXT NOT NULL, unit TEXT NOT NULL, series TEXT NOT NULL, month TEXT NOT NULL,"
+    " PRIMARY KEY (start, cluster, item_key))",
     NULL,
 };
 
@@ -108,6 +118,11 @@ static const char *const PRELUDES[COUNT_OF(MIGRATIONS)] = {
                      "'', '', '', '', '', 0, '', '', ''")
         WITH_NO_ROWS("enforcements (cluster, end_hour)", "'', 0")
         WITH_NO_ROWS("final_bills (meter, month, bill, revision, digest)", "'', '', '', 0, ''")
+        WITH_NO_ROWS("periods (series, month, model, meter, currency, time_zone, first_draft, closed, sequence,"
+                     " last_revision, last_number, fingerprint, deal)", "'', '', '', '', '', '', 0, 0, 0, 0, 0, '', ''")
+        WITH_NO_ROWS("invoices (series, month, payer, number, digest, body)", "'', '', '', 0, '', ''")
+        WITH_NO_ROWS("invoiced_results (start, cluster, item_key, revision, item, method, unit, series, month)",
+                     "0, '', '', 0, '', '', '', '', ''")
         "namespace_spans (meter, name, number, since, ended, uid, carried, project_label, project, labels)"
         " AS (" SPANS_OF_VERSION_1 ")",
 };

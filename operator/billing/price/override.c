@@ -14,20 +14,11 @@ static bool admits(const Strings *values, const char *value)
     return !values->count || strings_contain(values, value);
 }
 
-/* As in Prometheus, an absent value is an empty one. */
-static bool all_match(const LabelMatches *matches, const Pairs *values)
-{
-    ARRAY_FOREACH (match, matches)
-        if (!strings_contain(&match->values, text_or(pairs_get(values, match->name), "")))
-            return false;
-    return true;
-}
-
 bool override_fits_payer(const Override *override, const Payer *payer)
 {
     return admits(&override->clusters, payer->cluster) && admits(&override->projects, payer->project) &&
-           admits(&override->namespaces, payer->namespace) && all_match(&override->labels, &payer->labels) &&
-           all_match(&override->dimensions, &payer->dimensions);
+           admits(&override->namespaces, payer->namespace) && labels_match(&override->labels, &payer->labels) &&
+           labels_match(&override->dimensions, &payer->dimensions);
 }
 
 bool override_fits_time(const Override *override, WeekTime time)

@@ -18,6 +18,8 @@ const char *terms_encode(const Terms *terms, Arena *arena)
         json_set_string(json, "cluster", terms->cluster);
     if (terms->dimensions.count)
         json_set(json, "dimensions", dimensions_encode(&terms->dimensions));
+    if (!text_empty(terms->service_category))
+        json_set_string(json, "serviceCategory", terms->service_category);
     if (terms->idle)
         cJSON_AddTrueToObject(json, "idle");
     if (terms->efficiency)
@@ -36,7 +38,8 @@ int terms_decode(const char *text, Arena *arena, Terms *terms, Error *error)
                     .divisor = json_integer(json, "divisor", 0),
                     .minimum_duration = json_integer(json, "minimumDuration", 0),
                     .cluster = arena_strdup(arena, json_string(json, "cluster")),
-                    .idle = json_true(json, "idle"),
+                    .service_category = arena_strdup(arena, json_string(json, "serviceCategory")),
+.idle = json_true(json, "idle"),
                     .efficiency = json_true(json, "efficiency")};
     if (tariff_decode(json_member(json, "tariff"), arena, &result.tariff, error) < 0 ||
         dimensions_decode(json_member(json, "dimensions"), arena, &result.dimensions, error) < 0)

@@ -11,6 +11,7 @@ typedef struct {
     const char *cluster; /* the name that overrides know the hour's cluster by; empty if none asks */
     Dimensions dimensions;
     bool idle, efficiency;
+    const char *service_category; /* as in Method */
 } Terms;
 
 /* The stored form. Equal terms give equal text. */
