@@ -10,9 +10,10 @@ static const struct {
     int (*main)(int argc, char **argv);
 } COMMANDS[] = {
     {"run", "Run the operator", run_main},
-    {"render", "Check BillingItems and CostModels, and print what they generate", render_main},
+    {"render", "Check BillingItems, CostModels and Contracts, and print what they generate", render_main},
     {"import", "Turn hand-written rules and slark ConfigMaps into BillingItems", import_main},
     {"report", "Print what was billed", report_main},
+    {"invoice", "Print invoices", invoice_main},
     {"preview", "Print what a changed CostModel would have cost", preview_main},
     {"doctor", "Find what keeps an item from being billed, and how to fix it", doctor_main},
     {"ledger", "Verify, back up or copy the ledger", ledger_main},

@@ -222,6 +222,7 @@ static int publish(BillingController *controller, Error *error)
     const Billing *billing = &controller->billing;
     int64_t began = clock_monotonic();
     bool idle = schedule_idle(&controller->work.schedule);
+    controller->unpublished |= atomic_exchange(&controller->environment->month_closed, false);
     controller->unpublished |= controller->refresh_at && began >= controller->refresh_at;
     if (controller->halt.reason || !controller->unpublished || (!idle && began < controller->publish_at))
         return 0;

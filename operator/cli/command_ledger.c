@@ -5,6 +5,7 @@
 #include "billing/audit.h"
 #include "cli/commands.h"
 #include "cli/settings_flags.h"
+#include "finance/invoice/audit.h"
 #include "ledger/copy.h"
 
 static void print_fault(const char *message)
@@ -16,13 +17,17 @@ static int verify(Ledger *ledger, const char *operand, Error *error)
 {
     (void)operand;
     Audit found = {.on_fault = print_fault};
-    if (audit_ledger(ledger, &found, error) < 0)
+    int64_t invoices = 0;
+    if (audit_ledger(ledger, &found, error) < 0 || audit_invoices(ledger, &found, &invoices, error) < 0)
         return -1;
     if (found.faults)
         return error_set(error, ERROR_INVALID, "the ledger is damaged; restore a backup (faults found: %" PRId64 ")",
                          found.faults);
-    printf("ok: %" PRId64 " hours, %" PRId64 " revisions, %" PRId64 " lines\n", found.hours, found.revisions,
+    printf("ok: %" PRId64 " hours, %" PRId64 " revisions, %" PRId64 " lines", found.hours, found.revisions,
            found.lines);
+    if (invoices)
+        printf(", %" PRId64 " invoices", invoices);
+    printf("\n");
     return 0;
 }
 

@@ -1,18 +1,20 @@
-/* Checks BillingItems and CostModels, and prints what the items generate, with no cluster. */
+/* Checks BillingItems, CostModels and Contracts, and prints what the items generate, with no cluster. */
 #include <stdio.h>
 
 #include "api/costmodel.h"
+#include "api/currency.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/manifests.h"
 #include "cli/settings_flags.h"
+#include "finance/rating/review.h"
 #include "slark/render/objects.h"
 
 typedef struct {
-    Map item_sources, model_sources; /* a name to its Manifest */
-    Map items;                       /* a name to its BillingItem */
-    size_t problems;
+    Map item_sources, model_sources, contract_sources; /* a name to its Manifest */
+    Map items;                                         /* a name to its BillingItem */
+    size_t problems, contracts;
 } Input;
 
 static void input_done(Input *input)
@@ -22,6 +24,7 @@ static void input_done(Input *input)
     map_done(&input->items);
     map_done(&input->item_sources);
     map_done(&input->model_sources);
+    map_done(&input->contract_sources);
 }
 
 static void report(Input *input, const Manifest *manifest, Problem problem)
@@ -39,8 +42,11 @@ static Map *sources_for(Input *input, const Manifest *manifest)
         return &input->item_sources;
     if (text_equal(kind, "CostModel"))
         return &input->model_sources;
-    if (manifest_is(manifest, API_GROUP, kind) && !text_equal(kind, "Bill"))
-        report(input, manifest, (Problem){"kind", "kind: " API_GROUP " has BillingItem and CostModel, but not this"});
+    if (text_equal(kind, "Contract"))
+        return &input->contract_sources;
+    if (manifest_is(manifest, API_GROUP, kind) && !text_equal(kind, "Bill") && !text_equal(kind, "Invoice"))
+        report(input, manifest,
+               (Problem){"kind", "kind: " API_GROUP " has BillingItem, CostModel and Contract, but not this"});
     return NULL;
 }
 
@@ -110,6 +116,45 @@ static void check_price(Input *input, const Manifest *manifest, const CostModel 
             price->method);
 }
 
+/* Takes the model's Contracts out of the input. */
+static void check_contracts(Input *input, const Manifest *manifest, const CostModel *model)
+{
+    AUTO(arena_done) Arena arena = {0};
+    AUTO(array_done) BillingItems items = {0};
+    AUTO(array_done) Contracts contracts = {0};
+    MAP_FOREACH (entry, &input->items)
+        *ARRAY_PUSH(&items) = entry->value;
+    MAP_FOREACH (entry, &input->contract_sources) {
+        const cJSON *object = ((const Manifest *)entry->value)->object;
+        if (text_equal(json_string(object, "spec.model"), model->name))
+            *ARRAY_PUSH(&contracts) = contract_decode(object, model->time_zone, &arena);
+    }
+    const Review review = {model, &items, .first_open = month_parse("2000-01")};
+    if (!model->invoicing.problem.message)
+        report(input, manifest, shares_review(&review, &arena));
+    AUTO(array_done) Findings findings = contracts_review(&review, &contracts, &arena);
+    ARRAY_FOREACH (finding, &findings) {
+        const Manifest *source = map_remove(&input->contract_sources, finding->contract->name);
+        report(input, source, finding->problem);
+        if (!model->invoicing.enabled)
+            manifest_complain(source, "spec.model",
+                              "warning: CostModel %s has no spec.invoicing, so this has no effect", model->name);
+        input->contracts++;
+    }
+}
+
+static void check_lone_contract(Input *input, const Manifest *manifest)
+{
+    AUTO(arena_done) Arena arena = {0};
+    const Contract *contract = contract_decode(manifest->object, "UTC", &arena);
+    report(input, manifest, contract->problem);
+    if (!contract->problem.message)
+        manifest_complain(manifest, "spec.model",
+                          "warning: CostModel %s is not among the files, so the Contract is not checked against it",
+                          contract->model);
+    input->contracts++;
+}
+
 static void check_model(Input *input, const Manifest *manifest)
 {
     AUTO(cost_model_freep) CostModel *model = cost_model_decode(manifest->object);
@@ -121,6 +166,10 @@ static void check_model(Input *input, const Manifest *manifest)
         return;
     ARRAY_FOREACH (price, &model->prices)
         check_price(input, manifest, model, price);
+    check_contracts(input, manifest, model);
+    if (model->invoicing.enabled && !currency_is_known(model->currency))
+        manifest_complain(manifest, "spec.currency", "warning: %s is not an ISO 4217 currency; invoices get 2 decimals",
+                          model->currency);
 }
 
 static int print_objects(const Verdicts *verdicts, const Placement *placement, Error *error)
@@ -150,10 +199,12 @@ static int render_files(const Strings *paths, const Placement *placement, Error 
     AUTO(verdicts_done) Verdicts verdicts = check_items(&input);
     MAP_FOREACH (entry, &input.model_sources)
         check_model(&input, entry->value);
+    MAP_FOREACH (entry, &input.contract_sources)
+        check_lone_contract(&input, entry->value);
 
     if (input.problems)
         return error_set(error, ERROR_INVALID, "%zu problem%s found", input.problems, input.problems == 1 ? "" : "s");
-    if (map_count(&input.item_sources) + map_count(&input.model_sources) == 0)
+    if (map_count(&input.item_sources) + map_count(&input.model_sources) + input.contracts == 0)
         return error_set(error, ERROR_INVALID, "the files hold no BillingItem and no CostModel");
     return print_objects(&verdicts, placement, error);
 }
@@ -164,7 +215,8 @@ int render_main(int argc, char **argv)
     Strings paths;
     const Command command = {
         "render",
-        "Checks BillingItems and CostModels, and prints the objects that the items generate. It needs no cluster.",
+        "Checks BillingItems, CostModels and Contracts, and prints the objects that the items generate. It needs "
+        "no\ncluster.",
         "render -f manifests/catalog/hami.yaml -f manifests/examples/hami-costmodel.yaml",
         .flags = {FLAGS(filename_flag(&paths, true)), placement_flags(&input)},
     };

@@ -3,14 +3,20 @@
 #include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/settings_flags.h"
+#include "finance/focus/export.h"
 #include "report/report.h"
 
 static int print_report(const char *location, const ReportQuery *query, Error *error)
 {
     AUTO(ledger_closep) Ledger *ledger = ledger_open(location, LEDGER_READ, error);
     AUTO(incomplete_done) Incomplete incomplete = {0};
-    if (!ledger || report_write(ledger, query, STANDARD_OUTPUT, clock_now(), &incomplete, error) < 0)
+    AUTO(map_done) Map currencies = {0};
+    if (!ledger ||
+        (query->focus ? focus_export(ledger, query, STANDARD_OUTPUT, clock_now(), &incomplete, &currencies, error)
+                      : report_write(ledger, query, STANDARD_OUTPUT, clock_now(), &incomplete, error)) < 0)
         return -1;
+    MAP_FOREACH (currency, &currencies)
+        (void)fprintf(stderr, "warning: %s is not an ISO 4217 currency, which FOCUS requires\n", currency->key);
     if (incomplete.hours.count) {
         AUTO(buffer_done) Buffer warning = {0};
         incomplete_describe(&incomplete, &warning);

@@ -5,6 +5,7 @@ int run_main(int argc, char **argv);
 int render_main(int argc, char **argv);
 int import_main(int argc, char **argv);
 int report_main(int argc, char **argv);
+int invoice_main(int argc, char **argv);
 int preview_main(int argc, char **argv);
 int doctor_main(int argc, char **argv);
 int ledger_main(int argc, char **argv);

@@ -12,6 +12,7 @@
 #include "base/thread.h"
 #include "billing/controller.h"
 #include "finance/bill/controller.h"
+#include "finance/invoice/controller.h"
 #include "health/probes/controller.h"
 #include "ledger/ledger.h"
 #include "runtime/leader.h"
@@ -50,14 +51,29 @@ static int create_ledger(const Settings *settings, Error *error)
     return ledger || error->kind != ERROR_NOT_FOUND ? 0 : -1;
 }
 
+typedef struct {
+    BillsController *bills;
+    InvoicesController *invoices;
+} Finance;
+
+static void on_ledger(void *context, bool sound)
+{
+    const Finance *finance = context;
+    bills_controller_observe(finance->bills, sound);
+    invoices_controller_observe(finance->invoices, sound);
+}
+
 static void run_controllers(Environment *environment)
 {
 
     RenderController *render = render_controller_start(environment);
     RestartController *restart = restart_controller_start(environment);
-    BillsController *bills = environment->settings->roles.billing ? bills_controller_start(environment) : NULL;
-    BillingController *billing =
-        bills ? billing_controller_start(environment, (BillingObserver){bills_controller_observe, bills}) : NULL;
+    Finance finance = {0};
+    BillingController *billing = NULL;
+    if (environment->settings->roles.billing) {
+        finance = (Finance){bills_controller_start(environment), invoices_controller_start(environment)};
+        billing = billing_controller_start(environment, (BillingObserver){on_ledger, &finance});
+    }
     ProbesController *probes = probes_controller_start(environment);
 
     while (!stop_wait(-1))
@@ -67,7 +83,8 @@ static void run_controllers(Environment *environment)
     environment_join(environment);
     probes_controller_free(probes);
     billing_controller_free(billing);
-    bills_controller_free(bills);
+    invoices_controller_free(finance.invoices);
+    bills_controller_free(finance.bills);
     restart_controller_free(restart);
     render_controller_free(render);
 }

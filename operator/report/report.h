@@ -1,4 +1,4 @@
-/* Reports: totals by any columns, single lines with their explanation, the history of results, or FOCUS. */
+/* Reports: totals by any columns, single lines with their explanation, or the history of results. */
 #pragma once
 
 #include "report/scan.h"

@@ -144,6 +144,8 @@ static void on_hour(void *context, const Hour *hour)
         ledger_abort(walk->ledger, &(Error){.kind = ERROR_CANCELLED, .message = "cancelled"});
     if (!goes_on(walk) || !cluster_in_scope(walk, hour))
         return;
+    if (scan->substitute && !(hour = scan->substitute(scan->context, hour)))
+        return;
     const Documents *documents = documents_of(walk, hour);
     walk->fact = fact_of_hour(hour, &documents->terms, documents->type, &walk->dimensions);
     if (!is_selected(walk))

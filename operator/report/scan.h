@@ -12,6 +12,8 @@ typedef struct {
     bool any_dimensions; /* conditions on dimensions are left to on_fact */
     Sheet *sheet;        /* optional; the scan ends once it is full */
     bool row_per_line;   /* the lines before the sheet's page are then passed over unread */
+    /* Optional. Gives the hour that is read in place of a stored one, or NULL to leave it out. */
+    const Hour *(*substitute)(void *context, const Hour *hour);
     /* Optional. For each selected hour, with or without a result; only the hour's part of `fact` is set. */
     int (*on_hour)(void *context, Fact *fact, Error *error);
     /* Optional. After all else, for each selected hour that lacks a method which could not be billed. */

@@ -7,4 +7,3 @@
 int view_totals(Ledger *ledger, Scan scan, Sink sink, Error *error);
 int view_lines(Ledger *ledger, Scan scan, Sink sink, Error *error);
 int view_revisions(Ledger *ledger, Scan scan, Sink sink, Error *error);
-int view_focus(Ledger *ledger, Scan scan, Sink sink, Error *error);

@@ -20,6 +20,7 @@ typedef struct {
     /* Set once restarts know the config that slark has. A change made before that could pass for part of it. */
     atomic_bool baseline_taken;
     _Atomic int64_t rules_enforced_at; /* when a probe last saw enforcedNamespaceLabel at work on our rules, or 0 */
+    atomic_bool month_closed;          /* since billing last wrote into the statuses how far the ledger has got */
     atomic_bool standing_by;           /* another process holds the Lease */
 } Environment;
 

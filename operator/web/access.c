@@ -128,6 +128,7 @@ int gate_admit(Gate *gate, const char *authorization, Visitor *visitor, Error *e
         return refuse(401, "the API server does not accept this token", error);
 
     const cJSON *user = json_get(answer, "status.user");
+    visitor->identity = cJSON_Duplicate(user, true);
     visitor->name = arena_strdup(&visitor->arena, json_string(user, "username"));
     if (enter(gate, user, visitor, error) < 0)
         return -1;
@@ -141,8 +142,18 @@ int gate_admit(Gate *gate, const char *authorization, Visitor *visitor, Error *e
     return bills ? 0 : find_namespaces(gate, user, visitor, error);
 }
 
+int visitor_require_invoices(const Visitor *visitor, Error *error)
+{
+    int allowed =
+        visitor->sight == SEES_EVERYTHING ? 1 : may_list(visitor->gate, visitor->identity, "invoices", "", error);
+    return allowed < 0 ? -1
+           : allowed   ? 0
+                       : refuse(403, "invoices are for those who may list Invoices or CostModels", error);
+}
+
 void visitor_done(Visitor *visitor)
 {
+    json_freep(&visitor->identity);
     map_done_values(&visitor->namespaces);
     arena_done(&visitor->arena);
     if (!visitor->gate)

@@ -25,7 +25,8 @@ typedef struct {
     Arena arena;
     const char *name;
     Sight sight;
-    Map namespaces; /* of Resident, as each was when the right to it was asked for */
+    Map namespaces;  /* of Resident, as each was when the right to it was asked for */
+    cJSON *identity; /* as the API server gave it */
     Gate *gate;
     struct GateUser *user;
 } Visitor;
@@ -33,5 +34,7 @@ typedef struct {
 /* `authorization` is the request's header. The error's http_status is the one to answer with. Call visitor_done()
  * whether or not it succeeds. */
 int gate_admit(Gate *gate, const char *authorization, Visitor *visitor, Error *error);
+/* Fails as gate_admit() does, unless they may list CostModels or Invoices. */
+int visitor_require_invoices(const Visitor *visitor, Error *error);
 void visitor_done(Visitor *visitor);
 void gate_done(Gate *gate);

@@ -6,6 +6,8 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/zone.h"
+#include "finance/focus/export.h"
+#include "finance/print/print.h"
 #include "report/report.h"
 #include "web/parameters.h"
 
@@ -163,7 +165,8 @@ static int answer_report(Call *call, Error *error)
     bool more = false;
     AUTO(buffer_done) Buffer page = {0};
     Sink sink = query->page.limit ? (Sink){keep_page, &page, &more} : (Sink){web_reply_stream, reply, &more};
-    if (report_write(call->ledger, query, sink, clock_now(), NULL, error) < 0)
+    if ((query->focus ? focus_export(call->ledger, query, sink, clock_now(), NULL, NULL, error)
+                      : report_write(call->ledger, query, sink, clock_now(), NULL, error)) < 0)
         return -1;
     AUTO(buffer_done) Buffer next = {0};
     parameters_next_page(&call->request->query, query, &next);
@@ -172,6 +175,30 @@ static int answer_report(Call *call, Error *error)
     if (more && next.length <= LONGEST_LINK)
         web_reply_header(reply, "link", "<%s>; rel=\"next\"", next.data);
     return stream_page(reply, &page, error);
+}
+
+static int answer_invoices(Call *call, Error *error)
+{
+    static const char *const types[] = {[INVOICES_TABLE] = "text/plain; charset=utf-8",
+                                        [INVOICES_CSV] = "text/csv; charset=utf-8",
+                                        [INVOICES_JSON] = "application/json",
+                                        [INVOICES_HTML] = "text/html; charset=utf-8"};
+    InvoiceQuery query;
+    if (visitor_require_invoices(&call->visitor, error) < 0)
+        return -1;
+    if (parameters_parse_invoices(&call->request->query, call->settings->issuer, &query, error) < 0) {
+        error->http_status = 400;
+        return -1;
+    }
+    if (!(call->ledger = ledger_open(call->settings->ledger, LEDGER_READ, error)))
+        return -1;
+    web_reply_begin(call->reply, 200, types[query.format]);
+    if (query.format == INVOICES_CSV)
+        web_reply_header(call->reply, "content-disposition", "attachment; filename=\"invoices.csv\"");
+    if (query.format == INVOICES_HTML)
+        web_reply_header(call->reply, "content-security-policy", "default-src 'none'; style-src 'unsafe-inline'");
+    size_t count;
+    return invoices_print(call->ledger, &query, (Sink){web_reply_stream, .context = call->reply}, &count, error);
 }
 
 static void answer_error(const Call *call, const Error *error)
@@ -201,6 +228,7 @@ void api_handle(Gate *gate, const WebRequest *request, WebReply *reply)
     } routes[] = {
         {API_PREFIX "v1/report", answer_report},
         {API_PREFIX "v1/incomplete", answer_incomplete},
+        {API_PREFIX "v1/invoices", answer_invoices},
         {API_PREFIX "v1/whoami", answer_whoami},
     };
     AUTO(call_done) Call call = {.settings = gate->environment->settings, .request = request, .reply = reply};

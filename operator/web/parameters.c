@@ -25,16 +25,14 @@ static int parse_switch(const char *name, const char *text, bool *on, Error *err
 }
 
 /* A misspelt or repeated filter must not pass for a wider report. */
-static int check_names(const Pairs *parameters, Error *error)
+static int check_names(const Pairs *parameters, const char *const names[], size_t count, const char *advice,
+                       Error *error)
 {
-    static const char *const names[] = {"month", "from",      "to",         "by",    "where", "format",
-                                        "lines", "revisions", "efficiency", "limit", "offset"};
     if (parameters->count > PARAMETER_LIMIT)
         return error_set(error, ERROR_INVALID, "more than %d parameters", PARAMETER_LIMIT);
     ARRAY_FOREACH (parameter, parameters) {
-        if (text_index(parameter->name, names, COUNT_OF(names)) < 0)
-            return error_set(error, ERROR_INVALID, "there is no parameter \"%.60s\"; to filter, use where=COLUMN=VALUE",
-                             parameter->name);
+        if (text_index(parameter->name, names, count) < 0)
+            return error_set(error, ERROR_INVALID, "there is no parameter \"%.60s\"; %s", parameter->name, advice);
         if (!text_is_utf8(parameter->value))
             return error_set(error, ERROR_INVALID, "%s is not UTF-8", parameter->name);
         if (!text_equal(parameter->name, "where") && pairs_get(parameters, parameter->name) != parameter->value)
@@ -45,6 +43,8 @@ static int check_names(const Pairs *parameters, Error *error)
 
 int parameters_parse(const Pairs *parameters, ReportQuery *query, Error *error)
 {
+    static const char *const names[] = {"month", "from",      "to",         "by",    "where", "format",
+                                        "lines", "revisions", "efficiency", "limit", "offset"};
     AUTO(array_done) Strings where = {0};
     ARRAY_FOREACH (parameter, parameters)
         if (text_equal(parameter->name, "where") && *parameter->value)
@@ -55,7 +55,7 @@ int parameters_parse(const Pairs *parameters, ReportQuery *query, Error *error)
                          .by = pairs_get(parameters, "by"),
                          .format = text_or(pairs_get(parameters, "format"), "json"),
                          .where = where};
-    if (check_names(parameters, error) < 0 ||
+    if (check_names(parameters, names, COUNT_OF(names), "to filter, use where=COLUMN=VALUE", error) < 0 ||
         parse_switch("lines", pairs_get(parameters, "lines"), &words.lines, error) < 0 ||
         parse_switch("revisions", pairs_get(parameters, "revisions"), &words.revisions, error) < 0 ||
         parse_switch("efficiency", pairs_get(parameters, "efficiency"), &words.efficiency, error) < 0 ||
@@ -64,6 +64,18 @@ int parameters_parse(const Pairs *parameters, ReportQuery *query, Error *error)
         return -1;
     query->group_limit = GROUP_LIMIT;
     return parse_count("offset", pairs_get(parameters, "offset"), 0, INT64_MAX / 2, &query->page.offset, error);
+}
+
+int parameters_parse_invoices(const Pairs *parameters, const char *issuer, InvoiceQuery *query, Error *error)
+{
+    static const char *const names[] = {"month", "model", "payer", "format", "language"};
+    const InvoiceWords words = {pairs_get(parameters, "month"),    pairs_get(parameters, "model"),
+                                pairs_get(parameters, "payer"),    text_or(pairs_get(parameters, "format"), "json"),
+                                pairs_get(parameters, "language"), issuer};
+    if (check_names(parameters, names, COUNT_OF(names), "there are month, model, payer, format and language", error) <
+        0)
+        return -1;
+    return invoice_query_parse(&words, query, error);
 }
 
 void parameters_next_page(const Pairs *parameters, const ReportQuery *query, Buffer *out)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/pairs.h"
+#include "finance/print/print.h"
 #include "report/query.h"
 
 enum {
@@ -14,3 +15,5 @@ enum {
 int parameters_parse(const Pairs *parameters, ReportQuery *query, Error *error);
 /* Appends the query string of the page that follows this one. */
 void parameters_next_page(const Pairs *parameters, const ReportQuery *query, Buffer *out);
+/* Those of /invoices. The query refers to the arguments. */
+int parameters_parse_invoices(const Pairs *parameters, const char *issuer, InvoiceQuery *query, Error *error);

@@ -4,12 +4,12 @@
 
 #include "base/zone.h"
 
-static Date first_day(YearMonth month)
+Date month_first_day(YearMonth month)
 {
     return (Date){month / 12, month % 12 + 1, 1};
 }
 
-static YearMonth month_of(Date date)
+YearMonth month_of(Date date)
 {
     return date.year * 12 + date.month - 1;
 }
@@ -25,7 +25,7 @@ YearMonth month_parse(const char *text)
 
 TimeText month_format(YearMonth month)
 {
-    return date_format_month(first_day(month));
+    return date_format_month(month_first_day(month));
 }
 
 YearMonth month_at(const char *zone, int64_t moment)
@@ -35,7 +35,7 @@ YearMonth month_at(const char *zone, int64_t moment)
 
 int64_t month_first_hour(const char *zone, YearMonth month)
 {
-    return hour_from(zone_day_start(zone, first_day(month)));
+    return hour_from(zone_day_start(zone, month_first_day(month)));
 }
 
 bool month_within(YearMonth month, MonthRange range)

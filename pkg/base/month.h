@@ -18,6 +18,8 @@ typedef struct {
 /* 2026-12, or NO_MONTH for any other text. */
 YearMonth month_parse(const char *text);
 TimeText month_format(YearMonth month);
+YearMonth month_of(Date date);
+Date month_first_day(YearMonth month);
 YearMonth month_at(const char *zone, int64_t moment);
 /* The first whole UTC hour that starts in the month. */
 int64_t month_first_hour(const char *zone, YearMonth month);

@@ -12,10 +12,12 @@
 #include "billing/plan/snapshot.h"
 #include "billing/status/summary.h"
 #include "finance/bill/conclude.h"
-#include "finance/bill/objects.h"
 #include "finance/bill/read.h"
+#include "finance/mirror/mirror.h"
 #include "kube/queue.h"
 #include "kube/status.h"
+
+static const KubeResource BILLS = {API_VERSION, "Bill", "bills"};
 
 enum {
     GATHER_MILLISECONDS = 500,    /* a burst of changes shares one pass */
@@ -43,7 +45,7 @@ struct BillsController {
     KubeStatusWriter *conditions;
     KubeQueue *queue;
     atomic_bool sound;
-    BillWriter writer;
+    Mirror mirror;
     Memo memos[MONTHS_READ];
 };
 
@@ -83,11 +85,6 @@ static const KubeObject *find_cached(const BillsController *controller, const ch
     return kube_informer_get(controller->bills, namespace, name);
 }
 
-static bool is_shown(const KubeObject *cached, const Digest *digest)
-{
-    return cached && text_equal(((const Digest *)cached->value)->text, digest->text);
-}
-
 static bool memo_holds(const Pass *pass, const Memo *memo, const Digest *fingerprint)
 {
     MAP_FOREACH (charged, &memo->charged) {
@@ -97,7 +94,7 @@ static bool memo_holds(const Pass *pass, const Memo *memo, const Digest *fingerp
     }
     MAP_FOREACH (entry, &memo->digests) {
         AUTO(kube_object_releasep) const KubeObject *cached = find_cached(pass->controller, entry->key);
-        if (entry->value && !is_shown(cached, entry->value))
+        if (entry->value && !mirror_shows(cached, entry->value))
             return false;
     }
     return text_equal(memo->fingerprint.text, fingerprint->text);
@@ -112,7 +109,7 @@ static void write_bill(Pass *pass, const cJSON *object, const KubeObject *cached
 {
     Error error;
     pass->wrote = true;
-    if (bill_write(&pass->controller->writer, object, cached, &error) == 0)
+    if (mirror_write(&pass->controller->mirror, object, cached, &error) == 0)
         return;
     if (error.kind == ERROR_NOT_FOUND && cached)
         pass->raced = true;
@@ -126,11 +123,14 @@ static void write_month(Pass *pass, const Month *month, Memo *memo)
     MAP_FOREACH (entry, &month->bills) {
         if (map_has(&memo->digests, entry->key))
             continue;
-        AUTO(json_freep) cJSON *object = bill_object(entry->value);
+        const Bill *bill = entry->value;
+        AUTO(json_freep)
+        cJSON *object = mirror_object((KubeRef){&BILLS, bill->namespace, bill->heading->name}, bill->heading->model,
+                                      bill->heading->month.text, bill_status(bill));
         AUTO(kube_object_releasep) const KubeObject *cached = find_cached(controller, entry->key);
         Digest *digest = map_entry(&memo->digests, entry->key)->value = xcalloc(1, sizeof *digest);
-        *digest = bill_digest(object);
-        if (!is_shown(cached, digest) && may_write(controller))
+        *digest = mirror_digest(object);
+        if (!mirror_shows(cached, digest) && may_write(controller))
             write_bill(pass, object, cached);
     }
 }
@@ -166,7 +166,7 @@ static void delete_strays(Pass *pass)
         for (size_t i = 0; i < MONTHS_READ; i++)
             wanted |= map_has(&controller->memos[i].digests, key.data);
         Error error;
-        if (!wanted && may_write(controller) && bill_delete(&controller->writer, *bill, &error) < 0)
+        if (!wanted && may_write(controller) && mirror_delete(&controller->mirror, *bill, &error) < 0)
             pass->failure = error;
     }
 }
@@ -248,9 +248,8 @@ static void on_namespace(void *context, const KubeObject *before, const KubeObje
         wake(controller);
 }
 
-void bills_controller_observe(void *context, bool sound)
+void bills_controller_observe(BillsController *controller, bool sound)
 {
-    BillsController *controller = context;
     controller->sound = sound;
     wake(controller);
 }
@@ -260,11 +259,11 @@ BillsController *bills_controller_start(Environment *environment)
     BillsController *controller = xcalloc(1, sizeof *controller);
     *controller = (BillsController){
         .environment = environment,
-        .bills = bills_informer_new(environment->client),
         .conditions = kube_status_writer_new(
             &(KubeStatusWriterOptions){environment->client, environment->models, "slark-bills", log_queue_error}),
-        .writer = {.client = environment->client},
+        .mirror = {environment->client, &BILLS, .manager = "slark-bills"},
     };
+    controller->bills = mirror_informer_new(&controller->mirror);
     controller->queue = kube_queue_new(&(KubeQueueOptions){"bills", reconcile, log_queue_error, controller});
     kube_informer_listen(controller->bills, on_bill, controller);
     kube_informer_listen(environment->namespaces, on_namespace, controller);

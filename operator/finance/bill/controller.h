@@ -6,7 +6,7 @@
 typedef struct BillsController BillsController;
 
 BillsController *bills_controller_start(Environment *environment);
-/* A BillingObserver. Bills are left as they are unless the ledger is sound: an empty one would wipe them. */
-void bills_controller_observe(void *context, bool sound);
+/* As a BillingObserver is told. Bills are left as they are unless the ledger is sound: an empty one would wipe them. */
+void bills_controller_observe(BillsController *controller, bool sound);
 /* After stop_request() and environment_join(). Accepts NULL. */
 void bills_controller_free(BillsController *controller);

@@ -1,4 +1,4 @@
-#include "report/focus.h"
+#include "finance/focus/values.h"
 
 #include "base/text.h"
 #include "json/json.h"

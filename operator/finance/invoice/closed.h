@@ -1,0 +1,25 @@
+/* What a series' closed months leave to its open ones: what was invoiced, and what has changed since. It is kept
+ * between passes, and only what the ledger has news of is read again. */
+#pragma once
+
+#include "finance/invoice/series.h"
+#include "finance/rating/carry.h"
+
+/* The zero value is empty. After a failure it is only fit to be done. */
+typedef struct {
+    History history;
+    Changes changes;
+
+    YearMonth through; /* the last month in the history */
+
+    /* Private. */
+    LedgerNews news;
+    Map months;
+} ClosedMonths;
+
+int closed_months_update(ClosedMonths *closed, Ledger *ledger, const char *model, const Series *series,
+                         const Periods *periods, LedgerNews news, Error *error);
+void closed_months_done(ClosedMonths *closed);
+
+/* Within a transaction, which a failure fails. */
+void history_read_period(History *history, Ledger *ledger, const Period *period);

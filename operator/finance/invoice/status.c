@@ -1,0 +1,93 @@
+#include "finance/invoice/status.h"
+
+#include "base/text.h"
+
+enum { ENTRY_LIMIT = 1024, PERCENT_PLACES = 1 };
+
+static void set_decimal(cJSON *json, const char *name, Decimal value)
+{
+    json_set_string(json, name, decimal_format(value).text);
+}
+
+static cJSON *add_entry(cJSON *status, const char *list, const char *name, const char *payer)
+{
+    cJSON *entries = json_member(status, list) ? json_member(status, list) : cJSON_AddArrayToObject(status, list);
+    if (cJSON_GetArraySize(entries) >= ENTRY_LIMIT)
+        return NULL;
+    cJSON *entry = json_push_object(entries);
+    json_set_string(entry, "name", name);
+    json_set_string(entry, "payer", payer);
+    return entry;
+}
+
+static void add_credit(cJSON *status, const Contract *contract, const Credit *credit, const History *drafts,
+                       const char *payer)
+{
+    cJSON *entry = add_entry(status, "credits", credit->name, payer);
+    if (!entry)
+        return;
+    Decimal issued = history_drawn(drafts->earlier, payer, contract, credit);
+    Decimal balance = {credit->amount.units > issued.units ? credit->amount.units - issued.units : 0};
+    set_decimal(entry, "drawn", issued);
+    set_decimal(entry, "balance", balance);
+    set_decimal(entry, "drafted", (Decimal){history_drawn(drafts, payer, contract, credit).units - issued.units});
+}
+
+static Decimal quantity_of(const Posting *posting)
+{
+    Decimal quantity = {0};
+    (void)decimal_parse(text_or(posting->quantity, "0"), DECIMAL_PLACES, &quantity, &(Error){0});
+    return quantity;
+}
+
+static void add_reservation(cJSON *status, const Posting *reserved, const Postings *postings, const char *payer)
+{
+    cJSON *entry = add_entry(status, "reservations", reserved->name, payer);
+    if (!entry)
+        return;
+    Decimal quantity = quantity_of(reserved), used = {0}, percent;
+    ARRAY_FOREACH (posting, postings)
+        if (posting->type == LINE_COVERED && posting->month == reserved->month &&
+            text_equal(posting->name, reserved->name))
+            used = quantity_of(posting);
+    json_set_string(entry, "month", month_format(reserved->month).text);
+    set_decimal(entry, "reserved", quantity);
+    set_decimal(entry, "used", used);
+    if (quantity.units > 0 && decimal_scale(used, decimal_from_integer(100).units, quantity.units, PERCENT_PLACES,
+                                            &percent, &(Error){0}) == 0)
+        set_decimal(entry, "percentUsed", percent);
+}
+
+static void add_payer(cJSON *status, const Contract *contract, const History *drafts, const char *payer,
+                      YearMonth since)
+{
+    AUTO(array_done) Postings postings = history_of(drafts, payer);
+    bool party = contract->payers.count;
+    ARRAY_FOREACH (posting, &postings) {
+        if (!text_equal(posting->contract, contract->name))
+            continue;
+        party = true;
+        if (posting->type == LINE_RESERVATION && posting->month >= since)
+            add_reservation(status, posting, &postings, payer);
+    }
+    for (size_t i = 0; party && i < contract->credits.count; i++)
+        add_credit(status, contract, &contract->credits.items[i], drafts, payer);
+}
+
+cJSON *contract_status(const Contract *contract, const History *drafts, YearMonth since)
+{
+    AUTO(map_done) Map known = {0};
+    AUTO(array_done) Strings payers = {0};
+    ARRAY_FOREACH (payer, &contract->payers)
+        *ARRAY_PUSH(&payers) = *payer;
+    if (!payers.count)
+        history_payers(drafts, &known);
+    MAP_FOREACH (entry, &known)
+        *ARRAY_PUSH(&payers) = entry->key;
+    ARRAY_SORT(&payers, strings_compare);
+
+    cJSON *status = cJSON_CreateObject();
+    ARRAY_FOREACH (payer, &payers)
+        add_payer(status, contract, drafts, *payer, since);
+    return status;
+}

@@ -1,0 +1,221 @@
+#include "finance/invoice/survey.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "report/scan.h"
+
+enum { CAUSES_NAMED = 5 };
+
+typedef struct {
+    const SurveyOrder *order;
+    Survey *survey;
+    Map foreign, causes;
+    Buffer text;
+} Reading;
+
+static void reading_done(Reading *reading)
+{
+    map_done(&reading->foreign);
+    map_done(&reading->causes);
+    buffer_done(&reading->text);
+}
+
+static const char *key_of(HourId id, Buffer *key)
+{
+    buffer_truncate(key, 0);
+    buffer_printf(key, "%" PRId64 " %s %s", id.start, id.cluster, id.key);
+    return key->data;
+}
+
+static void straggles(Stragglers *hours, const Fact *fact, Arena *arena)
+{
+    const Hour *hour = fact->hour;
+    if (!hours->count++)
+        hours->first =
+            arena_printf(arena, "%s of %s/%s on %s (%s%s%.400s)", fact->hour_text.text, hour->item, hour->method,
+                         hour->id.cluster, phase_name(hour->phase), *hour->message ? ": " : "", hour->message);
+}
+
+static int on_hour(void *context, Fact *fact, Error *error)
+{
+    (void)error;
+    Reading *reading = context;
+    Survey *survey = reading->survey;
+    Arena *arena = &survey->arena;
+    const Hour *hour = fact->hour;
+    const Deal *deal = reading->order->deal;
+    if (map_count(&reading->foreign) && map_has(&reading->foreign, key_of(hour->id, &reading->text)))
+        return 0;
+    if (hour->phase == PHASE_PENDING || hour->phase == PHASE_FAILED)
+        straggles(&survey->unmeasured, fact, arena);
+    else if (hour->correction)
+        straggles(&survey->corrected, fact, arena);
+    else if (hour->next_try != NEVER)
+        straggles(&survey->retried, fact, arena);
+    if (!hour->result.id)
+        return 0;
+    if (!text_equal(fact->terms->currency, deal->currency)) {
+        survey->foreign_currency = arena_strdup(arena, fact->terms->currency);
+        return 0;
+    }
+
+    InvoicedResult *result = ARRAY_PUSH(&survey->results);
+    *result =
+        (InvoicedResult){{hour->id.start, arena_strdup(arena, hour->id.cluster), arena_strdup(arena, hour->id.key)},
+                         hour->result.id,
+                         hour->item,
+                         hour->method,
+                         arena_strdup(arena, fact->terms->unit)};
+    deal_name_method(deal, hour->id.key, &result->item, &result->method, arena);
+    if (hour->result.id > reading->order->known_revision)
+        map_entry(&reading->causes,
+                  hour->result.number > 1 || hour->result.correction ? hour->result.reason : "late data");
+    return 0;
+}
+
+static int on_omitted(void *context, Fact *fact, Error *error)
+{
+    (void)error;
+    Survey *survey = ((Reading *)context)->survey;
+    straggles(&survey->unmeasured, fact, &survey->arena);
+    return 0;
+}
+
+static int read_foreign(Ledger *ledger, Reading *reading, Error *error)
+{
+    const SurveyOrder *order = reading->order;
+    const Period period = {order->series, order->deal->month, .time_zone = order->deal->time_zone};
+    AUTO(arena_done) Arena arena = {0};
+    ledger_begin(ledger, LEDGER_READ);
+    AUTO(array_done) InvoicedResults results = ledger_invoiced_results(ledger, &period, true, &arena);
+    ARRAY_FOREACH (result, &results)
+        map_entry(&reading->foreign, key_of(result->id, &reading->text));
+    return ledger_end(ledger, error);
+}
+
+static void sum_up(Reading *reading)
+{
+    Survey *survey = reading->survey;
+    Buffer *text = &reading->text;
+    buffer_truncate(text, 0);
+    ARRAY_FOREACH (result, &survey->results)
+        buffer_printf(text, "%" PRId64 " ", result->revision);
+    survey->fingerprint = digest_of(buffer_text(text), text->length);
+
+    buffer_truncate(text, 0);
+    size_t named = 0;
+    MAP_FOREACH (cause, &reading->causes) {
+        if (++named > CAUSES_NAMED)
+            break;
+        char words[256];
+        text_copy(words, sizeof words, cause->key);
+        buffer_separate(text, "; ");
+        buffer_add(text, words);
+    }
+    if (named > CAUSES_NAMED)
+        buffer_printf(text, "; and %zu more", map_count(&reading->causes) - CAUSES_NAMED);
+    survey->causes = arena_strdup(&survey->arena, buffer_text(text));
+}
+
+int survey_month(Ledger *ledger, const SurveyOrder *order, Survey *survey, Error *error)
+{
+    *survey = (Survey){0};
+    AUTO(reading_done) Reading reading = {order, .survey = survey};
+    AUTO(incomplete_done) Incomplete incomplete = {0};
+    const char *model = order->model;
+    Condition owned = {{COLUMN_MODEL, "model"}, {.items = &model, .count = 1}};
+    const ReportQuery query = {
+        .from.moment = order->deal->start, .to.moment = order->deal->end, .where = {.items = &owned, .count = 1}};
+    const Scan scan = {&query,
+                       order->now,
+                       .on_hour = on_hour,
+                       .on_omitted = on_omitted,
+                       .context = &reading,
+                       .incomplete = &incomplete};
+    if (read_foreign(ledger, &reading, error) < 0 || report_scan(ledger, &scan, error) < 0)
+        return -1;
+    survey->incomplete_hours = (int64_t)incomplete.hours.count;
+    sum_up(&reading);
+    return 0;
+}
+
+void survey_done(Survey *survey)
+{
+    array_done(&survey->results);
+    arena_done(&survey->arena);
+}
+
+typedef struct {
+    Ledger *ledger;
+    MonthUsage *usage;
+    const InvoicedResult *result;
+} Feed;
+
+static bool on_subtotal(void *context, const StoredSubtotal *stored)
+{
+    const Feed *feed = context;
+    const Subtotal *subtotal = &stored->subtotal;
+    const Charge charge = {feed->result->item, feed->result->method, feed->result->unit,
+                           &subtotal->account, subtotal->price,      subtotal->totals};
+    Error error;
+    if (month_usage_add(feed->usage, &charge, &error) < 0)
+        ledger_abort(feed->ledger, &error);
+    return !ledger_failed(feed->ledger);
+}
+
+static size_t count_at(const InvoicedResult *results, size_t count, int64_t start)
+{
+    size_t same = 0;
+    while (same < count && results[same].id.start == start)
+        same++;
+    return same;
+}
+
+size_t usage_read_hour(Ledger *ledger, MonthUsage *usage, const InvoicedResult *results, size_t count,
+                       Direction direction)
+{
+    if (!count)
+        return 0;
+    count = count_at(results, count, results->id.start);
+    month_usage_begin_hour(usage, results->id.start, direction);
+    for (size_t i = 0; i < count; i++)
+        ledger_visit_subtotals(ledger, results[i].revision, (LineReading){0}, on_subtotal,
+                               &(Feed){ledger, usage, results + i});
+    month_usage_end_hour(usage);
+    return count;
+}
+
+static bool results_equal(const InvoicedResult *left, const InvoicedResult *right, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (left[i].revision != right[i].revision || !text_equal(left[i].item, right[i].item) ||
+            !text_equal(left[i].method, right[i].method))
+            return false;
+    return true;
+}
+
+void usage_follow(Ledger *ledger, MonthUsage *usage, const InvoicedResults *before, const InvoicedResults *after)
+{
+    size_t old = 0, new = 0;
+    for (int64_t start = usage->deal->start; start < usage->deal->end && !ledger_failed(ledger); start += HOUR) {
+        const InvoicedResult *had = old < before->count ? before->items + old : NULL;
+        const InvoicedResult *has = new < after->count ? after->items + new : NULL;
+        size_t out = had ? count_at(had, before->count - old, start) : 0,
+               in = has ? count_at(has, after->count - new, start) : 0;
+        if (out != in || (in && !results_equal(had, has, in))) {
+            usage_read_hour(ledger, usage, had, out, TAKE_OUT);
+            usage_read_hour(ledger, usage, has, in, PUT_IN);
+        }
+        old += out;
+        new += in;
+    }
+}
+
+void period_read_deal(Ledger *ledger, const Period *period, Deal *deal)
+{
+    AUTO(arena_done) Arena arena = {0};
+    Error error;
+    if (deal_decode(ledger_period_deal(ledger, period, &arena), period->month, deal, &error) < 0)
+        ledger_abort(ledger, &error);
+}

@@ -1,0 +1,37 @@
+/* Reads a model's month from the ledger: which results it has, and then their charges. */
+#pragma once
+
+#include "base/crypto.h"
+#include "finance/invoice/closing.h"
+#include "finance/rating/usage.h"
+#include "ledger/invoices.h"
+
+typedef struct {
+    Arena arena;
+    InvoicedResults results; /* but for those that another series has invoiced */
+    Digest fingerprint;      /* of them */
+    int64_t incomplete_hours;
+    Stragglers unmeasured, corrected, retried;
+    const char *foreign_currency; /* of an hour that is left out for it, or NULL */
+    const char *causes;           /* the reasons of the results after `known_revision` */
+} Survey;
+
+typedef struct {
+    const char *model, *series;
+    const Deal *deal;
+    int64_t known_revision, now;
+} SurveyOrder;
+
+/* In transactions of its own. Call survey_done() whether or not it succeeds. */
+int survey_month(Ledger *ledger, const SurveyOrder *order, Survey *survey, Error *error);
+void survey_done(Survey *survey);
+
+/* These run within a transaction, which a failure fails. */
+
+/* Reads the results of one hour, which are the first of `results`, and returns how many those are. */
+size_t usage_read_hour(Ledger *ledger, MonthUsage *usage, const InvoicedResult *results, size_t count,
+                       Direction direction);
+/* Turns the usage of the results `before` into that of `after`, reading only the hours in which they differ. */
+void usage_follow(Ledger *ledger, MonthUsage *usage, const InvoicedResults *before, const InvoicedResults *after);
+/* The stored deal. Call deal_done(). */
+void period_read_deal(Ledger *ledger, const Period *period, Deal *deal);
