@@ -74,6 +74,11 @@ spec:
                     kind defaults to the category, and Pod is reserved for slark's built-in items: give each method a
                     kind
               properties:
+                serviceCategory:
+                  description: The ServiceCategory of its rows in a FOCUS export. Absent means Compute.
+                  type: string
+                  maxLength: 32
+                  enum: [Compute, Storage, Networking, AI and Machine Learning, Other]
                 slark:
                   description: >-
                     False leaves out both of slark's ConfigMaps, for what slark bills by itself. Absent, true.

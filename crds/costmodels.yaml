@@ -576,6 +576,94 @@ spec:
                       remeasure:
                         description: True asks Prometheus again. Absent or false, the stored usage is priced again.
                         type: boolean
+                invoicing:
+                  description: Turns each month into an Invoice for each payer. Absent, there are none.
+                  type: object
+                  properties:
+                    by:
+                      description: >-
+                        Who the payers are: project, namespace or dim:NAME. Absent means project.
+                      type: string
+                      maxLength: 128
+                      pattern: ^(project|namespace|dim:[A-Za-z][A-Za-z0-9_-]*)$
+                    from:
+                      description: The first month to invoice. Absent means that of billFrom.
+                      type: string
+                      maxLength: 7
+                      pattern: ^2[0-9]{3}-(0[1-9]|1[0-2])$
+                    closeThrough:
+                      description: Closes every month up to this one, as soon as nothing holds it up. Absent means none.
+                      type: string
+                      maxLength: 7
+                      pattern: ^2[0-9]{3}-(0[1-9]|1[0-2])$
+                    closeAfter:
+                      description: >-
+                        Closes each month this long after its end, or after its first draft if that is later, such as
+                        72h. Absent means never.
+                      type: string
+                      maxLength: 32
+                      pattern: ^(0|([0-9]+(\.[0-9]+)?[smhdw])+)$
+                    cluster:
+                      description: >-
+                        The --cluster-name of the operator that issues. Absent means the only one that runs this
+                        model.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    shares:
+                      description: Cost that leaves its own payer and is split among the others. Absent means none.
+                      type: array
+                      maxItems: 32
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys: [name]
+                      items:
+                        description: One pool. A ledger line goes to the first that matches it.
+                        type: object
+                        required: [name, namespaces]
+                        properties:
+                          name:
+                            description: Names the line on invoices.
+                            type: string
+                            minLength: 1
+                            maxLength: 128
+                          namespaces:
+                            description: The namespaces whose lines it pools.
+                            type: array
+                            minItems: 1
+                            maxItems: 1024
+                            items:
+                              description: A namespace, or __idle__.
+                              type: string
+                              maxLength: 256
+                          items:
+                            description: The items that it pools, and by whose usage it is split. Absent means all.
+                            type: array
+                            minItems: 1
+                            maxItems: 256
+                            items:
+                              description: The name of a BillingItem.
+                              type: string
+                              minLength: 1
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          split:
+                            description: >-
+                              In proportion to the payers' own usage, or evenly among those who have any. Absent means
+                              Usage.
+                            type: string
+                            maxLength: 16
+                            enum: [Usage, Even]
+                          weights:
+                            description: The payers that take it, in place of split. Absent means by split.
+                            type: object
+                            minProperties: 1
+                            maxProperties: 1024
+                            additionalProperties:
+                              description: One payer's weight. A number or a decimal string.
+                              x-kubernetes-preserve-unknown-fields: true
+                              pattern: ^[0-9]+(\.[0-9]{1,12})?$
+                              maxLength: 40
+                              minimum: 0
             status:
               description: 'What has been billed: a bounded view of the ledger.'
               type: object
@@ -590,8 +678,8 @@ spec:
                   default: -1
                 conditions:
                   description: >-
-                    Ready and Billing, and Stalled while the spec cannot work. Absent until the operator has seen the
-                    model.
+                    Ready and Billing, Invoicing with spec.invoicing, and Stalled while the spec cannot work. Absent
+                    until the operator has seen the model.
                   type: array
                   maxItems: 16
                   x-kubernetes-list-type: map

@@ -3,4 +3,6 @@ kind: Kustomization
 resources:
   - billingitems.yaml
   - bills.yaml
+  - contracts.yaml
   - costmodels.yaml
+  - invoices.yaml

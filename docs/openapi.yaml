@@ -121,6 +121,32 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "429": {$ref: "#/components/responses/Busy"}
         "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/invoices:
+    get:
+      operationId: invoices
+      summary: Issued invoices and drafts, by month and payer
+      parameters:
+        - {name: month, in: query, description: "One month, such as 2026-11.", schema: {type: string}}
+        - {name: model, in: query, description: One CostModel., schema: {type: string}}
+        - {name: payer, in: query, description: One payer., schema: {type: string}}
+        - {name: format, in: query, schema: {type: string, enum: [json, csv, table, html], default: json}}
+        - {name: language, in: query, description: Of the HTML., schema: {type: string, enum: [en, zh], default: en}}
+      responses:
+        "200":
+          description: The invoices.
+          content:
+            application/json:
+              schema:
+                type: array
+                items: {type: object, description: The status of an Invoice.}
+            text/csv: {}
+            text/html: {}
+            text/plain: {}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {description: The caller may list neither Invoices nor CostModels.}
+        "429": {$ref: "#/components/responses/Busy"}
+        "503": {$ref: "#/components/responses/Unavailable"}
   /api/v1/whoami:
     get:
       operationId: whoami

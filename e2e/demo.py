@@ -15,7 +15,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import NoReturn
 
-from lab import hami, objects
+from lab import hami, objects, sample_month
 from lab.api import Object, Ref
 from lab.clock import DAY, HOUR, MINUTE, hours_ago, now, rfc3339
 from lab.cluster import Cluster
@@ -73,6 +73,7 @@ class Demo:
         self.show_bills(Ref.of(model))
         self.check_bill(self.show_reports(), model)
         self.show_doctor()
+        self.close_month()
         self.show_dashboard()
 
     def kubectl(self, *arguments: str) -> None:
@@ -196,6 +197,27 @@ class Demo:
         ]
         show([BINARY.name, *words], command(*words).stdout)
 
+    def close_month(self) -> None:
+        heading(
+            "Last month, on a second cluster: a Contract gives one payer its deal, and closeThrough closes the month"
+        )
+        item, model, contract = sample_month.resources(self.lab.prometheus.url)
+        month = model["spec"]["invoicing"]["closeThrough"]
+        self.lab.prometheus.load(*sample_month.spans())
+        file = objects.dump(self.lab.folder / "month.yaml", model, contract)
+        show(["cat", str(file)], file.read_text())
+        self.lab.apply_ready(item)
+        self.kubectl("apply", "-f", str(file))
+
+        def issued() -> list[str]:
+            statuses = (invoice.get("status", {}) for invoice in self.lab.api.find("Invoice"))
+            return sorted(status["payer"] for status in statuses if "number" in status)
+
+        self.lab.wait_equal("the invoices", issued, ["speech", "vision"])
+        self.kubectl("get", "invoices", "-l", f"cost.slark.io/month={month}")
+        words = ["invoice", "--ledger", str(self.lab.ledger), "--month", month, "--payer", "vision"]
+        show([BINARY.name, *words], command(*words).stdout)
+
     def show_dashboard(self) -> None:
         heading("The dashboard takes a Kubernetes token. Whoever may view a namespace sees its charges")
         self.kubectl("create", "serviceaccount", "tenant", "-n", TENANT)
@@ -221,6 +243,7 @@ class Demo:
         binary, ledger = shlex.quote(str(BINARY)), shlex.quote(str(self.lab.ledger))
         model = shlex.quote(str(self.lab.folder / "costmodel.yaml"))
         print(f"  {binary} report --ledger {ledger} --by namespace")
+        print(f"  {binary} invoice --ledger {ledger} -o html > invoices.html")
         print(f"  sed s/0.05/0.06/ {model} | {binary} preview --ledger {ledger} -f -")
         print(f"Prometheus is at {self.lab.prometheus.url}, and the logs are in {self.lab.folder}.")
         print("Ctrl-C stops everything and removes it.", flush=True)

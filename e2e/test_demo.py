@@ -29,6 +29,7 @@ def test_it_prints_a_correct_bill_and_leaves_nothing_behind(tmp_path):
     for row in (r"models +cpu +\d", r"platform +hami +\d", r"search +Deployment/rank +\d", r"__idle__ +Ascend310P"):
         assert re.search(row, done.stdout)
     assert re.search(r"ok +capacity .*ok +allowlist .*ok +dimensions ", done.stdout, re.DOTALL)
+    assert re.search(r"east-000002 .* vision .*TOTAL +(- +)+30.16 +USD", done.stdout, re.DOTALL)
     assert "BROKEN" not in done.stdout
     assert processes_using(tmp_path) == []
     assert list(tmp_path.iterdir()) == []

@@ -14,7 +14,7 @@ static const struct {
     {"import", "Turn hand-written rules and slark ConfigMaps into BillingItems", import_main},
     {"report", "Print what was billed", report_main},
     {"invoice", "Print invoices", invoice_main},
-    {"preview", "Print what a changed CostModel would have cost", preview_main},
+    {"preview", "Print what a changed CostModel or Contract would have cost", preview_main},
     {"doctor", "Find what keeps an item from being billed, and how to fix it", doctor_main},
     {"ledger", "Verify, back up or copy the ledger", ledger_main},
 };

@@ -15,6 +15,8 @@ KINDS = {
     "CostModel": ("cost.slark.io/v1alpha1", "costmodels"),
     "BillingItem": ("cost.slark.io/v1alpha1", "billingitems"),
     "Bill": ("cost.slark.io/v1alpha1", "bills"),
+    "Contract": ("cost.slark.io/v1alpha1", "contracts"),
+    "Invoice": ("cost.slark.io/v1alpha1", "invoices"),
     "PrometheusRule": ("monitoring.coreos.com/v1", "prometheusrules"),
     "Deployment": ("apps/v1", "deployments"),
     "ReplicaSet": ("apps/v1", "replicasets"),

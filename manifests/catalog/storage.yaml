@@ -5,6 +5,7 @@ kind: BillingItem
 metadata:
   name: volume
 spec:
+  serviceCategory: Storage
   slark: false
   displayName: {en: Persistent Volumes, zh: 持久卷}
   parameters:

@@ -8,6 +8,7 @@ kind: BillingItem
 metadata:
   name: llm-tokens
 spec:
+  serviceCategory: AI and Machine Learning
   displayName: {en: LLM tokens}
   methods:
     - name: Input

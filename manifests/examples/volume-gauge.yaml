@@ -5,6 +5,7 @@ kind: BillingItem
 metadata:
   name: volume-request
 spec:
+  serviceCategory: Storage
   displayName: {en: Persistent volumes}
   parameters:
     skipNamespaces: kube-system

@@ -1,4 +1,4 @@
-# Health checks for BillingItems and CostModels:
+# Health checks for BillingItems, CostModels and Contracts:
 #   kubectl -n argocd patch configmap argocd-cm --patch-file manifests/gitops/argocd-health.yaml
 data:
   resource.customizations.health.cost.slark.io_BillingItem: &check |
@@ -18,3 +18,4 @@ data:
     end
     return health
   resource.customizations.health.cost.slark.io_CostModel: *check
+  resource.customizations.health.cost.slark.io_Contract: *check

@@ -2,11 +2,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "api/contract.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/manifests.h"
 #include "cli/settings_flags.h"
+#include "finance/invoice/rehearsal.h"
 #include "report/preview/preview.h"
 #include "report/preview/print.h"
 
@@ -14,6 +16,7 @@ typedef struct {
     Manifests manifests;
     Map sources; /* "Kind name" to its Manifest */
     Proposal proposal;
+    ContractObjects contracts;
     size_t problems;
 } Input;
 
@@ -25,6 +28,7 @@ static void input_done(Input *input)
         billing_item_free((BillingItem *)*item);
     array_done(&input->proposal.models);
     array_done(&input->proposal.items);
+    array_done(&input->contracts);
     map_done(&input->sources);
     manifests_done(&input->manifests);
 }
@@ -103,23 +107,41 @@ static int read_input(const Strings *paths, Input *input, Error *error)
     ARRAY_FOREACH (manifest, &input->manifests.objects)
         if (admit(input, manifest, "CostModel"))
             add_model(input, manifest);
+    ARRAY_FOREACH (manifest, &input->manifests.objects)
+        if (admit(input, manifest, "Contract")) {
+            *ARRAY_PUSH(&input->contracts) = manifest->object;
+            complain(input, manifest, contract_decode(manifest->object, "UTC", &input->manifests.arena)->problem);
+        }
 
     if (input->problems)
         return error_set(error, ERROR_INVALID, "%zu problem%s found", input->problems, input->problems == 1 ? "" : "s");
-    return input->proposal.models.count ? 0 : error_set(error, ERROR_INVALID, "the files hold no CostModel");
+    return input->proposal.models.count || input->contracts.count
+               ? 0
+               : error_set(error, ERROR_INVALID, "the files hold no CostModel and no Contract");
 }
 
-static int print_preview(const char *location, const Proposal *proposal, const ReportQuery *query, PreviewFormat format,
+static int print_preview(const char *location, const Input *input, const ReportQuery *query, PreviewFormat format,
                          const Decimal *most_percent, Error *error)
 {
     AUTO(ledger_closep) Ledger *ledger = ledger_open(location, LEDGER_READ, error);
-    AUTO(comparison_done) Comparison comparison = {0};
-    if (!ledger || preview_compare(ledger, proposal, query, clock_now(), &comparison, error) < 0 ||
-        preview_print(&comparison, format, STANDARD_OUTPUT, error) < 0)
+    AUTO(rehearsal_done) Rehearsal rehearsal = {ledger, &input->proposal, .contracts = &input->contracts};
+    AUTO(comparison_done) Comparison charges = {0};
+    AUTO(comparison_done) Comparison invoices = {0};
+    if (!ledger)
         return -1;
-    MAP_FOREACH (warning, &comparison.warnings)
+    if (preview_compare(ledger, &input->proposal, query, clock_now(), rehearsal_observer(&rehearsal), &charges, error) <
+        0) {
+        *error = rehearsal.failure.kind ? rehearsal.failure : *error;
+        return -1;
+    }
+    if (rehearsal_finish(&rehearsal, query, &charges, &invoices, error) < 0 ||
+        preview_print(&charges, &invoices, format, STANDARD_OUTPUT, error) < 0)
+        return -1;
+    MAP_FOREACH (warning, &charges.warnings)
         (void)fprintf(stderr, "warning: %s\n", warning->key);
-    return most_percent ? comparison_check(&comparison, *most_percent, error) : 0;
+    if (most_percent && comparison_check(&charges, *most_percent, error) < 0)
+        return -1;
+    return most_percent && comparison_check(&invoices, *most_percent, error) < 0 ? error_wrap(error, "invoices") : 0;
 }
 
 static int parse_percent(const char *text, Decimal *percent, Error *error)
@@ -141,7 +163,7 @@ int preview_main(int argc, char **argv)
     ReportWords words = {.flags = true};
     const Command command = {
         "preview",
-        "Prints what a changed CostModel would have cost over the stored usage, beside what was billed.\n"
+        "Prints what a changed CostModel or Contract would have cost over the stored usage, beside what was billed.\n"
         "It changes nothing. Give BillingItems too if their names, divisors or minimums change.",
         "preview -f costmodel.yaml --ledger ledger.db --month 2026-12 -o markdown",
         .flags = {FLAGS(
@@ -171,7 +193,7 @@ int preview_main(int argc, char **argv)
         (fail_above.count && parse_percent(fail_above.items[fail_above.count - 1], &percent, &error) < 0))
         return usage_failure(&command, &error);
     if (read_input(&paths, &input, &error) < 0 ||
-        print_preview(location, &input.proposal, &query, format, fail_above.count ? &percent : NULL, &error) < 0)
+        print_preview(location, &input, &query, format, fail_above.count ? &percent : NULL, &error) < 0)
         return command_failure(&error);
     return EXIT_SUCCESS;
 }

@@ -34,7 +34,8 @@ Flag filename_flag(Strings *paths, bool required)
 
 Flag issuer_flag(const char **issuer)
 {
-    return (Flag){"issuer", "NAME", "Who provides and invoices, in a FOCUS export", DEFAULT_ISSUER, .text = issuer};
+    return (Flag){"issuer", "NAME", "Who provides and invoices, on invoices and in FOCUS", DEFAULT_ISSUER,
+                  .text = issuer};
 }
 
 Flags placement_flags(SettingsInput *input)

@@ -21,10 +21,13 @@ rules:
     verbs: [patch]
   {{- if $billing }}
   - apiGroups: [cost.slark.io]
-    resources: [costmodels/status, bills/status]
+    resources: [contracts]
+    verbs: [get, list, watch]
+  - apiGroups: [cost.slark.io]
+    resources: [costmodels/status, contracts/status, bills/status, invoices/status]
     verbs: [patch]
   - apiGroups: [cost.slark.io]
-    resources: [bills]
+    resources: [bills, invoices]
     verbs: [get, list, watch, create, patch, delete]
   {{- end }}
   - apiGroups: [""]

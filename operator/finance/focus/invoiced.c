@@ -1,7 +1,7 @@
 #include "finance/focus/invoiced.h"
 
 #include "base/text.h"
-#include "finance/invoice/survey.h"
+#include "finance/invoice/harvest.h"
 
 /* An invoice, and what its rows so far come to. */
 typedef struct {

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "finance/invoice/harvest.h"
 #include "finance/invoice/series.h"
-#include "finance/invoice/survey.h"
 #include "finance/rating/rate.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "finance/invoice/closed.h"
 
 #include "base/text.h"
-#include "finance/invoice/survey.h"
+#include "finance/invoice/harvest.h"
 #include "finance/rating/rate.h"
 
 /* One that has been seen with other results than it was closed with. */
@@ -32,12 +32,12 @@ void history_read_period(History *history, Ledger *ledger, const Period *period)
     ledger_visit_invoices(ledger, period, NULL, true, on_invoice, &(Recall){ledger, history});
 }
 
-static int work_out_again(Ledger *ledger, const Deal *deal, const Survey *survey, Map *owed, Error *error)
+static int work_out_again(Ledger *ledger, const Deal *deal, const Harvest *harvest, Map *owed, Error *error)
 {
     AUTO(month_usage_done) MonthUsage usage = {.deal = deal};
     AUTO(invoices_done) Invoices invoices = {0};
     ledger_begin(ledger, LEDGER_READ);
-    usage_follow(ledger, &usage, &(InvoicedResults){0}, &survey->results);
+    usage_follow(ledger, &usage, &(InvoicedResults){0}, &harvest->results);
     if (ledger_end(ledger, error) < 0 || invoices_rate(&usage, &invoices, error) < 0)
         return -1;
     map_done_values(owed);
@@ -48,28 +48,28 @@ static int work_out_again(Ledger *ledger, const Deal *deal, const Survey *survey
     return 0;
 }
 
-static int look_again(ClosedMonths *closed, Ledger *ledger, SurveyOrder order, const Period *period, Error *error)
+static int look_again(ClosedMonths *closed, Ledger *ledger, HarvestOrder order, const Period *period, Error *error)
 {
     AUTO(deal_done) Deal deal = {0};
-    AUTO(survey_done) Survey survey = {0};
+    AUTO(harvest_done) Harvest harvest = {0};
     ledger_begin(ledger, LEDGER_READ);
     period_read_deal(ledger, period, &deal);
     order.deal = &deal;
-    if (ledger_end(ledger, error) < 0 || survey_month(ledger, &order, &survey, error) < 0)
+    if (ledger_end(ledger, error) < 0 || harvest_month(ledger, &order, &harvest, error) < 0)
         return -1;
 
     const TimeText name = month_format(period->month);
     ChangedMonth *month = map_get(&closed->months, name.text);
-    if (!month && text_equal(survey.fingerprint.text, period->fingerprint))
+    if (!month && text_equal(harvest.fingerprint.text, period->fingerprint))
         return 0;
     if (!month)
         month = map_entry(&closed->months, name.text)->value = xcalloc(1, sizeof *month);
     free(month->causes);
-    month->causes = xstrdup(survey.causes);
-    if (text_equal(survey.fingerprint.text, month->fingerprint.text))
+    month->causes = xstrdup(harvest.causes);
+    if (text_equal(harvest.fingerprint.text, month->fingerprint.text))
         return 0;
-    month->fingerprint = survey.fingerprint;
-    return work_out_again(ledger, &deal, &survey, &month->owed, error);
+    month->fingerprint = harvest.fingerprint;
+    return work_out_again(ledger, &deal, &harvest, &month->owed, error);
 }
 
 static bool is_closed_in(const Period *period, const Series *series)
@@ -91,7 +91,7 @@ int closed_months_update(ClosedMonths *closed, Ledger *ledger, const char *model
     if (ledger_end(ledger, error) < 0)
         return -1;
 
-    const SurveyOrder order = {model, series->name, .known_revision = series->last_closed->last_revision};
+    const HarvestOrder order = {model, series->name, .known_revision = series->last_closed->last_revision};
     closed->changes.count = 0;
     ARRAY_FOREACH (period, periods) {
         if (!is_closed_in(period, series))

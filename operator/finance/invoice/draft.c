@@ -7,7 +7,7 @@
 #include "billing/hours/enrol.h"
 #include "finance/invoice/series.h"
 
-int draft_update(Draft *draft, Ledger *ledger, const char *deal, YearMonth month, SurveyOrder order, Error *error)
+int draft_update(Draft *draft, Ledger *ledger, const char *deal, YearMonth month, HarvestOrder order, Error *error)
 {
     if (!text_equal(draft->deal.text, deal)) {
         draft_done(draft);
@@ -15,19 +15,19 @@ int draft_update(Draft *draft, Ledger *ledger, const char *deal, YearMonth month
             return -1;
         draft->usage.deal = &draft->deal;
     }
-    AUTO(survey_done) Survey before = draft->survey;
+    AUTO(harvest_done) Harvest before = draft->harvest;
     order.deal = &draft->deal;
-    if (survey_month(ledger, &order, &draft->survey, error) < 0)
+    if (harvest_month(ledger, &order, &draft->harvest, error) < 0)
         return -1;
     ledger_begin(ledger, LEDGER_READ);
-    usage_follow(ledger, &draft->usage, &before.results, &draft->survey.results);
+    usage_follow(ledger, &draft->usage, &before.results, &draft->harvest.results);
     return ledger_end(ledger, error);
 }
 
 void draft_done(Draft *draft)
 {
     month_usage_done(&draft->usage);
-    survey_done(&draft->survey);
+    harvest_done(&draft->harvest);
     deal_done(&draft->deal);
     *draft = (Draft){0};
 }
@@ -66,7 +66,7 @@ static int encode_all(const Draft *draft, Period *period, const Invoices *invoic
         invoice.model = period->model;
         invoice.number = number ? invoice_number(period->series, number, arena) : "";
         invoice.issued = period->closed;
-        invoice.incomplete_hours = draft->survey.incomplete_hours;
+        invoice.incomplete_hours = draft->harvest.incomplete_hours;
         invoice.message = message;
         AUTO(json_freep) cJSON *json = invoice_encode(&invoice, error);
         if (!json)
@@ -107,7 +107,7 @@ int draft_store(Draft *draft, Desk *desk, Period period, const Invoices *invoice
     AUTO(arena_done) Arena arena = {0};
     AUTO(array_done) StoredInvoices stored = {0};
     const int64_t first_number = period.last_number;
-    period.fingerprint = period.closed ? draft->survey.fingerprint.text : "";
+    period.fingerprint = period.closed ? draft->harvest.fingerprint.text : "";
     if (encode_all(draft, &period, invoices, message, &stored, &arena, error) < 0)
         return -1;
     INVARIANT(!period.closed || period.last_number == first_number + (int64_t)stored.count);
@@ -119,7 +119,7 @@ int draft_store(Draft *draft, Desk *desk, Period period, const Invoices *invoice
         return -1;
     if (period.closed)
         check_turn(desk->ledger, &period, first_number);
-    ledger_save_period(desk->ledger, &period, draft->deal.text, &stored, &draft->survey.results);
+    ledger_save_period(desk->ledger, &period, draft->deal.text, &stored, &draft->harvest.results);
     draft->stored = digest;
     return ledger_end(desk->ledger, error);
 }

@@ -2,19 +2,19 @@
 #pragma once
 
 #include "billing/plan/plan.h"
-#include "finance/invoice/survey.h"
+#include "finance/invoice/harvest.h"
 #include "finance/rating/invoice.h"
 
 /* The zero value is empty. It must not move. After a failure it is only fit to be done. */
 typedef struct {
     Deal deal;
-    Survey survey;
+    Harvest harvest;
     MonthUsage usage;
     Digest stored; /* of the drafts that it last put into the ledger */
 } Draft;
 
-/* `order` is for the survey, and needs no deal. */
-int draft_update(Draft *draft, Ledger *ledger, const char *deal, YearMonth month, SurveyOrder order, Error *error);
+/* `order` is for the harvest, and needs no deal. */
+int draft_update(Draft *draft, Ledger *ledger, const char *deal, YearMonth month, HarvestOrder order, Error *error);
 void draft_done(Draft *draft);
 
 /* Where invoices are written. The connection is opened on first use. */

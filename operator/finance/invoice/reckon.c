@@ -123,11 +123,11 @@ static Obstacle fault_in(const Pass *pass, const Draft *draft)
                                                                 finding->contract->name, finding->problem.message)};
     if (pass->shares.message)
         return (Obstacle){REASON_INVALID_SPEC, pass->shares.message};
-    if (draft->survey.foreign_currency)
+    if (draft->harvest.foreign_currency)
         return (Obstacle){REASON_CONFLICT,
                           arena_printf(pass->arena,
                                        "hours that were billed in %s are left out; add a correction for them",
-                                       draft->survey.foreign_currency)};
+                                       draft->harvest.foreign_currency)};
     return (Obstacle){0};
 }
 
@@ -153,7 +153,7 @@ static Obstacle unfinished_before(const Pass *pass, int64_t end)
 
 static Closing decide(const Pass *pass, const Draft *draft, const Period *period)
 {
-    const Survey *survey = &draft->survey;
+    const Harvest *harvest = &draft->harvest;
     const ClosingEvidence evidence = {&pass->model->invoicing,
                                       period->month,
                                       draft->deal.end,
@@ -161,9 +161,9 @@ static Closing decide(const Pass *pass, const Draft *draft, const Period *period
                                       pass->given->now,
                                       fault_in(pass, draft),
                                       unfinished_before(pass, draft->deal.end),
-                                      survey->unmeasured,
-                                      survey->corrected,
-                                      survey->retried};
+                                      harvest->unmeasured,
+                                      harvest->corrected,
+                                      harvest->retried};
     return closing_decide(&evidence, pass->arena);
 }
 
@@ -180,7 +180,7 @@ static int reckon_month(Pass *pass, YearMonth month, Error *error)
     AUTO(arena_done) Arena scratch = {0};
     AUTO(invoices_done) Invoices invoices = {0};
     const DealParts parts = {model->currency, model->time_zone, &model->invoicing, &pass->contracts, &pass->names};
-    const SurveyOrder order = {model->name, series->name, .known_revision = INT64_MAX, .now = given->now};
+    const HarvestOrder order = {model->name, series->name, .known_revision = INT64_MAX, .now = given->now};
     const Carry carry = {&draft->deal, &pass->contracts, &outcome->drafts,
                          first ? &pass->reckoner->closed.changes : NULL};
     if (draft_update(draft, given->ledger, deal_encode(&parts, month, &scratch), month, order, error) < 0 ||

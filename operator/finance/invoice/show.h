@@ -1,6 +1,7 @@
 /* Keeps the Invoice objects equal to the ledger's invoices of the last 13 months. */
 #pragma once
 
+#include "base/map.h"
 #include "billing/plan/plan.h"
 #include "finance/mirror/mirror.h"
 #include "ledger/ledger.h"

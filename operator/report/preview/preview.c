@@ -17,6 +17,7 @@ typedef struct {
     const Proposal *proposal;
     const ReportQuery *query;
     Scan *scan;
+    PreviewObserver observer;
     Comparison *comparison;
     Arena arena;
     Map billers;
@@ -199,6 +200,10 @@ static int open_hour(Run *run, const Fact *fact, Error *error)
         reach_pass(&run->reach, run->model, offer.price, hour->id.start);
     if (!hour->result.id)
         return 0;
+    if (!run->proposal->models.count) {
+        comparison_add_hour(run->comparison, hour->id.start);
+        return 0;
+    }
     if (!run->model) {
         comparison_warn(run->comparison,
                         "cluster %s, billed by %s, belongs to none of these CostModels and is left out",
@@ -248,23 +253,28 @@ static Place place_of(Run *run, const Fact *fact)
 }
 
 /* A condition on a dimension tests each side's own value. */
-static int add_side(Run *run, Side side, Fact *fact, const char *currency, Decimal amount, Error *error)
+static int add_side(Run *run, Side side, Fact *fact, const char *currency, Totals totals, Error *error)
 {
     if (!fact_passes(fact, run->query, COLUMN_DIMENSION, COLUMN_DIMENSION))
+        return 0;
+    if (run->observer.add(run->observer.context, side, run->model ? run->model->name : fact->hour->model, fact, totals,
+                          error) < 0)
+        return -1;
+    if (!run->model)
         return 0;
     const char *cells[QUERY_COLUMN_LIMIT];
     size_t count = 0;
     ARRAY_FOREACH (column, &run->query->by)
         cells[count++] = fact_value(fact, column);
-    return comparison_add(run->comparison, side, &(Strings){cells, .count = count}, currency, amount, error);
+    return comparison_add(run->comparison, side, &(Strings){cells, .count = count}, currency, totals.amount, error);
 }
 
 static int on_fact(void *context, Fact *fact, Error *error)
 {
     Run *run = context;
-    if (!run->model)
+    if (!run->model && run->proposal->models.count)
         return 0;
-    Decimal billed = fact_totals(fact)->amount;
+    const Totals billed = *fact_totals(fact);
     if (add_side(run, SIDE_BILLED, fact, fact->terms->currency, billed, error) < 0)
         return -1;
     if (!run->repriced)
@@ -279,18 +289,19 @@ static int on_fact(void *context, Fact *fact, Error *error)
     Fact proposed = *fact;
     proposed.subtotal = place.subtotal;
     proposed.price_text = (DecimalText){0};
-    int result = add_side(run, SIDE_PREVIEW, &proposed, run->model->currency, place.line->amount, error);
+    int result = add_side(run, SIDE_PREVIEW, &proposed, run->model->currency, *place.line, error);
     fact->labels = proposed.labels;
     return result;
 }
 
 int preview_compare(Ledger *ledger, const Proposal *proposal, const ReportQuery *query, int64_t now,
-                    Comparison *comparison, Error *error)
+                    PreviewObserver observer, Comparison *comparison, Error *error)
 {
     AUTO(run_done)
     Run run = {.ledger = ledger,
                .proposal = proposal,
                .query = query,
+               .observer = observer,
                .comparison = comparison,
                .reach = {.proposal = proposal, .query = query}};
     ARRAY_FOREACH (model, &proposal->models)
@@ -315,7 +326,8 @@ int preview_compare(Ledger *ledger, const Proposal *proposal, const ReportQuery 
         *error = run.failure.kind ? run.failure : *error;
         return -1;
     }
-    reach_explain(&run.reach, comparison);
+    if (proposal->models.count)
+        reach_explain(&run.reach, comparison);
     if (incomplete.hours.count) {
         AUTO(buffer_done) Buffer warning = {0};
         incomplete_describe(&incomplete, &warning);

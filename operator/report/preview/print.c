@@ -24,6 +24,17 @@ typedef struct {
 
 typedef ARRAY(Row) Rows;
 
+/* One table. */
+typedef struct {
+    const Comparison *comparison;
+    Rows rows;
+} Part;
+
+static void part_done(Part *part)
+{
+    array_done(&part->rows);
+}
+
 int preview_format_parse(const char *name, PreviewFormat *format, Error *error)
 {
     static const char *const names[] = {"table", "csv", "json", "markdown"};
@@ -105,8 +116,19 @@ static int print_sheet(const Comparison *comparison, const Rows *rows, SheetForm
     return sheet_finish(sheet, error);
 }
 
-static void add_json(const Comparison *comparison, const Rows *rows, Buffer *out)
+static void add_json_rows(const Comparison *comparison, const Rows *rows, cJSON *accounts, cJSON *totals)
 {
+    AUTO(array_done) Headings headings = headings_of(comparison);
+    ARRAY_FOREACH (row, rows) {
+        cJSON *object = json_push_object(row->total ? totals : accounts);
+        for (size_t i = row->total ? row->names : 0; i < headings.count; i++)
+            cJSON_AddStringToObject(object, headings.items[i].name, row->cells[i]);
+    }
+}
+
+static void add_json(const Part *charges, const Part *invoices, Buffer *out)
+{
+    const Comparison *comparison = charges->comparison;
     AUTO(json_freep) cJSON *json = cJSON_CreateObject();
     json_set(json, "models", json_from_strings(&comparison->models));
     json_set_integer(json, "hours", comparison->hours);
@@ -114,12 +136,11 @@ static void add_json(const Comparison *comparison, const Rows *rows, Buffer *out
         json_set_string(json, "from", timestamp_format(comparison->from).text);
         json_set_string(json, "to", timestamp_format(comparison->to).text);
     }
-    AUTO(array_done) Headings headings = headings_of(comparison);
-    cJSON *accounts = cJSON_AddArrayToObject(json, "rows"), *totals = cJSON_AddArrayToObject(json, "totals");
-    ARRAY_FOREACH (row, rows) {
-        cJSON *object = json_push_object(row->total ? totals : accounts);
-        for (size_t i = row->total ? row->names : 0; i < headings.count; i++)
-            cJSON_AddStringToObject(object, headings.items[i].name, row->cells[i]);
+    cJSON *rows = cJSON_AddArrayToObject(json, "rows");
+    add_json_rows(comparison, &charges->rows, rows, cJSON_AddArrayToObject(json, "totals"));
+    if (invoices->rows.count) {
+        rows = cJSON_AddArrayToObject(json, "payers");
+        add_json_rows(invoices->comparison, &invoices->rows, rows, cJSON_AddArrayToObject(json, "payerTotals"));
     }
     cJSON *list = cJSON_AddArrayToObject(json, "warnings");
     MAP_FOREACH (warning, &comparison->warnings)
@@ -144,7 +165,7 @@ static void add_markdown_row(const Row *row, Buffer *out)
 
 static void add_markdown_heading(const Comparison *comparison, Buffer *out)
 {
-    buffer_add(out, "### Preview of ");
+    buffer_add(out, comparison->models.count ? "### Preview of " : "### Preview of Contracts");
     ARRAY_FOREACH (model, &comparison->models) {
         buffer_add(out, model == comparison->models.items ? "" : ", ");
         markdown_add_text(out, *model, false);
@@ -156,10 +177,9 @@ static void add_markdown_heading(const Comparison *comparison, Buffer *out)
     buffer_add(out, "\n\n");
 }
 
-static void add_markdown(const Comparison *comparison, const Rows *rows, Buffer *out)
+static void add_markdown_table(const Part *part, Buffer *out)
 {
-    const Map *warnings = &comparison->warnings;
-    add_markdown_heading(comparison, out);
+    const Comparison *comparison = part->comparison;
     ARRAY_FOREACH (column, &comparison->columns) {
         buffer_add(out, "| ");
         if (strchr(*column, ':'))
@@ -172,8 +192,20 @@ static void add_markdown(const Comparison *comparison, const Rows *rows, Buffer 
     for (size_t i = 0; i < comparison->columns.count; i++)
         buffer_add(out, "|---");
     buffer_add(out, "|--:|--:|--:|--:|---|\n");
-    ARRAY_FOREACH (row, rows)
+    ARRAY_FOREACH (row, &part->rows)
         add_markdown_row(row, out);
+}
+
+static void add_markdown(const Part *charges, const Part *invoices, Buffer *out)
+{
+    const Map *warnings = &charges->comparison->warnings;
+    add_markdown_heading(charges->comparison, out);
+    if (charges->comparison->models.count)
+        add_markdown_table(charges, out);
+    if (invoices->rows.count) {
+        buffer_add(out, charges->comparison->models.count ? "\nInvoices:\n\n" : "");
+        add_markdown_table(invoices, out);
+    }
     buffer_add(out, map_count(warnings) ? "\nWarnings:\n\n" : "");
     MAP_FOREACH (warning, warnings) {
         buffer_add(out, "- ");
@@ -182,24 +214,46 @@ static void add_markdown(const Comparison *comparison, const Rows *rows, Buffer 
     }
 }
 
-int preview_print(const Comparison *comparison, PreviewFormat format, Sink sink, Error *error)
+static int fill(Part *part, PreviewFormat format, Arena *arena, Error *error)
 {
-    AUTO(arena_done) Arena arena = {0};
-    AUTO(array_done) Rows rows = {0};
-    if (add_rows(comparison, false, &rows, &arena, error) < 0 || add_rows(comparison, true, &rows, &arena, error) < 0)
+    if (add_rows(part->comparison, false, &part->rows, arena, error) < 0 ||
+        add_rows(part->comparison, true, &part->rows, arena, error) < 0)
         return -1;
     if (format == PREVIEW_TABLE || format == PREVIEW_MARKDOWN) {
-        size_t first = comparison->columns.count, percent = first + PERCENT_FIGURE;
-        align_decimals(&rows, first, percent, &arena);
-        align_decimals(&rows, percent, percent + 1, &arena);
+        size_t first = part->comparison->columns.count, percent = first + PERCENT_FIGURE;
+        align_decimals(&part->rows, first, percent, arena);
+        align_decimals(&part->rows, percent, percent + 1, arena);
     }
+    return 0;
+}
+
+static int print_sheets(const Part *charges, const Part *invoices, SheetFormat format, Sink sink, Error *error)
+{
+    const Part *first = charges->comparison->models.count ? charges : invoices;
+    if (print_sheet(first->comparison, &first->rows, format, sink, error) < 0)
+        return -1;
+    if (first == invoices || format == SHEET_CSV || !invoices->rows.count)
+        return 0;
+    return sink.write(sink.context, "\n", 1, error) < 0
+               ? -1
+               : print_sheet(invoices->comparison, &invoices->rows, format, sink, error);
+}
+
+int preview_print(const Comparison *comparison, const Comparison *invoices, PreviewFormat format, Sink sink,
+                  Error *error)
+{
+    AUTO(arena_done) Arena arena = {0};
+    AUTO(part_done) Part charges = {.comparison = comparison};
+    AUTO(part_done) Part payers = {.comparison = invoices};
+    if (fill(&charges, format, &arena, error) < 0 || fill(&payers, format, &arena, error) < 0)
+        return -1;
     if (format == PREVIEW_TABLE || format == PREVIEW_CSV)
-        return print_sheet(comparison, &rows, format == PREVIEW_CSV ? SHEET_CSV : SHEET_TABLE, sink, error);
+        return print_sheets(&charges, &payers, format == PREVIEW_CSV ? SHEET_CSV : SHEET_TABLE, sink, error);
 
     AUTO(buffer_done) Buffer out = {0};
     if (format == PREVIEW_JSON)
-        add_json(comparison, &rows, &out);
+        add_json(&charges, &payers, &out);
     else
-        add_markdown(comparison, &rows, &out);
+        add_markdown(&charges, &payers, &out);
     return sink.write(sink.context, out.data, out.length, error);
 }

@@ -7,4 +7,6 @@
 typedef enum { PREVIEW_TABLE, PREVIEW_CSV, PREVIEW_JSON, PREVIEW_MARKDOWN } PreviewFormat;
 
 int preview_format_parse(const char *name, PreviewFormat *format, Error *error);
-int preview_print(const Comparison *comparison, PreviewFormat format, Sink sink, Error *error);
+/* `invoices` is a second table, if it has rows. CSV holds one table: that one, unless there are models. */
+int preview_print(const Comparison *comparison, const Comparison *invoices, PreviewFormat format, Sink sink,
+                  Error *error);

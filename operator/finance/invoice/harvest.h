@@ -14,17 +14,17 @@ typedef struct {
     Stragglers unmeasured, corrected, retried;
     const char *foreign_currency; /* of an hour that is left out for it, or NULL */
     const char *causes;           /* the reasons of the results after `known_revision` */
-} Survey;
+} Harvest;
 
 typedef struct {
     const char *model, *series;
     const Deal *deal;
     int64_t known_revision, now;
-} SurveyOrder;
+} HarvestOrder;
 
-/* In transactions of its own. Call survey_done() whether or not it succeeds. */
-int survey_month(Ledger *ledger, const SurveyOrder *order, Survey *survey, Error *error);
-void survey_done(Survey *survey);
+/* In transactions of its own. Call harvest_done() whether or not it succeeds. */
+int harvest_month(Ledger *ledger, const HarvestOrder *order, Harvest *harvest, Error *error);
+void harvest_done(Harvest *harvest);
 
 /* These run within a transaction, which a failure fails. */
 

@@ -1,4 +1,4 @@
-#include "finance/invoice/survey.h"
+#include "finance/invoice/harvest.h"
 
 #include <inttypes.h>
 
@@ -8,8 +8,8 @@
 enum { CAUSES_NAMED = 5 };
 
 typedef struct {
-    const SurveyOrder *order;
-    Survey *survey;
+    const HarvestOrder *order;
+    Harvest *harvest;
     Map foreign, causes;
     Buffer text;
 } Reading;
@@ -41,26 +41,26 @@ static int on_hour(void *context, Fact *fact, Error *error)
 {
     (void)error;
     Reading *reading = context;
-    Survey *survey = reading->survey;
-    Arena *arena = &survey->arena;
+    Harvest *harvest = reading->harvest;
+    Arena *arena = &harvest->arena;
     const Hour *hour = fact->hour;
     const Deal *deal = reading->order->deal;
     if (map_count(&reading->foreign) && map_has(&reading->foreign, key_of(hour->id, &reading->text)))
         return 0;
     if (hour->phase == PHASE_PENDING || hour->phase == PHASE_FAILED)
-        straggles(&survey->unmeasured, fact, arena);
+        straggles(&harvest->unmeasured, fact, arena);
     else if (hour->correction)
-        straggles(&survey->corrected, fact, arena);
+        straggles(&harvest->corrected, fact, arena);
     else if (hour->next_try != NEVER)
-        straggles(&survey->retried, fact, arena);
+        straggles(&harvest->retried, fact, arena);
     if (!hour->result.id)
         return 0;
     if (!text_equal(fact->terms->currency, deal->currency)) {
-        survey->foreign_currency = arena_strdup(arena, fact->terms->currency);
+        harvest->foreign_currency = arena_strdup(arena, fact->terms->currency);
         return 0;
     }
 
-    InvoicedResult *result = ARRAY_PUSH(&survey->results);
+    InvoicedResult *result = ARRAY_PUSH(&harvest->results);
     *result =
         (InvoicedResult){{hour->id.start, arena_strdup(arena, hour->id.cluster), arena_strdup(arena, hour->id.key)},
                          hour->result.id,
@@ -77,14 +77,14 @@ static int on_hour(void *context, Fact *fact, Error *error)
 static int on_omitted(void *context, Fact *fact, Error *error)
 {
     (void)error;
-    Survey *survey = ((Reading *)context)->survey;
-    straggles(&survey->unmeasured, fact, &survey->arena);
+    Harvest *harvest = ((Reading *)context)->harvest;
+    straggles(&harvest->unmeasured, fact, &harvest->arena);
     return 0;
 }
 
 static int read_foreign(Ledger *ledger, Reading *reading, Error *error)
 {
-    const SurveyOrder *order = reading->order;
+    const HarvestOrder *order = reading->order;
     const Period period = {order->series, order->deal->month, .time_zone = order->deal->time_zone};
     AUTO(arena_done) Arena arena = {0};
     ledger_begin(ledger, LEDGER_READ);
@@ -96,12 +96,12 @@ static int read_foreign(Ledger *ledger, Reading *reading, Error *error)
 
 static void sum_up(Reading *reading)
 {
-    Survey *survey = reading->survey;
+    Harvest *harvest = reading->harvest;
     Buffer *text = &reading->text;
     buffer_truncate(text, 0);
-    ARRAY_FOREACH (result, &survey->results)
+    ARRAY_FOREACH (result, &harvest->results)
         buffer_printf(text, "%" PRId64 " ", result->revision);
-    survey->fingerprint = digest_of(buffer_text(text), text->length);
+    harvest->fingerprint = digest_of(buffer_text(text), text->length);
 
     buffer_truncate(text, 0);
     size_t named = 0;
@@ -115,13 +115,13 @@ static void sum_up(Reading *reading)
     }
     if (named > CAUSES_NAMED)
         buffer_printf(text, "; and %zu more", map_count(&reading->causes) - CAUSES_NAMED);
-    survey->causes = arena_strdup(&survey->arena, buffer_text(text));
+    harvest->causes = arena_strdup(&harvest->arena, buffer_text(text));
 }
 
-int survey_month(Ledger *ledger, const SurveyOrder *order, Survey *survey, Error *error)
+int harvest_month(Ledger *ledger, const HarvestOrder *order, Harvest *harvest, Error *error)
 {
-    *survey = (Survey){0};
-    AUTO(reading_done) Reading reading = {order, .survey = survey};
+    *harvest = (Harvest){0};
+    AUTO(reading_done) Reading reading = {order, .harvest = harvest};
     AUTO(incomplete_done) Incomplete incomplete = {0};
     const char *model = order->model;
     Condition owned = {{COLUMN_MODEL, "model"}, {.items = &model, .count = 1}};
@@ -135,15 +135,15 @@ int survey_month(Ledger *ledger, const SurveyOrder *order, Survey *survey, Error
                        .incomplete = &incomplete};
     if (read_foreign(ledger, &reading, error) < 0 || report_scan(ledger, &scan, error) < 0)
         return -1;
-    survey->incomplete_hours = (int64_t)incomplete.hours.count;
+    harvest->incomplete_hours = (int64_t)incomplete.hours.count;
     sum_up(&reading);
     return 0;
 }
 
-void survey_done(Survey *survey)
+void harvest_done(Harvest *harvest)
 {
-    array_done(&survey->results);
-    arena_done(&survey->arena);
+    array_done(&harvest->results);
+    arena_done(&harvest->arena);
 }
 
 typedef struct {
