@@ -151,13 +151,30 @@ PreviewObserver rehearsal_observer(Rehearsal *rehearsal)
     return (PreviewObserver){add, rehearsal};
 }
 
-/* Both sides of a model begin with what was issued before its first month. */
+/* Both sides of a model begin with what was issued before its first month, and again before its first open one. */
 typedef struct {
     History issued, sides[SIDES];
 } Past;
 
+static void past_done(Past *past)
+{
+    history_done(&past->issued);
+    history_done(&past->sides[SIDE_BILLED]);
+    history_done(&past->sides[SIDE_PREVIEW]);
+    *past = (Past){0};
+}
+
+static bool is_first_open(const Rehearsal *rehearsal, const Period *period)
+{
+    ARRAY_FOREACH (other, &rehearsal->periods)
+        if (period && !other->closed && text_equal(other->series, period->series))
+            return other == period;
+    return false;
+}
+
 static int recall(Rehearsal *rehearsal, const Trial *trial, Past *past, Error *error)
 {
+    past_done(past);
     past->sides[SIDE_BILLED].earlier = past->sides[SIDE_PREVIEW].earlier = &past->issued;
     ledger_begin(rehearsal->ledger, LEDGER_READ);
     ARRAY_FOREACH (period, &rehearsal->periods)
@@ -167,14 +184,15 @@ static int recall(Rehearsal *rehearsal, const Trial *trial, Past *past, Error *e
     return ledger_end(rehearsal->ledger, error);
 }
 
-static int compare_side(Trial *trial, Side side, History *history, Comparison *comparison, Error *error)
+static int compare_side(Trial *trial, Side side, bool first_open, History *history, Comparison *comparison,
+                        Error *error)
 {
     const Deal *deal = &trial->deals[side];
+    const Carry carry = {deal, &deal->contracts, history, first_open ? &(Changes){0} : NULL};
     const TimeText month = month_format(deal->month);
     AUTO(invoices_done) Invoices invoices = {0};
     month_usage_end_hour(&trial->usages[side]);
-    if (invoices_rate(&trial->usages[side], &invoices, error) < 0 ||
-        invoices_carry(&(Carry){deal, &deal->contracts, .history = history}, &invoices, error) < 0)
+    if (invoices_rate(&trial->usages[side], &invoices, error) < 0 || invoices_carry(&carry, &invoices, error) < 0)
         return -1;
     MAP_FOREACH (entry, &invoices.by_payer) {
         Decimal total;
@@ -225,17 +243,15 @@ int rehearsal_finish(Rehearsal *rehearsal, const ReportQuery *query, Comparison 
         if (!trial || result < 0)
             continue;
         MapEntry *known = map_entry(&pasts, trial->model);
-        if (!known->value)
-            result = recall(rehearsal, trial, known->value = xcalloc(1, sizeof(Past)), error);
+        Past *past = known->value = known->value ? known->value : xcalloc(1, sizeof *past);
+        const bool first_open = is_first_open(rehearsal, trial->period);
+        if (first_open || !past->sides->earlier)
+            result = recall(rehearsal, trial, past, error);
         for (Side side = 0; result == 0 && side < SIDES; side++)
-            result = compare_side(trial, side, &((Past *)known->value)->sides[side], invoices, error);
+            result = compare_side(trial, side, first_open, &past->sides[side], invoices, error);
     }
-    MAP_FOREACH (entry, &pasts) {
-        Past *past = entry->value;
-        history_done(&past->issued);
-        history_done(&past->sides[SIDE_BILLED]);
-        history_done(&past->sides[SIDE_PREVIEW]);
-    }
+    MAP_FOREACH (entry, &pasts)
+        past_done(entry->value);
     warn(rehearsal, query, &pasts, charges);
     return result;
 }
