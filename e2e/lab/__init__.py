@@ -17,6 +17,9 @@
 | `exporters`  | the catalog's items, scrapable exporters, and rules run in the past  |
 | `tenants`    | ServiceAccounts with a tenant's or finance's rights                  |
 | `oracle`     | the arithmetic of a bill, done independently of the operator         |
+| `rating`     | the same for a month's invoices                                      |
+| `invoices`   | Contracts, months, and the invoices that a ledger and a cluster hold |
+| `focus`      | the FOCUS export, and the specification's rules on nulls and sums    |
 | `history`    | hours of usage, and an operator whose clock stands at their end      |
 | `ledger`     | what a ledger holds, and accepting one that the operator refuses     |
 | `postgresql` | the other back end of the ledger                                     |
