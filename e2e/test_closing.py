@@ -3,10 +3,11 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from decimal import Decimal
 
 import pytest
 
-from lab import invoices, ledger, objects
+from lab import focus, invoices, ledger, objects
 from lab.api import Ref
 from lab.clock import HOUR, MINUTE, rfc3339
 from lab.gateway import Gateway, hang
@@ -394,6 +395,8 @@ def test_a_renamed_model_goes_on_with_its_numbers_credits_adjustments_and_correc
     wait_open(lab, MARCH, renamed)
 
     assert issued(lab.ledger)[:3] == january
+    for name in (MODEL.name, renamed.name):
+        focus.check(focus.export(lab, "--where", f"model={name}"), issued(lab.ledger))
     assert [number for number, _, _ in numbered(lab)] == [f"gpu-{n + 1:06}" for n in range(6)]
     assert lines(lab, FEBRUARY) == {
         "a": [("Correction", JANUARY, 1)],
@@ -456,3 +459,31 @@ def test_closing_waits_for_a_cluster_that_nobody_has_metered(lab):
 
     wait_held(lab, "HoursUnfinished", "remote")
     lab.stays_equal("the issued invoices", lambda: issued(lab.ledger), [])
+
+
+@both_ledgers
+def test_an_invoiced_hour_that_another_model_corrects_is_owed_once(lab):
+    def owed():
+        return sum(Decimal(invoice["total"]) for invoice in invoices.stored(lab.ledger))
+
+    begin(lab)
+    close(lab)
+    expect_january(lab)
+    exported = focus.export(lab, "--where", "model=gpu")
+    lab.api.patch(MODEL, {"spec": {"clusters": invoices.own_cluster(lab, "remote")}})
+    lab.wait_condition(MODEL, "Ready")
+
+    lab.api.apply(model(each=11, name="heir", corrections=[correction("dearer", FIRST, 2)]))
+
+    lab.wait_equal("the ledger", lambda: lab.amounts("model"), {"heir": 132})
+    lab.wait_equal("what is owed", owed, 132)
+    assert focus.export(lab, "--where", "model=gpu") == focus.export(lab) == exported
+
+    lab.api.delete(Ref("CostModel", "heir"))
+    euros = model(each=9, name="euros", corrections=[correction("euros", FIRST)])
+    euros["spec"]["currency"] = "EUR"
+    lab.api.apply(euros)
+    lab.wait_equal("the hour in euros", lambda: lab.amounts("model").get("euros"), 54)
+    lab.wait_equal("what is owed", owed, 60 + 66)
+    assert focus.export(lab) == exported
+    ledger.verify(lab.ledger)

@@ -111,8 +111,8 @@ def wait_held(lab: Lab, reason: str, words: str = "", model: Ref = MODEL) -> Non
     """Waits until closing waits for this."""
     lab.wait_for(
         f"closing to wait with {reason} for {words!r}",
-        lambda: str(lab.wait_condition(model, "Invoicing", False, reason)["message"]),
-        lambda message: words in message,
+        lambda: lab.wait_condition(model, "Invoicing", False, reason),
+        lambda condition: words in str(condition),
     )
 
 

@@ -54,6 +54,17 @@ static bool admits(const ReportQuery *query, ColumnKind kind, const char *value)
     return !condition || strings_contain(&condition->values, value);
 }
 
+/* The name under which the query asks for the period: any that its series has had will do. NULL if there is none. */
+static const char *selected_model(const Export *export, const Period *period)
+{
+    if (admits(export->query, COLUMN_MODEL, period->model))
+        return period->model;
+    ARRAY_FOREACH (other, &export->periods)
+        if (text_equal(other->series, period->series) && admits(export->query, COLUMN_MODEL, other->model))
+            return other->model;
+    return NULL;
+}
+
 static void add_span(Export *export, const Period *period)
 {
     const ReportQuery *query = export->query;
@@ -63,8 +74,7 @@ static void add_span(Export *export, const Period *period)
     if (!period->closed || span.end <= from || span.start >= to ||
         !admits(query, COLUMN_MONTH, month_format(period->month).text))
         return;
-    span.whole = from <= span.start && to >= span.end && !query->scope.cluster &&
-                 (admits(query, COLUMN_MODEL, period->model) || admits(query, COLUMN_MODEL, period->series));
+    span.whole = from <= span.start && to >= span.end && !query->scope.cluster && selected_model(export, period);
     ARRAY_FOREACH (condition, &query->where)
         span.whole &= condition->column.kind == COLUMN_MONTH || condition->column.kind == COLUMN_MODEL;
     *ARRAY_PUSH(&export->spans) = span;
@@ -97,7 +107,7 @@ static void advance(Export *export, int64_t hour)
     }
 }
 
-static const Hour *as_invoiced(Export *export, const Hour *hour)
+static const Hour *as_invoiced(Export *export, const Period *period, const Hour *hour)
 {
     const InvoicedResult *result = export->result;
     export->invoiced = *hour;
@@ -109,6 +119,7 @@ static const Hour *as_invoiced(Export *export, const Hour *hour)
             if (revision->result.id == result->revision)
                 export->invoiced.result = revision->result;
     }
+    export->invoiced.model = text_or(selected_model(export, period), period->model);
     export->invoiced.item = result->item;
     export->invoiced.method = result->method;
     export->invoiced.phase = export->invoiced.result.phase;
@@ -128,7 +139,7 @@ static const Hour *substitute(void *context, const Hour *hour)
             continue;
         export->month = span->month;
         if ((export->result = invoiced_month_find(span->month, export->ledger, hour->id)))
-            return as_invoiced(export, hour);
+            return as_invoiced(export, span->period, hour);
         closed |= text_equal(span->period->model, hour->model) || text_equal(span->period->model, hour->opener) ||
                   text_equal(series_closed_by(&export->periods, hour->model), span->period->series);
     }

@@ -10,12 +10,16 @@ enum { CAUSES_NAMED = 5 };
 typedef struct {
     const HarvestOrder *order;
     Harvest *harvest;
-    Map foreign, causes;
+    InvoicedResults invoiced; /* by this series, when it closed the month */
+    Map own, foreign;         /* the hours that it has invoiced, with their InvoicedResult, and that others have */
+    Map causes;
     Buffer text;
 } Reading;
 
 static void reading_done(Reading *reading)
 {
+    array_done(&reading->invoiced);
+    map_done(&reading->own);
     map_done(&reading->foreign);
     map_done(&reading->causes);
     buffer_done(&reading->text);
@@ -45,7 +49,10 @@ static int on_hour(void *context, Fact *fact, Error *error)
     Arena *arena = &harvest->arena;
     const Hour *hour = fact->hour;
     const Deal *deal = reading->order->deal;
-    if (map_count(&reading->foreign) && map_has(&reading->foreign, key_of(hour->id, &reading->text)))
+    /* An hour stays with the series that invoiced it, whichever model has come to own it. */
+    const char *key = key_of(hour->id, &reading->text);
+    const InvoicedResult *invoiced = map_get(&reading->own, key);
+    if (!invoiced && (map_has(&reading->foreign, key) || !text_equal(hour->model, reading->order->model)))
         return 0;
     if (hour->phase == PHASE_PENDING || hour->phase == PHASE_FAILED)
         straggles(&harvest->unmeasured, fact, arena);
@@ -57,6 +64,8 @@ static int on_hour(void *context, Fact *fact, Error *error)
         return 0;
     if (!text_equal(fact->terms->currency, deal->currency)) {
         harvest->foreign_currency = arena_strdup(arena, fact->terms->currency);
+        if (invoiced)
+            *ARRAY_PUSH(&harvest->results) = *invoiced;
         return 0;
     }
 
@@ -82,7 +91,7 @@ static int on_omitted(void *context, Fact *fact, Error *error)
     return 0;
 }
 
-static int read_foreign(Ledger *ledger, Reading *reading, Error *error)
+static int read_invoiced(Ledger *ledger, Reading *reading, Error *error)
 {
     const HarvestOrder *order = reading->order;
     const Period period = {order->series, order->deal->month, .time_zone = order->deal->time_zone};
@@ -91,6 +100,9 @@ static int read_foreign(Ledger *ledger, Reading *reading, Error *error)
     AUTO(array_done) InvoicedResults results = ledger_invoiced_results(ledger, &period, true, &arena);
     ARRAY_FOREACH (result, &results)
         map_entry(&reading->foreign, key_of(result->id, &reading->text));
+    reading->invoiced = ledger_invoiced_results(ledger, &period, false, &reading->harvest->arena);
+    ARRAY_FOREACH (result, &reading->invoiced)
+        map_entry(&reading->own, key_of(result->id, &reading->text))->value = result;
     return ledger_end(ledger, error);
 }
 
@@ -123,17 +135,20 @@ int harvest_month(Ledger *ledger, const HarvestOrder *order, Harvest *harvest, E
     *harvest = (Harvest){0};
     AUTO(reading_done) Reading reading = {order, .harvest = harvest};
     AUTO(incomplete_done) Incomplete incomplete = {0};
+    if (read_invoiced(ledger, &reading, error) < 0)
+        return -1;
     const char *model = order->model;
     Condition owned = {{COLUMN_MODEL, "model"}, {.items = &model, .count = 1}};
-    const ReportQuery query = {
-        .from.moment = order->deal->start, .to.moment = order->deal->end, .where = {.items = &owned, .count = 1}};
+    const ReportQuery query = {.from.moment = order->deal->start,
+                               .to.moment = order->deal->end,
+                               .where = {.items = &owned, .count = reading.invoiced.count ? 0 : 1}};
     const Scan scan = {&query,
                        order->now,
                        .on_hour = on_hour,
                        .on_omitted = on_omitted,
                        .context = &reading,
                        .incomplete = &incomplete};
-    if (read_foreign(ledger, &reading, error) < 0 || report_scan(ledger, &scan, error) < 0)
+    if (report_scan(ledger, &scan, error) < 0)
         return -1;
     harvest->incomplete_hours = (int64_t)incomplete.hours.count;
     sum_up(&reading);

@@ -8,7 +8,7 @@
 
 typedef struct {
     Arena arena;
-    InvoicedResults results; /* but for those that another series has invoiced */
+    InvoicedResults results; /* those that its series has invoiced, and none that another has */
     Digest fingerprint;      /* of them */
     int64_t incomplete_hours;
     Stragglers unmeasured, corrected, retried;
