@@ -71,6 +71,14 @@ def cpu_seconds(operator: Operator) -> float:
     return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
 
 
+def thread_seconds(operator: Operator, name: str) -> float:
+    """The processor time of the threads of this name."""
+    tasks = (
+        task for task in Path(f"/proc/{operator.pid}/task").iterdir() if (task / "comm").read_text().strip() == name
+    )
+    return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
+
+
 def baseline(lab: Lab, query: str, hour: int) -> float:
     """One plain range query for the hour's points, fetched with curl."""
     form = {"query": query, "start": hour + MINUTE, "end": hour + HOUR, "step": MINUTE}
