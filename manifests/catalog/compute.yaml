@@ -103,9 +103,9 @@ spec:
 
       # The mean since the sample of a minute ago, so that no burst is missed and none is smeared over later steps.
       # Where there is no such sample, or no newer one, the last two count. The offset of 1s keeps rules.bridge from
-      # hiding a sample's time. The kubelet stamps its own samples, so Prometheus may mark no end. max counts a
-      # container once beside its old self and under two Services. Rows without a container are the whole pod's and the
-      # sandbox's, and get no part. With no label node, an instance without a port is the node.
+      # holding a value without its time. The kubelet stamps its own samples, so Prometheus may mark no end. max counts
+      # a container once beside its old self and under two Services. Rows without a container are the whole pod's and
+      # the sandbox's, and get no part. With no label node, an instance without a port is the node.
       - record: cpu:pod_part:cores
         expr: |
           sum by (namespace, workload_pod, node, part) (

@@ -13,15 +13,27 @@ static bool ends_in_bare_group(const char *text, const char *end)
     return token_is_word(last, "group_left") || token_is_word(last, "group_right");
 }
 
+/* timestamp() gives a sample's own time only for a plain selector, and the query's time for anything else. */
+static bool ends_in_timestamp(const char *text, const char *end)
+{
+    bool named = false, opened = false;
+    for (Token token = token_scan(text); token.start < end; token = token_scan(token.end)) {
+        opened = token_is_symbol(token, "(");
+        named = opened ? named : token_is_word(token, "timestamp");
+    }
+    return named && opened;
+}
+
 void promql_bridge(const char *query, const char *window, const Pairs *records, Buffer *out)
 {
     AUTO(arena_done) Arena arena = {0};
     Selectors selectors = selectors_of(query, &arena);
     const char *copied = query;
     ARRAY_FOREACH (selector, &selectors) {
-        if (selector->timed || text_equal(selector->metric, "up") || pairs_get(records, selector->metric))
-            continue;
         const char *start = query + selector->start;
+        if (selector->timed || text_equal(selector->metric, "up") || pairs_get(records, selector->metric) ||
+            ends_in_timestamp(copied, start))
+            continue;
         const char *series = arena_strndup(&arena, start, selector->end - selector->start);
         buffer_append(out, copied, (size_t)(start - copied));
         buffer_printf(out,

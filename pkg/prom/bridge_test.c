@@ -16,6 +16,8 @@ TEST(scraped_series_are_held_while_their_target_is_not_up)
         {"own * on (a) group_left (b) x", "own * on (a) group_left (b) " HELD("x")},
         {"rate(x[5m]) or x offset 1m or own{a=\"b\"} or up == 0", NULL},
         {"vector(1)", NULL},
+        {"x - timestamp(x) - timestamp ((y))", HELD("x") " - timestamp(x) - timestamp ((y))"},
+        {"timestamp * (x)", HELD("timestamp") " * (" HELD("x") ")"},
     };
     const Pairs records = {.items = &(Pair){"own", ""}, .count = 1};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
