@@ -22,18 +22,27 @@ struct SharedListing {
     Listing listing; /* constant once asked */
 };
 
-static int on_series(void *listing, const PromSeries *series, Error *error)
+typedef struct {
+    Listing *listing;
+    ListingCluster cluster;
+} Asking;
+
+static int on_series(void *context, const PromSeries *series, Error *error)
 {
     (void)error;
-    listing_add(listing, series);
+    const Asking *asking = context;
+    const char *named = text_empty(asking->cluster.label) ? NULL : pairs_get(&series->labels, asking->cluster.label);
+    if (text_empty(named) || text_equal(named, asking->cluster.name))
+        listing_add(asking->listing, series);
     return 0;
 }
 
-Listing listing_ask(const Prom *prom, ListingKind kind, int64_t hour, const Strings *keys)
+static Listing ask(const ListingLoan *loan, ListingKind kind, const Strings *keys)
 {
-    Listing listing = listing_new(kind, hour, keys);
+    Listing listing = listing_new(kind, loan->hour, keys);
     Error error;
-    if (prom_query_range(prom, listing_range(&listing), on_series, &listing, &error) < 0)
+    if (prom_query_range(loan->prom, listing_range(&listing), on_series, &(Asking){&listing, loan->cluster}, &error) <
+        0)
         listing.failure = error;
     return listing;
 }
@@ -95,13 +104,15 @@ const Listing *listing_borrow(void *context, ListingKind kind, const Strings *ke
     ListingLoan *loan = context;
     AUTO(buffer_done) Buffer key = {0};
     buffer_printf(&key, "%" PRId64 " %s", loan->hour, listing_metric(kind));
+    if (!text_empty(loan->cluster.label))
+        buffer_printf(&key, " %s=%s", loan->cluster.label, loan->cluster.name);
     ARRAY_FOREACH (label, keys)
         buffer_printf(&key, " %s", *label);
 
     SharedListing *entry = *ARRAY_PUSH(&loan->held) = hold(loan->cache, loan->source, key.data);
     LOCKED(&entry->asking);
     if (!entry->asked)
-        entry->listing = listing_ask(loan->prom, kind, loan->hour, keys);
+        entry->listing = ask(loan, kind, keys);
     entry->asked = true;
     return &entry->listing;
 }

@@ -84,7 +84,8 @@ static int describe(Job *job, const Prom *prom, Error *error)
 {
     AUTO(json_freep) cJSON *endpoint = endpoint_encode(&job->recipe.endpoint);
     AUTO(listing_loan_done)
-    ListingLoan loan = {job->listings, prom, json_print_to(endpoint, &job->usage.arena), .hour = job->hour.id.start};
+    ListingLoan loan = {job->listings, prom, json_print_to(endpoint, &job->usage.arena), .hour = job->hour.id.start,
+                        .cluster = {job->recipe.usage.mappers.cluster, job->hour.id.cluster}};
     bool lacks_projects = !job->own && !*job->recipe.usage.mappers.project;
     job->description = usage_describe(&job->usage, &(Inquiry){&job->terms.dimensions, !job->own,
                                                               lacks_projects ? job->settings->project_label : NULL,

@@ -80,6 +80,7 @@ static void attribute(const Inventory *inventory, ListingCache *listings, const 
     const Dimensions *dimensions = &reading->model->dimensions;
     bool own = is_own(inventory, reading), lacks_projects = !own && !*reading->live.usage.mappers.project;
     AUTO(listing_loan_done) ListingLoan loan = census_loan(listings, reading->probe, reading->cluster);
+    loan.cluster = (ListingCluster){reading->live.usage.mappers.cluster, reading->cluster->name};
     const Inquiry inquiry = {dimensions, !own, lacks_projects ? inventory->settings->project_label : NULL,
                              borrow_all_but_owners, &loan};
     AUTO(description_done) Description description = usage_describe(usage, &inquiry);
