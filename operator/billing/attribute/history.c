@@ -98,19 +98,30 @@ const char *history_project(const NamespaceHistory *history, int64_t hour, const
     return billed && !held->since ? billed : held->project;
 }
 
+static void add_other_annotations(const NamespaceSpan *span, Pairs *labels, Arena *arena)
+{
+    const Pairs kept = json_parse_pairs(span->labels, arena);
+    ARRAY_FOREACH (pair, &kept)
+        if (source_key_text(pair->name, SOURCE_NAMESPACE_ANNOTATION) && !pairs_get(labels, pair->name))
+            *ARRAY_PUSH(labels) = *pair;
+}
+
 Pairs history_labels(const NamespaceHistory *history, int64_t hour, Arena *arena)
 {
     AUTO(arena_done) Arena scratch = {0};
     AUTO(array_done) Pairs labels = {0};
     const NamespaceSpan *held = span_at(history, hour);
-    for (const NamespaceSpan *span = held; span && span <= last_of(history) && text_equal(span->uid, held->uid);
-         span++) {
-        const Pairs kept = json_parse_pairs(span->labels, &scratch);
-        ARRAY_FOREACH (pair, &kept)
-            if (span == held ||
-                (source_key_text(pair->name, SOURCE_NAMESPACE_ANNOTATION) && !pairs_get(&labels, pair->name)))
-                *ARRAY_PUSH(&labels) = *pair;
-    }
+    if (!held)
+        return (Pairs){0};
+    const Pairs kept = json_parse_pairs(held->labels, &scratch);
+    ARRAY_FOREACH (pair, &kept)
+        *ARRAY_PUSH(&labels) = *pair;
+    /* An edit within the hour may drop an annotation that the hour's terms still name. */
+    for (const NamespaceSpan *span = held;
+         span > history->items && span->since >= hour && text_equal(span[-1].uid, held->uid); span--)
+        add_other_annotations(span - 1, &labels, &scratch);
+    for (const NamespaceSpan *span = held + 1; span <= last_of(history) && text_equal(span->uid, held->uid); span++)
+        add_other_annotations(span, &labels, &scratch);
     return pairs_copy(&labels, arena);
 }
 
