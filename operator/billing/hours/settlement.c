@@ -95,6 +95,21 @@ static const char *loss_in(const Attempt *attempt)
     return "the usage query no longer gives all the minutes that were billed";
 }
 
+/* Usage that was measured before its method had these mappers has no pod or node that a new label could be read from.
+ */
+static bool lacks_objects(const Basis *stored, const Basis *fresh)
+{
+    const AttributeMappers *was = &stored->recipe.mappers, *is = &fresh->recipe.mappers;
+    bool pods = text_empty(was->pod) && !text_empty(is->pod);
+    bool nodes = text_empty(was->pod) && text_empty(was->node) && (pods || !text_empty(is->node));
+    ARRAY_FOREACH (dimension, &fresh->terms.dimensions)
+        ARRAY_FOREACH (source, &dimension->sources)
+            if (((pods && source->kind == SOURCE_POD_LABEL) || (nodes && source->kind == SOURCE_NODE_LABEL)) &&
+                !strings_contain(&stored->recipe.keys, source->key))
+                return true;
+    return false;
+}
+
 /* Why the stored usage must not be priced again, or NULL. It is in the unit of the query that measured it, and has only
  * what its own terms asked for. */
 static const char *lack_in(const Attempt *attempt)
@@ -107,6 +122,8 @@ static const char *lack_in(const Attempt *attempt)
         return "its idle capacity was not measured, so add a correction with remeasure: true";
     if (attempt->usage->coverage.undescribed && !attempt->hour->result.coverage.undescribed)
         return "a dimension needs labels that were not read for it, so add a correction with remeasure: true";
+    if (attempt->usage->resources.count && lacks_objects(stored, fresh))
+        return "a dimension needs pods or nodes that were not read for it, so add a correction with remeasure: true";
     return NULL;
 }
 
