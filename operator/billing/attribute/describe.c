@@ -27,6 +27,8 @@ typedef struct {
     const Listing *listings[LISTING_KINDS];
     Map unlisted[SOURCE_KINDS]; /* the objects that have usage and no series */
     bool nodeless;              /* some pod's node is not known */
+    Map unplaced;               /* the pods, and the idle capacity, whose node is not known */
+    Map projectless;            /* the namespaces of another cluster that have usage and no series */
     Map texts;
     Buffer text;
 } Join;
@@ -37,6 +39,8 @@ static void join_done(Join *join)
         array_done(&join->keys[kind]);
     for (SourceKind kind = 0; kind < SOURCE_KINDS; kind++)
         map_done(&join->unlisted[kind]);
+    map_done(&join->unplaced);
+    map_done(&join->projectless);
     map_done(&join->texts);
     buffer_done(&join->text);
 }
@@ -113,6 +117,26 @@ static void add_labels(Join *join, SourceKind kind, const char *namespace, const
     }
 }
 
+/* An exporter may know its node by another name than Kubernetes does. The pod's own node then has the labels. */
+static void add_node_labels(Join *join, const char *namespace, const Resource *resource)
+{
+    if (!join->sources[SOURCE_NODE_LABEL])
+        return;
+    const Attributes *attributes = resource->attributes ? resource->attributes : &NO_ATTRIBUTES;
+    const char *node = attributes->node;
+    bool has_pod = *attributes->pod && *namespace;
+    if (has_pod && *node && !find(join, LISTING_NODE_LABELS, "", node)) {
+        const char *own = listed_value(find(join, LISTING_POD_INFO, namespace, attributes->pod), VALUE_NODE);
+        node = *own ? own : node;
+        join->nodeless |= join->listings[LISTING_POD_INFO]->failure.kind != 0;
+    }
+    if (!*node && has_pod)
+        map_entry(&join->unplaced, arena_printf(&join->usage->arena, "%s/%s", namespace, attributes->pod));
+    else if (!*node && account_is_idle(&resource->account))
+        map_entry(&join->unplaced, resource->name);
+    add_labels(join, SOURCE_NODE_LABEL, "", node);
+}
+
 static void describe(Join *join, Resource *resource)
 {
     Account *account = &resource->account;
@@ -120,6 +144,8 @@ static void describe(Join *join, Resource *resource)
     if (*namespace && join->inquiry->project_label) {
         const Listed *listed = find(join, LISTING_NAMESPACE_LABELS, "", namespace);
         account->project = keep(join, listed_value(listed, join->sources[SOURCE_NAMESPACE_LABEL]));
+        if (!listed)
+            map_entry(&join->projectless, namespace);
     }
 
     buffer_truncate(&join->text, 0);
@@ -130,7 +156,7 @@ static void describe(Join *join, Resource *resource)
     }
     add_labels(join, SOURCE_NAMESPACE_LABEL, "", namespace);
     add_labels(join, SOURCE_NAMESPACE_ANNOTATION, "", namespace);
-    add_labels(join, SOURCE_NODE_LABEL, "", attributes ? attributes->node : "");
+    add_node_labels(join, namespace, resource);
     if (!join->text.length)
         return;
     buffer_add_char(&join->text, '}');
@@ -160,16 +186,27 @@ static const char *cause_against(Join *join, SourceKind kind)
                         listing_metric(listing->kind), listing_allowlist(listing->kind, &listing->keys, arena));
 }
 
+/* NULL if it is empty. */
+static const char *least_key(const Map *map)
+{
+    const char *least = NULL;
+    MAP_FOREACH (entry, map)
+        least = !least || strings_compare(&entry->key, &least) < 0 ? entry->key : least;
+    return least;
+}
+
 static void note_oddities(Join *join, SourceKind kind)
 {
     Usage *usage = join->usage;
     const Listing *listing = join->listings[LISTING_OF[kind]];
-    const char *metric = listing_metric(LISTING_OF[kind]), *first = NULL;
-    MAP_FOREACH (entry, &join->unlisted[kind])
-        first = !first || strings_compare(&entry->key, &first) < 0 ? entry->key : first;
+    const char *metric = listing_metric(LISTING_OF[kind]), *first = least_key(&join->unlisted[kind]);
     if (first)
         usage_note(usage, arena_printf(&usage->arena, "%s does not list %.100s (%zu in all), so no %s applied there",
                                        metric, first, map_count(&join->unlisted[kind]), SOURCE_KIND_NAMES[kind]));
+    if (kind == SOURCE_NODE_LABEL && map_count(&join->unplaced))
+        usage_note(usage, arena_printf(&usage->arena,
+                                       "no node is known for %.100s (%zu in all), so no nodeLabel applied there",
+                                       least_key(&join->unplaced), map_count(&join->unplaced)));
     if (listing && listing->ambiguous)
         usage_note(usage, arena_printf(&usage->arena, "%s spells two keys of %.100s alike, so neither was read", metric,
                                        listing->ambiguous));
@@ -189,6 +226,11 @@ static void note_failures(Join *join)
     if (join->inquiry->project_label && namespaces && namespaces->failure.kind)
         (namespaces->failure.kind == ERROR_UNAVAILABLE ? usage_miss : usage_note)(
             usage, arena_printf(&usage->arena, "projects are left out, as %s", failure_of(namespaces, &usage->arena)));
+    else if (namespaces && namespaces->labelled && map_count(&join->projectless))
+        usage_note(usage,
+                   arena_printf(&usage->arena,
+                                "kube_namespace_labels does not list %.100s (%zu in all), so there is no project there",
+                                least_key(&join->projectless), map_count(&join->projectless)));
 }
 
 static void choose_keys(Join *join)

@@ -104,6 +104,17 @@ TEST(a_workload_is_the_top_controller)
          .series = {"kube_pod_info" POD "uid=1 node=z 0-20",
                     "kube_pod_info" POD "uid=2 node=ksm exported_node=a 20-60"},
          .outcome = "|a|Pod/p||"},
+        {"a namesake that waits for a node",
+         .series = {"kube_pod_info" POD "uid=1 node=a 0-20", "kube_pod_info" POD "uid=2 20-60"},
+         .outcome = "|a|Pod/p||"},
+        {"the same with the target's node",
+         .series = {"kube_pod_info exported_namespace=n exported_pod=p node=ksm exported_node=a 0-20",
+                    "kube_pod_info exported_namespace=n exported_pod=p node=ksm 20-60"},
+         .outcome = "|a|Pod/p||"},
+        {"namesakes of a target without a node",
+         .series = {"kube_pod_info exported_namespace=n exported_pod=p node=z host_ip=1 0-20",
+                    "kube_pod_info exported_namespace=n exported_pod=p node=a host_ip=2 20-60"},
+         .outcome = "|a|Pod/p||"},
         {"a failure", .series = {"kube_pod_owner" POD OWNER("Job", "j"), "kube_job_owner"}, .outcome = "||||",
          "kube_job_owner failed: HTTP 503"},
     };
@@ -171,14 +182,38 @@ TEST(labels_that_cannot_be_read_are_not_taken_for_absent)
          {"kube_pod_labels namespace=n pod=q label_k=a"},
          "||||",
          .note = "does not list n/p"},
+        {"a pod whose node is not known",
+         "{nodeLabel: k}",
+         {"kube_pod_info namespace=n pod=q node=n1", "kube_node_labels node=n1 label_k=a"},
+         "||||",
+         .note = "no node is known for n/p"},
         {"two keys of one spelling",
          "{podLabel: k}",
          {"kube_pod_labels" POD "label_k_conflict1=a label_k_conflict2=b"},
          "||||",
          .note = "two keys of n/p"},
+        {"a namespace that is not listed",
+         NULL,
+         {"kube_namespace_labels namespace=m label_a_io_project=q"},
+         "||||",
+         "does not list n (1 in all)",
+         .remote = true},
         {"no projects", NULL, {"kube_namespace_labels"}, "||||", "projects are left out", .remote = true},
     };
     check(cases, COUNT_OF(cases));
+}
+
+TEST(idle_capacity_without_a_node_is_named)
+{
+    AUTO(usage_done) Usage usage = {.start = AT(0), .note = "", .coverage.missing = ""};
+    AUTO(cost_model_freep) CostModel *model = testing_model("m", "dimensions: [{name: d, sources: [{nodeLabel: k}]}]");
+    *ARRAY_PUSH(&usage.resources) = (Resource){.account = {IDLE, IDLE, "{}", ""}, .name = "GPU-1"};
+    *ARRAY_PUSH(&usage.resources) = (Resource){.account = {"", "n", "{}", ""}, .name = "a volume"};
+
+    AUTO(description_done)
+    Description description = usage_describe(&usage, &(Inquiry){.dimensions = &model->dimensions});
+
+    assert_contains(usage.note, "no node is known for GPU-1 (1 in all)");
 }
 
 int main(void)
@@ -187,6 +222,7 @@ int main(void)
         cmocka_unit_test(a_workload_is_the_top_controller),
         cmocka_unit_test(the_first_source_with_a_value_wins),
         cmocka_unit_test(labels_that_cannot_be_read_are_not_taken_for_absent),
+        cmocka_unit_test(idle_capacity_without_a_node_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

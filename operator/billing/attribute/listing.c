@@ -175,6 +175,17 @@ static void write_key(char key[static OBJECT_KEY_SIZE], const char *namespace, c
     (void)snprintf(key, OBJECT_KEY_SIZE, "%s%s%s", namespace, *namespace ? "/" : "", name);
 }
 
+/* A namesake that waits for a node does not take away the one that had the usage. Without honorLabels it may show the
+ * target's node, so a node that nothing marks as the pod's own counts only where there is no other. */
+static void offer_node(Listing *listing, Listed *best, Stretch stretch, const PromSeries *series)
+{
+    const Pairs *labels = &series->labels;
+    const char *node = own_label(series, "node");
+    bool own = !pairs_get(labels, "exported_pod") || pairs_get(labels, "exported_node") || pairs_get(labels, "host_ip");
+    if (*node)
+        offer(listing, best, own ? stretch : AFTER_THE_HOUR, node);
+}
+
 void listing_add(Listing *listing, const PromSeries *series)
 {
     ListingKind kind = listing->kind;
@@ -194,7 +205,7 @@ void listing_add(Listing *listing, const PromSeries *series)
     if (KINDS[kind].prefix) {
         offer_labels(listing, values, stretch, series, key);
     } else if (kind == LISTING_POD_INFO) {
-        offer(listing, values + VALUE_NODE, stretch, own_label(series, "node"));
+        offer_node(listing, values + VALUE_NODE, stretch, series);
         offer_owner(listing, values + VALUE_OWNER, stretch, own_label(series, "created_by_kind"),
                     own_label(series, "created_by_name"));
     } else if (!text_equal(own_label(series, "owner_is_controller"), "false")) {
