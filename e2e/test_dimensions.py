@@ -190,6 +190,52 @@ def test_a_key_that_was_not_read_takes_a_new_measurement(lab, hour):
     assert lab.amounts("dim:pool") == {"spot": 1, "main": 14}
 
 
+def test_hours_without_pods_take_a_new_measurement_for_a_pod_label(lab, hour):
+    load(lab, hour, cluster())
+    lab.start_operator()
+    lab.api.apply(billing_item("cards"), model(hour))
+    lab.wait_hour(hour)
+    lab.apply_ready(ITEM)
+
+    lab.api.apply(model(hour, TEAM, corrections=[correction("first", hour)]))
+    assert "remeasure: true" in wait_correction(lab, "first", "Failed")["message"]
+
+    lab.api.apply(model(hour, TEAM, corrections=[correction("second", hour, remeasure=True)]))
+    wait_correction(lab, "second")
+    assert lab.amounts("dim:team") == {"search": 1, "unassigned": 6, "research": 8}
+
+
+def test_a_node_that_the_exporter_misnames_has_the_labels_of_its_pods_node(lab, hour):
+    held = card("c", "a", holder="chat-1", host="n1.internal").during(hour)
+    lab.prometheus.load(held, *(series.during(hour) for series in cluster()))
+    lab.start_operator()
+    item = billing_item("cards", method("cards", meter={"mappers": {"pod": "holder", "node": "host"}}))
+
+    lab.api.apply(item, model(hour, POOL))
+
+    lab.wait_hour(hour)
+    assert lab.amounts("node,dim:pool") == {"n1.internal/spot": 1}
+
+
+def test_clusters_that_share_a_store_keep_their_own_payers(lab, hour):
+    for name, value in (("east", 1), ("west", 2)):
+        listed = [
+            *honored("kube_namespace_labels", cluster=name, namespace="a", label_cpaas_io_project=name),
+            *honored("kube_pod_labels", cluster=name, namespace="a", pod="db-0", label_example_com_team_name=name),
+        ]
+        held = card("c", "a", holder="db-0", cluster=name).during(hour, value)
+        lab.prometheus.load(held, *(series.during(hour) for series in listed))
+    shared = method("cards", meter=MAPPERS)
+    shared["usage"]["mappers"]["cluster"] = "cluster"
+    clusters = [{"name": name, "prometheus": {"url": lab.prometheus.url}} for name in ("east", "west")]
+    lab.start_operator()
+
+    lab.api.apply(billing_item("cards", shared), model(hour, TEAM, clusters=clusters))
+
+    lab.wait_hour(hour)
+    assert lab.amounts("cluster,project,dim:team") == {"east/east/east": 1, "west/west/west": 2}
+
+
 def test_labels_that_are_missing_make_the_hour_partial_until_they_come(lab, hour):
     load(lab, hour, honored("kube_pod_labels", namespace="b", pod="bare"))
     lab.start_operator(retry_interval="1s")
@@ -234,6 +280,23 @@ def test_a_namespace_has_the_labels_and_annotations_of_each_hour(lab):
 
     assert "cut to 1024 bytes" in lab.wait_method_hour("cards", "Use", first + HOUR)["message"]
     assert lab.amounts("dim:team,dim:owner") == {f"before/{awkward}": 1, f"after/{'é' * 510}...": 2}
+
+
+def test_an_hour_keeps_the_annotation_that_an_edit_within_it_drops(lab):
+    first = hours_ago(-1)
+    lab.api.apply(namespace("team", old="kept", new="next"))
+    lab.prometheus.load(*(card("a").during(first + n * HOUR, 2**n) for n in range(2)))
+    clock, _ = start_at(lab, first + MINUTE)
+    old, new = ({"name": "owner", "sources": [{"namespaceAnnotation": key}]} for key in ("old", "new"))
+    lab.apply_ready(billing_item("cards"), model(first, old))
+
+    clock.set(first + 20 * MINUTE)
+    lab.apply_ready(model(first, new))
+    clock.set(first + 2 * HOUR + MINUTE)
+
+    lab.wait_hour(first)
+    lab.wait_hour(first + HOUR)
+    assert lab.amounts("dim:owner") == {"kept": 1, "next": 2}
 
 
 def test_another_cluster_has_its_projects_and_labels_from_kube_state_metrics(lab, hour):
