@@ -283,7 +283,7 @@ def test_a_namespace_has_the_labels_and_annotations_of_each_hour(lab):
 
 
 def test_an_hour_keeps_the_annotation_that_an_edit_within_it_drops(lab):
-    first = hours_ago(-1)
+    first = hours_ago(4)
     lab.api.apply(namespace("team", old="kept", new="next"))
     lab.prometheus.load(*(card("a").during(first + n * HOUR, 2**n) for n in range(2)))
     clock, _ = start_at(lab, first + MINUTE)
