@@ -162,6 +162,11 @@ def test_a_correction_attributes_again_without_prometheus_as_preview_said(lab, h
         return {row["dim:team"]: (int(row["billed"]), int(row["preview"])) for row in json.loads(shown.stdout)["rows"]}
 
     assert preview() == {"search": (1, 1), "vision": (2, 60), "unassigned": (4, 0), "research": (8, 8)}
+    annotated = objects.dump(
+        lab.folder / "new.yaml", model(hour, {"name": "d", "sources": [{"namespaceAnnotation": "o"}]})
+    )
+    assert "the annotation o only once" in command("preview", "-f", annotated, "--ledger", lab.ledger).stderr
+    assert '"taem"' in command("report", "--ledger", lab.ledger, "--by", "dim:team,dim:taem").stderr
     assert preview("--where", "dim:team=vision") == {"vision": (2, 60)}
     lab.operators[0].stop()
     gateway = lab.enter_context(Gateway(lab.prometheus.url))

@@ -6,6 +6,23 @@
 #include "finance/focus/export.h"
 #include "report/report.h"
 
+static void warn_if_unknown(const Column *column, const Incomplete *seen)
+{
+    if (column->kind == COLUMN_DIMENSION && !map_has(&seen->dimensions, column_key(column)))
+        (void)fprintf(stderr, "warning: no hour in the range has the dimension \"%s\"\n", column_key(column));
+}
+
+/* Columns that can only be empty. */
+static void warn_of_blanks(const ReportQuery *query, const Incomplete *seen)
+{
+    ARRAY_FOREACH (column, &query->by)
+        warn_if_unknown(column, seen);
+    ARRAY_FOREACH (condition, &query->where)
+        warn_if_unknown(&condition->column, seen);
+    if (query->efficiency && !seen->efficiency)
+        (void)fputs("warning: no hour in the range was billed with efficiency: true in its price\n", stderr);
+}
+
 static int print_report(const char *location, const ReportQuery *query, Error *error)
 {
     AUTO(ledger_closep) Ledger *ledger = ledger_open(location, LEDGER_READ, error);
@@ -15,6 +32,7 @@ static int print_report(const char *location, const ReportQuery *query, Error *e
         (query->focus ? focus_export(ledger, query, STANDARD_OUTPUT, clock_now(), &incomplete, &currencies, error)
                       : report_write(ledger, query, STANDARD_OUTPUT, clock_now(), &incomplete, error)) < 0)
         return -1;
+    warn_of_blanks(query, &incomplete);
     MAP_FOREACH (currency, &currencies)
         (void)fprintf(stderr, "warning: %s is not an ISO 4217 currency, which FOCUS requires\n", currency->key);
     if (incomplete.hours.count) {

@@ -31,6 +31,15 @@ static int compare_dates(const void *left, const void *right)
     return (int)((date_in_utc(*(const Date *)left) - date_in_utc(*(const Date *)right)) / DAY);
 }
 
+void incomplete_note_terms(Incomplete *incomplete, const Terms *terms)
+{
+    enum { NAME_LIMIT = 32 };
+    incomplete->efficiency |= terms->efficiency;
+    ARRAY_FOREACH (dimension, &terms->dimensions)
+        if (map_count(&incomplete->dimensions) < NAME_LIMIT)
+            map_entry(&incomplete->dimensions, dimension->name);
+}
+
 void incomplete_pass(Incomplete *incomplete, const Hour *hour)
 {
     map_entry(&incomplete->clusters, hour->id.cluster);
@@ -100,4 +109,5 @@ void incomplete_done(Incomplete *incomplete)
     buffer_done(&incomplete->cluster);
     buffer_done(&incomplete->cause);
     map_done(&incomplete->clusters);
+    map_done(&incomplete->dimensions);
 }

@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "base/timestamp.h"
+#include "ledger/format/terms.h"
 #include "ledger/hours.h"
 
 typedef struct {
@@ -18,8 +19,12 @@ typedef struct {
     ARRAY(IncompleteHour) hours;   /* in order of time, each once */
     Buffer source, cluster, cause; /* of the first that has a message */
     Map clusters;                  /* of all the hours that were seen; those with an incomplete one have a value */
+    Map dimensions;                /* the names that their terms have, up to a limit */
+    bool efficiency;               /* some of them were measured with readings */
 } Incomplete;
 
+/* For every hour. */
+void incomplete_note_terms(Incomplete *incomplete, const Terms *terms);
 /* For a complete hour. Clusters are named only where a report has several. */
 void incomplete_pass(Incomplete *incomplete, const Hour *hour);
 void incomplete_add(Incomplete *incomplete, const Hour *hour, Date date);

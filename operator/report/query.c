@@ -204,6 +204,12 @@ const Condition *report_query_condition(const ReportQuery *query, ColumnKind kin
     return NULL;
 }
 
+bool report_query_admits(const ReportQuery *query, ColumnKind kind, const char *value)
+{
+    const Condition *condition = report_query_condition(query, kind);
+    return !condition || strings_contain(&condition->values, value);
+}
+
 bool report_query_sums_from(const ReportQuery *query, ColumnKind kind)
 {
     ARRAY_FOREACH (column, &query->by)

@@ -96,6 +96,8 @@ bool report_query_groups_by(const ReportQuery *query, ColumnKind kind);
 bool report_query_sums_from(const ReportQuery *query, ColumnKind kind);
 bool report_query_selects_from(const ReportQuery *query, ColumnKind kind);
 const Condition *report_query_condition(const ReportQuery *query, ColumnKind kind);
+/* Is the value among those of its condition on a column of this kind, if it has one? */
+bool report_query_admits(const ReportQuery *query, ColumnKind kind, const char *value);
 /* Does it select only some of an hour's lines? */
 bool report_query_narrows(const ReportQuery *query);
 void report_query_done(ReportQuery *query);

@@ -154,6 +154,8 @@ static void on_hour(void *context, const Hour *hour)
         incomplete_add(scan->incomplete, hour, walk->fact.date);
     else if (scan->incomplete)
         incomplete_pass(scan->incomplete, hour);
+    if (scan->incomplete)
+        incomplete_note_terms(scan->incomplete, walk->fact.terms);
     if (!report(walk, scan->on_hour) || !scan->on_fact || !hour->result.id ||
         (!report_query_narrows(scan->query) && skips(walk, hour->result.resources)))
         return;

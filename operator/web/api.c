@@ -21,7 +21,6 @@ typedef struct {
     ReportQuery query;
     Ledger *ledger;
     int64_t billed_until; /* the end of the last selected hour that has been measured, or 0 */
-    Map dimensions;       /* the names that the selected hours have */
 } Call;
 
 static void call_done(Call *call)
@@ -29,7 +28,6 @@ static void call_done(Call *call)
     ledger_closep(&call->ledger);
     report_query_done(&call->query);
     visitor_done(&call->visitor);
-    map_done(&call->dimensions);
 }
 
 static void send_json(WebReply *reply, const cJSON *json)
@@ -68,9 +66,6 @@ static int note_hour(void *context, Fact *fact, Error *error)
     const Hour *hour = fact->hour;
     if (hour->result.id && hour->id.start + HOUR > call->billed_until)
         call->billed_until = hour->id.start + HOUR;
-    ARRAY_FOREACH (dimension, &fact->terms->dimensions)
-        if (map_count(&call->dimensions) < QUERY_COLUMN_LIMIT)
-            map_entry(&call->dimensions, dimension->name);
     return 0;
 }
 
@@ -131,10 +126,10 @@ static int stream_page(WebReply *reply, const Buffer *page, Error *error)
     return 0;
 }
 
-static void name_dimensions(const Call *call)
+static void name_dimensions(const Call *call, const Map *dimensions)
 {
     AUTO(buffer_done) Buffer names = {0};
-    MAP_FOREACH (entry, &call->dimensions) {
+    MAP_FOREACH (entry, dimensions) {
         buffer_separate(&names, ",");
         buffer_add(&names, entry->key);
     }
@@ -156,7 +151,7 @@ static int answer_report(Call *call, Error *error)
     web_reply_header(reply, "x-incomplete-hours", "%zu", incomplete.hours.count);
     if (call->billed_until)
         web_reply_header(reply, "x-billed-until", "%s", timestamp_format(call->billed_until).text);
-    name_dimensions(call);
+    name_dimensions(call, &incomplete.dimensions);
     if (query->format == SHEET_CSV)
         web_reply_header(reply, "content-disposition", "attachment; filename=\"%s.csv\"",
                          query->focus ? "focus" : "report");

@@ -56,12 +56,15 @@ static void settle_failure(const Attempt *attempt, const char *cause, Settlement
         give_up_correction(cause, settlement, arena);
 }
 
-static bool has_every_key(const Recipe *recipe, const Recipe *other)
+/* Does a dimension need labels that were read before, and no longer can be? */
+static bool has_lost_labels(const Attempt *attempt)
 {
-    ARRAY_FOREACH (key, &other->keys)
-        if (!strings_contain(&recipe->keys, *key))
-            return false;
-    return true;
+    ARRAY_FOREACH (dimension, &attempt->fresh.terms.dimensions)
+        ARRAY_FOREACH (source, &dimension->sources)
+            if (strings_contain(&attempt->stored.recipe.keys, source->key) &&
+                !strings_contain(&attempt->fresh.recipe.keys, source->key))
+                return true;
+    return false;
 }
 
 /* Why a fresh measurement must not replace the stored result, or NULL. */
@@ -84,7 +87,7 @@ static const char *loss_in(const Attempt *attempt)
                                "Prometheus still holds the whole hour";
     if (fresh->unlabelled == UNLABELLED_ALL && stored->coverage.unlabelled != UNLABELLED_ALL && stored->resources)
         return "Prometheus no longer has the price labels";
-    if (fresh->undescribed && !has_every_key(is, was) && stored->resources)
+    if (fresh->undescribed && has_lost_labels(attempt) && stored->resources)
         return "Prometheus no longer gives the labels that its dimensions were read from";
 
     int64_t slack = was->records.count && coverage_busy(fresh) ? RECORDING_LAG : 0;

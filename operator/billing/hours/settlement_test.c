@@ -11,16 +11,19 @@ typedef struct {
     const char *price; /* for a card-hour; 4 if NULL */
     const char *query, *coverage, *unnarrowed, *unit, *currency;
     bool corrected, outdated, unlabelled, idle;
-    bool labels_read, undescribed; /* of a dimension */
-    int day;                       /* how many have passed since the first try */
+    bool labels_read, undescribed, other_dimension; /* of a dimension */
+    int day;                                        /* how many have passed since the first try */
 } Try;
 
 static Basis basis_of(const Try *try)
 {
     static const char *keys[] = {"podLabel team"};
+    static DimensionSource source = {SOURCE_POD_LABEL, "team", .key = "podLabel team"};
+    static Dimension team = {"team", {&source, 1, 0}};
     return (Basis){
         {text_or(try->currency, "USD"), "UTC", text_or(try->unit, "h"), 1, 0,
-         .tariff.price = testing_decimal(text_or(try->price, "4")), .idle = try->idle},
+         .tariff.price = testing_decimal(text_or(try->price, "4")), .idle = try->idle,
+         .dimensions = {&team, !try->other_dimension, 0}},
         {.usage.query = text_or(try->query, "cards"), .coverage = try->coverage, .keys = {keys, try->labels_read, 0}}};
 }
 
@@ -268,6 +271,12 @@ TEST(what_was_not_read_is_not_made_up)
          {TRY("bb--", .labels_read = true), TRY("bbbb", .undescribed = true)},
          "Partial, tried again, #1 2 (2) first measurement",
          "no longer gives the labels"},
+        {"other labels that are not there",
+         2,
+         {TRY("bbbb", .labels_read = true),
+          TRY("bbbb", .corrected = true, .undescribed = true, .other_dimension = true)},
+         "Partial, tried again, #2 4 (0) correction typo: agreed",
+         "a dimension lacks"},
         {"a new key",
          2,
          {TRY("bbbb"), TRY("=", .corrected = true, .undescribed = true)},

@@ -139,6 +139,15 @@ static void attribute(Run *run, const Fact *fact, const Terms *terms)
         warn_of(run, hour,
                 "was measured without idle capacity, whose cost is not in these amounts; only a correction with "
                 "remeasure: true adds it");
+    AUTO(array_done) Strings annotations = {0};
+    dimensions_keys(&fact->terms->dimensions, SOURCE_NAMESPACE_ANNOTATION, &annotations);
+    const size_t known = annotations.count;
+    dimensions_keys(&terms->dimensions, SOURCE_NAMESPACE_ANNOTATION, &annotations);
+    for (size_t i = known; i < annotations.count; i++)
+        comparison_warn(run->comparison,
+                        "%s: the ledger has the annotation %s only once an applied model names it, so a correction may "
+                        "move more than is shown",
+                        run->model->name, annotations.items[i]);
     ledger_usage(run->ledger, hour, &run->usage);
     const Strings read = ledger_recipe(run->ledger, hour->result.recipe, &run->usage.arena).keys;
     attribute_to_terms(run->ledger, proposal_is_at_home(&run->billers, hour) ? hour->biller : NULL, terms, &read, NULL,

@@ -110,7 +110,9 @@ void reach_explain(const Reach *reach, Comparison *comparison)
     }
     ARRAY_FOREACH (model, &reach->proposal->models)
         ARRAY_FOREACH (price, &(*model)->prices)
-            explain_price(reach, *model, price, comparison);
+            if (report_query_admits(reach->query, COLUMN_ITEM, price->item) &&
+                report_query_admits(reach->query, COLUMN_METHOD, price->method))
+                explain_price(reach, *model, price, comparison);
     MAP_FOREACH (entry, &reach->stretches) {
         const Stretch *stretch = entry->value;
         int64_t since = (reach->last_hour + HOUR - stretch->next) / HOUR;
