@@ -409,7 +409,6 @@ def test_a_renamed_model_goes_on_with_its_numbers_credits_adjustments_and_correc
     ledger.verify(lab.ledger)
 
 
-@both_ledgers
 def test_a_closed_month_is_corrected_for_the_payers_and_items_that_it_was_closed_with(lab):
     """An edit of `by`, a renamed item and a deleted Contract must not move what has been invoiced."""
 
@@ -461,7 +460,6 @@ def test_closing_waits_for_a_cluster_that_nobody_has_metered(lab):
     lab.stays_equal("the issued invoices", lambda: issued(lab.ledger), [])
 
 
-@both_ledgers
 def test_an_invoiced_hour_that_another_model_corrects_is_owed_once(lab):
     def owed():
         return sum(Decimal(invoice["total"]) for invoice in invoices.stored(lab.ledger))

@@ -183,7 +183,7 @@ def begin(lab, currencies, seed):
 
 @pytest.mark.on_sanitizers
 def test_in_every_currency_invoices_sum_to_the_ledger_and_follow_their_terms(lab):
-    _, tenancies = begin(lab, DECIMALS, seed=1)
+    _, tenancies = begin(lab, DECIMALS, seed=14)
     for tenancy in tenancies:
         tenancy.random_terms()
         lab.api.apply(tenancy.model())

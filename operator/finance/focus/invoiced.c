@@ -84,14 +84,24 @@ void invoiced_month_count(InvoicedMonth *month)
     month->found++;
 }
 
+/* One that rounds to 0 has no line, and so no cost to spread over its use. */
+static Decimal effective_price(const Invoice *invoice, const Reservation *reservation)
+{
+    ARRAY_FOREACH (line, &invoice->lines)
+        if (line->type == LINE_RESERVATION && text_equal(line->name, reservation->name))
+            return reservation->price;
+    return (Decimal){0};
+}
+
 static int write_covered(Statement *statement, const Destination *destination, FocusRow row, Fact *fact, Portion *rest,
                          Sheet *sheet, Error *error)
 {
     const Reservation *reservation = destination->reservation;
+    const Decimal price = effective_price(&statement->invoice, reservation);
     Portion part;
     Totals used = {0};
     if (portion_split(rest, destination->covered, &part, error) < 0 ||
-        decimal_multiply(part.totals.quantity, reservation->price, AMOUNT_PLACES, &used.amount, error) < 0)
+        decimal_multiply(part.totals.quantity, price, AMOUNT_PLACES, &used.amount, error) < 0)
         return -1;
     used.quantity = part.totals.quantity;
     MapEntry *entry = map_entry(&statement->used, reservation->name);
