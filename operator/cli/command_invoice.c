@@ -11,7 +11,10 @@ static int print_invoices(const char *location, const InvoiceQuery *query, Error
     if (!ledger || invoices_print(ledger, query, STANDARD_OUTPUT, &count, error) < 0)
         return -1;
     if (!count)
-        (void)fputs("warning: there is no such invoice; a CostModel has them once it has spec.invoicing\n", stderr);
+        (void)fputs(query->month || query->payer || query->model
+                        ? "warning: no invoice has that month, payer and model; leave those out to see all\n"
+                        : "warning: there are no invoices; a CostModel has them once it has spec.invoicing\n",
+                    stderr);
     return 0;
 }
 

@@ -50,6 +50,24 @@ const char *ledger_inherited_series(Ledger *ledger, const char *model, Arena *ar
                       ARGUMENTS(TEXT(model)), arena);
 }
 
+Strings ledger_predecessors(Ledger *ledger, const char *model, Arena *arena)
+{
+    Strings models = {0};
+    const Value *arguments = ARGUMENTS(TEXT(model));
+    AUTO(rows_done)
+    Rows rows = database_query(&ledger->database, "SELECT DISTINCT model FROM hours WHERE heir = ?", arguments);
+    while (rows_next(&rows))
+        *ARRAY_PUSH(&models) = rows_copy(&rows, arena);
+    return models;
+}
+
+int64_t ledger_first_owned(Ledger *ledger, const char *model)
+{
+    return database_integer(&ledger->database,
+                            "SELECT MIN(start) FROM hours WHERE heir = ? OR (heir = '' AND model = ?)",
+                            ARGUMENTS(TEXT(model), TEXT(model)));
+}
+
 void ledger_visit_invoices(Ledger *ledger, const Period *period, const char *payer, bool bodies,
                            void (*visit)(void *context, const StoredInvoice *), void *context)
 {
@@ -100,8 +118,10 @@ static bool is_closed(Ledger *ledger, const Period *period)
 
 static void delete_period(Ledger *ledger, const Period *period)
 {
-    database_execute(&ledger->database, "DELETE FROM invoices WHERE series = ? AND month = ?", ARGUMENTS(KEY_OF(period)));
-    database_execute(&ledger->database, "DELETE FROM periods WHERE series = ? AND month = ?", ARGUMENTS(KEY_OF(period)));
+    database_execute(&ledger->database, "DELETE FROM invoices WHERE series = ? AND month = ?",
+                     ARGUMENTS(KEY_OF(period)));
+    database_execute(&ledger->database, "DELETE FROM periods WHERE series = ? AND month = ?",
+                     ARGUMENTS(KEY_OF(period)));
 }
 
 void ledger_drop_period(Ledger *ledger, const Period *period)
@@ -150,7 +170,8 @@ void ledger_save_period(Ledger *ledger, const Period *period, const char *deal, 
 LedgerNews ledger_news(Ledger *ledger, const char *model)
 {
     LedgerNews news = {.last_revision = database_integer(&ledger->database, "SELECT MAX(id) FROM revisions", NULL)};
-    news.inherited = database_integer(&ledger->database, "SELECT COUNT(*) FROM hours WHERE heir = ?", ARGUMENTS(TEXT(model)));
+    news.inherited =
+        database_integer(&ledger->database, "SELECT COUNT(*) FROM hours WHERE heir = ?", ARGUMENTS(TEXT(model)));
     return news;
 }
 

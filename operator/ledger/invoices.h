@@ -27,6 +27,11 @@ Periods ledger_periods(Ledger *ledger, Arena *arena);
 const char *ledger_period_deal(Ledger *ledger, const Period *period, Arena *arena);
 /* The series that last invoiced an hour which the model has inherited, or "". */
 const char *ledger_inherited_series(Ledger *ledger, const char *model, Arena *arena);
+/* The models that opened the hours which it has inherited. Text is put in the arena, and the caller calls array_done().
+ */
+Strings ledger_predecessors(Ledger *ledger, const char *model, Arena *arena);
+/* The start of the first hour that it owns, or 0. */
+int64_t ledger_first_owned(Ledger *ledger, const char *model);
 
 typedef struct {
     const char *series, *payer;
@@ -38,7 +43,8 @@ typedef struct {
 
 typedef ARRAY(StoredInvoice) StoredInvoices;
 
-/* By payer, and only `payer`'s unless that is NULL. The invoice is borrowed, and has no body unless that is asked for. */
+/* By payer, and only `payer`'s unless that is NULL. The invoice is borrowed, and has no body unless that is asked for.
+ */
 void ledger_visit_invoices(Ledger *ledger, const Period *period, const char *payer, bool bodies,
                            void (*visit)(void *context, const StoredInvoice *), void *context);
 

@@ -48,19 +48,13 @@ static int64_t moment_of(Bound bound, const char *zone)
     return bound.local ? hour_from(zone_day_start(zone, zone_date(NULL, bound.moment))) : bound.moment;
 }
 
-static bool admits(const ReportQuery *query, ColumnKind kind, const char *value)
-{
-    const Condition *condition = report_query_condition(query, kind);
-    return !condition || strings_contain(&condition->values, value);
-}
-
 /* The name under which the query asks for the period: any that its series has had will do. NULL if there is none. */
 static const char *selected_model(const Export *export, const Period *period)
 {
-    if (admits(export->query, COLUMN_MODEL, period->model))
+    if (report_query_admits(export->query, COLUMN_MODEL, period->model))
         return period->model;
     ARRAY_FOREACH (other, &export->periods)
-        if (text_equal(other->series, period->series) && admits(export->query, COLUMN_MODEL, other->model))
+        if (text_equal(other->series, period->series) && report_query_admits(export->query, COLUMN_MODEL, other->model))
             return other->model;
     return NULL;
 }
@@ -72,7 +66,7 @@ static void add_span(Export *export, const Period *period)
     Span span = {period, month_first_hour(zone, period->month), .end = month_first_hour(zone, period->month + 1)};
     int64_t from = moment_of(query->from, zone), to = query->to.moment ? moment_of(query->to, zone) : INT64_MAX;
     if (!period->closed || span.end <= from || span.start >= to ||
-        !admits(query, COLUMN_MONTH, month_format(period->month).text))
+        !report_query_admits(query, COLUMN_MONTH, month_format(period->month).text))
         return;
     span.whole = from <= span.start && to >= span.end && !query->scope.cluster && selected_model(export, period);
     ARRAY_FOREACH (condition, &query->where)

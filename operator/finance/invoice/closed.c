@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     Ledger *ledger;
     History *history;
+    const Deal *deal; /* NULL for another series */
 } Recall;
 
 static void on_invoice(void *context, const StoredInvoice *stored)
@@ -23,13 +24,17 @@ static void on_invoice(void *context, const StoredInvoice *stored)
     AUTO(invoice_done) Invoice invoice = {0};
     Error error;
     if (invoice_decode(stored->body, &arena, &invoice, &error) < 0 ||
-        history_add(recall->history, &invoice, &error) < 0)
+        (recall->deal && history_add(recall->history, &invoice, recall->deal, &error) < 0))
         ledger_abort(recall->ledger, &error);
+    else if (!recall->deal)
+        history_add_foreign(recall->history, &invoice);
 }
 
 void history_read_period(History *history, Ledger *ledger, const Period *period)
 {
-    ledger_visit_invoices(ledger, period, NULL, true, on_invoice, &(Recall){ledger, history});
+    AUTO(deal_done) Deal deal = {0};
+    period_read_deal(ledger, period, &deal);
+    ledger_visit_invoices(ledger, period, NULL, true, on_invoice, &(Recall){ledger, history, &deal});
 }
 
 static int work_out_again(Ledger *ledger, const Deal *deal, const Harvest *harvest, Map *owed, Error *error)
@@ -60,7 +65,8 @@ static int look_again(ClosedMonths *closed, Ledger *ledger, HarvestOrder order, 
 
     const TimeText name = month_format(period->month);
     ChangedMonth *month = map_get(&closed->months, name.text);
-    if (!month && text_equal(harvest.fingerprint.text, period->fingerprint))
+    if (!month && text_equal(harvest.fingerprint.text, period->fingerprint) &&
+        !map_has(&closed->history.corrected, name.text))
         return 0;
     if (!month)
         month = map_entry(&closed->months, name.text)->value = xcalloc(1, sizeof *month);
@@ -77,9 +83,30 @@ static bool is_closed_in(const Period *period, const Series *series)
     return period->closed && text_equal(period->series, series->name);
 }
 
-int closed_months_update(ClosedMonths *closed, Ledger *ledger, const char *model, const Series *series,
-                         const Periods *periods, LedgerNews news, Error *error)
+/* Those of this operator, whose Contracts are on the same API server. */
+static int read_other_series(ClosedMonths *closed, Ledger *ledger, const char *biller, const Series *series,
+                             const Periods *periods, Error *error)
 {
+    closed->history.earlier = &closed->foreign;
+    ledger_begin(ledger, LEDGER_READ);
+    ARRAY_FOREACH (period, periods) {
+        if (!period->closed || text_equal(period->series, series->name) || !text_equal(period->biller, biller))
+            continue;
+        AUTO(buffer_done) Buffer key = {0};
+        buffer_printf(&key, "%s %d", period->series, period->month);
+        if (!map_has(&closed->foreign_periods, key.data))
+            ledger_visit_invoices(ledger, period, NULL, true, on_invoice,
+                                  &(Recall){ledger, .history = &closed->foreign});
+        map_entry(&closed->foreign_periods, key.data);
+    }
+    return ledger_end(ledger, error);
+}
+
+int closed_months_update(ClosedMonths *closed, Ledger *ledger, const char *biller, const char *model,
+                         const Series *series, const Periods *periods, LedgerNews news, Error *error)
+{
+    if (read_other_series(closed, ledger, biller, series, periods, error) < 0)
+        return -1;
     if (!series->last_closed)
         return 0;
     const YearMonth known = closed->through;
@@ -119,5 +146,7 @@ void closed_months_done(ClosedMonths *closed)
     map_done_values(&closed->months);
     array_done(&closed->changes);
     history_done(&closed->history);
+    history_done(&closed->foreign);
+    map_done(&closed->foreign_periods);
     *closed = (ClosedMonths){0};
 }

@@ -5,7 +5,7 @@
 #include "finance/invoice/series.h"
 #include "finance/rating/carry.h"
 
-/* The zero value is empty. After a failure it is only fit to be done. */
+/* The zero value is empty. It must not move. After a failure it is only fit to be done. */
 typedef struct {
     History history;
     Changes changes;
@@ -15,10 +15,12 @@ typedef struct {
     /* Private. */
     LedgerNews news;
     Map months;
+    History foreign;
+    Map foreign_periods;
 } ClosedMonths;
 
-int closed_months_update(ClosedMonths *closed, Ledger *ledger, const char *model, const Series *series,
-                         const Periods *periods, LedgerNews news, Error *error);
+int closed_months_update(ClosedMonths *closed, Ledger *ledger, const char *biller, const char *model,
+                         const Series *series, const Periods *periods, LedgerNews news, Error *error);
 void closed_months_done(ClosedMonths *closed);
 
 /* Within a transaction, which a failure fails. */

@@ -46,7 +46,9 @@ typedef struct {
     Ledger *ledger;
     Desk desk;
     int64_t now;
-    bool settled;  /* as in Reckoning */
+    Arena arena;
+    Obstacle blind, stale; /* these two and the next are as in Reckoning */
+    bool settled;
     Map claimed;   /* the Contracts that some model has taken up */
     Map invoicing; /* each model that does: its Wanted, or NULL to leave its drafts alone */
     int64_t again; /* milliseconds until the next pass, or 0 */
@@ -67,6 +69,7 @@ static void pass_done(Pass *pass)
     ledger_closep(&pass->ledger);
     kube_objects_done(&pass->contracts);
     snapshot_done(&pass->snapshot);
+    arena_done(&pass->arena);
 }
 
 static void look_again(Pass *pass, int64_t milliseconds)
@@ -103,14 +106,12 @@ static void tell_model(Pass *pass, const KubeObject *model, bool held, const cha
 
 /* Takes `status`. */
 static void tell_contract(Pass *pass, const KubeObject *contract, cJSON *status, const char *reason,
-                          const char *problem)
+                          const char *message)
 {
     InvoicesController *controller = pass->controller;
+    const char *holds = text_equal(reason, REASON_ACCEPTED) ? "True" : "False";
     json_set_integer(status, "observedGeneration", contract->generation);
-    kube_condition_set(status, contract,
-                       (KubeCondition){CONDITION_READY, problem ? "False" : "True", reason,
-                                       text_or(problem, "it holds for the open months")},
-                       pass->now);
+    kube_condition_set(status, contract, (KubeCondition){CONDITION_READY, holds, reason, message}, pass->now);
     submit(controller, &controller->contract_writer, controller->contracts, contract, status);
 }
 
@@ -118,14 +119,17 @@ static void tell_findings(Pass *pass, const Outcome *outcome)
 {
     ARRAY_FOREACH (finding, &outcome->findings) {
         const Contract *contract = finding->contract;
+        const KubeObject *object = kube_objects_find(&pass->contracts, NULL, contract->name);
+        AUTO(arena_done) Arena arena = {0};
         map_entry(&pass->claimed, contract->name);
         if (outcome->closed)
             continue;
-        cJSON *status = finding->problem.message || !outcome->drafted
-                            ? cJSON_CreateObject()
-                            : contract_status(contract, &outcome->drafts, outcome->series.first_open - 1);
-        tell_contract(pass, kube_objects_find(&pass->contracts, NULL, contract->name), status, finding->reason,
-                      finding->problem.message);
+        if (finding->problem.message || !outcome->drafted)
+            tell_contract(pass, object, cJSON_CreateObject(), finding->reason,
+                          text_or(finding->problem.message, "it is valid"));
+        else
+            tell_contract(pass, object, contract_status(contract, &outcome->drafts, outcome->series.first_open - 1),
+                          finding->reason, contract_remark(contract, &outcome->in_use, &arena));
     }
 }
 
@@ -151,13 +155,18 @@ static void tell_outcome(Pass *pass, const KubeObject *model, const Outcome *out
         look_again(pass, 1000 * (retry < MINUTE ? retry : MINUTE));
 }
 
-static Obstacle blindness(const InvoicesController *controller, Arena *arena)
+/* In this order, so that nothing which the list lacks can pass for known and settled. */
+static void list_contracts(Pass *pass)
 {
+    const InvoicesController *controller = pass->controller;
     Error error;
-    if (kube_informer_state(controller->contracts, &error) == KUBE_INFORMER_SYNCED)
-        return (Obstacle){0};
-    return (Obstacle){REASON_CANNOT_WATCH,
-                      arena_printf(arena, "the Contract CRD must be installed and readable: %s", error.message)};
+    bool synced = kube_informer_state(controller->contracts, &error) == KUBE_INFORMER_SYNCED;
+    if (!synced || error.kind)
+        *(synced ? &pass->stale : &pass->blind) = (Obstacle){
+            REASON_CANNOT_WATCH,
+            arena_printf(&pass->arena, "the Contract CRD must be installed and readable: %s", error.message)};
+    pass->contracts = kube_informer_list(controller->contracts);
+    pass->settled = clock_monotonic() - controller->edited_at >= QUIET;
 }
 
 static void reckon_model(Pass *pass, const KubeObject *object, const ModelPlan *planned)
@@ -173,7 +182,8 @@ static void reckon_model(Pass *pass, const KubeObject *object, const ModelPlan *
                                  &models,
                                  &items,
                                  &pass->contracts,
-                                 blindness(controller, &outcome.arena),
+                                 pass->blind,
+                                 pass->stale,
                                  .settled = pass->settled,
                                  .ledger = pass->ledger,
                                  .desk = &pass->desk,
@@ -268,7 +278,7 @@ static int64_t reckon_all(Pass *pass, Error *error)
     InvoicesController *controller = pass->controller;
     if (atomic_exchange(&controller->reopened, false))
         forget_models(controller, &(Map){0});
-    pass->contracts = kube_informer_list(controller->contracts);
+    list_contracts(pass);
     reckon_models(pass);
     tell_orphans(pass);
     forget_models(controller, &pass->invoicing);
@@ -300,7 +310,7 @@ static int64_t reconcile(void *context, const char *key, Error *error)
         kube_informer_state(controller->showcase.cache, NULL) == KUBE_INFORMER_STARTING)
         return 0;
     AUTO(pass_done)
-    Pass pass = {controller, .now = clock_now(), .settled = clock_monotonic() - controller->edited_at >= QUIET};
+    Pass pass = {controller, .now = clock_now()};
     snapshot_take(&pass.snapshot, controller->environment);
     pass.desk = (Desk){settings->ledger, .plan = &pass.snapshot.plan};
     if (!(pass.ledger = ledger_open(settings->ledger, LEDGER_READ, error)))

@@ -32,9 +32,12 @@ static const char *key_of(HourId id, Buffer *key)
     return key->data;
 }
 
-static void straggles(Stragglers *hours, const Fact *fact, Arena *arena)
+static void straggles(Reading *reading, Stragglers *hours, const Fact *fact)
 {
     const Hour *hour = fact->hour;
+    Arena *arena = &reading->harvest->arena;
+    if (reading->order->billers && !strings_contain(reading->order->billers, hour->biller))
+        return;
     if (!hours->count++)
         hours->first =
             arena_printf(arena, "%s of %s/%s on %s (%s%s%.400s)", fact->hour_text.text, hour->item, hour->method,
@@ -55,11 +58,11 @@ static int on_hour(void *context, Fact *fact, Error *error)
     if (!invoiced && (map_has(&reading->foreign, key) || !text_equal(hour->model, reading->order->model)))
         return 0;
     if (hour->phase == PHASE_PENDING || hour->phase == PHASE_FAILED)
-        straggles(&harvest->unmeasured, fact, arena);
+        straggles(reading, &harvest->unmeasured, fact);
     else if (hour->correction)
-        straggles(&harvest->corrected, fact, arena);
+        straggles(reading, &harvest->corrected, fact);
     else if (hour->next_try != NEVER)
-        straggles(&harvest->retried, fact, arena);
+        straggles(reading, &harvest->retried, fact);
     if (!hour->result.id)
         return 0;
     if (!text_equal(fact->terms->currency, deal->currency)) {
@@ -86,8 +89,8 @@ static int on_hour(void *context, Fact *fact, Error *error)
 static int on_omitted(void *context, Fact *fact, Error *error)
 {
     (void)error;
-    Harvest *harvest = ((Reading *)context)->harvest;
-    straggles(&harvest->unmeasured, fact, &harvest->arena);
+    Reading *reading = context;
+    straggles(reading, &reading->harvest->unmeasured, fact);
     return 0;
 }
 

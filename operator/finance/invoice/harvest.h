@@ -20,6 +20,7 @@ typedef struct {
     const char *model, *series;
     const Deal *deal;
     int64_t known_revision, now;
+    const Strings *billers; /* optional: no other operator's hours are waited for, as it may have been retired */
 } HarvestOrder;
 
 /* In transactions of its own. Call harvest_done() whether or not it succeeds. */

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "billing/hours/starts.h"
+#include "finance/invoice/status.h"
 #include "finance/rating/rate.h"
 #include "kube/status.h"
 #include "ledger/billers.h"
@@ -19,12 +20,16 @@ typedef struct {
     Problem shares;
     Contracts contracts;
     Pairs names;
+    Strings predecessors;
+    Strings billers; /* this operator, and those that the model's clusters may have */
 } Pass;
 
 static void pass_done(Pass *pass)
 {
     array_done(&pass->contracts);
     array_done(&pass->names);
+    array_done(&pass->predecessors);
+    array_done(&pass->billers);
 }
 
 static void drop_draft(Reckoner *reckoner, const char *month)
@@ -45,7 +50,9 @@ void reckoner_done(Reckoner *reckoner)
 static void check_opened(Pass *pass, int64_t end)
 {
     const Reckoning *given = pass->given;
+    *ARRAY_PUSH(&pass->billers) = given->desk->plan->cluster_name;
     ARRAY_FOREACH (cluster, &given->planned->held_clusters) {
+        *ARRAY_PUSH(&pass->billers) = *cluster;
         const char *biller = plan_cluster(given->desk->plan, *cluster) ? given->desk->plan->cluster_name : *cluster;
         AUTO(model_state_done) ModelState state = ledger_model(given->ledger, biller, pass->model->name, pass->arena);
         if (!state.uid || (state.opened_through < end && starts_first_hour(&state, pass->model) < end))
@@ -78,19 +85,17 @@ static int find_series(Pass *pass, Error *error)
         int64_t first = starts_first_hour(&state, pass->model);
         evidence.first_hour = runners.count == 1 || first < evidence.first_hour ? first : evidence.first_hour;
     }
-    if (pass->news.inherited && !series_closed_by(&outcome->periods, name))
+    /* A model that is made again has the hours that it had before. */
+    const bool has_closed = series_closed_by(&outcome->periods, name);
+    const int64_t owned = has_closed || pass->model->bill_from != UNDATED ? 0 : ledger_first_owned(ledger, name);
+    evidence.first_hour = owned && owned < evidence.first_hour ? owned : evidence.first_hour;
+    if (pass->news.inherited)
+        pass->predecessors = ledger_predecessors(ledger, name, pass->arena);
+    if (pass->news.inherited && !has_closed)
         evidence.inherited = ledger_inherited_series(ledger, name, pass->arena);
     outcome->series = series_decide(&evidence, pass->arena);
     check_opened(pass, month_first_hour(pass->model->time_zone, outcome->series.first_open + 1));
     return ledger_end(ledger, error);
-}
-
-static bool exists(const CostModels *models, const char *name)
-{
-    ARRAY_FOREACH (model, models)
-        if (text_equal((*model)->name, name))
-            return true;
-    return false;
 }
 
 /* One that still names the model's predecessor is its business too, and must not be passed over in silence. */
@@ -100,11 +105,12 @@ static void review_contracts(Pass *pass)
     AUTO(array_done) Contracts own = {0};
     ARRAY_FOREACH (object, pass->given->contracts) {
         const char *model = json_string((*object)->json, "spec.model");
-        if (text_equal(model, pass->model->name) ||
-            (!exists(pass->given->models, model) && series_has_had(&outcome->periods, outcome->series.name, model)))
+        if (text_equal(model, pass->model->name) || (!model_exists(pass->given->models, model) &&
+                                                     (strings_contain(&pass->predecessors, model) ||
+                                                      series_has_had(&outcome->periods, outcome->series.name, model))))
             *ARRAY_PUSH(&own) = contract_decode((*object)->json, pass->model->time_zone, pass->arena);
     }
-    const Review review = {pass->model, pass->given->items, outcome->series.first_open};
+    const Review review = {pass->model, pass->given->items, .first_open = outcome->series.first_open};
     outcome->findings = contracts_review(&review, &own, pass->arena);
     pass->contracts = findings_accepted(&outcome->findings);
     pass->shares = shares_review(&review, pass->arena);
@@ -137,6 +143,8 @@ static Obstacle unfinished_before(const Pass *pass, int64_t end)
     const KubeObject *object = pass->given->object;
     const char *ready = kube_condition_status(object, CONDITION_READY);
     const Problems *problems = &pass->given->planned->problems;
+    if (pass->given->stale.reason)
+        return pass->given->stale;
     if (problems->count)
         return (Obstacle){REASON_NOT_READY, problems->items->message};
     if (!text_equal(ready, "True"))
@@ -180,7 +188,8 @@ static int reckon_month(Pass *pass, YearMonth month, Error *error)
     AUTO(arena_done) Arena scratch = {0};
     AUTO(invoices_done) Invoices invoices = {0};
     const DealParts parts = {model->currency, model->time_zone, &model->invoicing, &pass->contracts, &pass->names};
-    const HarvestOrder order = {model->name, series->name, .known_revision = INT64_MAX, .now = given->now};
+    const HarvestOrder order = {model->name, series->name, .known_revision = INT64_MAX, .now = given->now,
+                                .billers = &pass->billers};
     const Carry carry = {&draft->deal, &pass->contracts, &outcome->drafts,
                          first ? &pass->reckoner->closed.changes : NULL};
     if (draft_update(draft, given->ledger, deal_encode(&parts, month, &scratch), month, order, error) < 0 ||
@@ -210,8 +219,9 @@ static int reckon_month(Pass *pass, YearMonth month, Error *error)
     if (outcome->closed)
         log_info("CostModel %s: %s is closed, with %zu invoices", model->name, entry->key,
                  map_count(&invoices.by_payer));
+    contracts_note_use(&draft->usage, &outcome->in_use);
     MAP_FOREACH (invoice, &invoices.by_payer)
-        if (history_add(&outcome->drafts, invoice->value, error) < 0)
+        if (history_add(&outcome->drafts, invoice->value, &draft->deal, error) < 0)
             return -1;
     return 0;
 }
@@ -248,8 +258,8 @@ int reckon(Reckoner *reckoner, const Reckoning *reckoning, Outcome *outcome, Err
     }
 
     forget_stale(reckoner, series);
-    if (closed_months_update(&reckoner->closed, reckoning->ledger, model->name, series, &outcome->periods, pass.news,
-                             error) < 0)
+    if (closed_months_update(&reckoner->closed, reckoning->ledger, reckoning->desk->plan->cluster_name, model->name,
+                             series, &outcome->periods, pass.news, error) < 0)
         return -1;
     outcome->drafts.earlier = &reckoner->closed.history;
     outcome->closing = (Closing){
@@ -266,6 +276,7 @@ int reckon(Reckoner *reckoner, const Reckoning *reckoning, Outcome *outcome, Err
 void outcome_done(Outcome *outcome)
 {
     history_done(&outcome->drafts);
+    map_done(&outcome->in_use);
     array_done(&outcome->findings);
     array_done(&outcome->periods);
     arena_done(&outcome->arena);

@@ -23,6 +23,7 @@ typedef struct {
     const BillingItems *items;
     const KubeObjects *contracts; /* of all models */
     Obstacle blind;               /* why those cannot be listed */
+    Obstacle stale;               /* why they may be out of date */
     bool settled;                 /* no spec has changed for a moment, so the rest of an apply has arrived */
     Ledger *ledger;
     Desk *desk;
@@ -38,6 +39,7 @@ typedef struct {
     bool closed;       /* a month; the rest is for another pass */
     Findings findings; /* of the model's Contracts */
     History drafts;    /* on top of the reckoner's history */
+    Map in_use;        /* from contracts_note_use() */
     bool drafted;
 } Outcome;
 

@@ -52,7 +52,13 @@ static int choose_contracts(Rehearsal *rehearsal, const Trial *trial, const Cost
         if (text_equal(json_string(*object, "spec.model"), trial->model))
             *ARRAY_PUSH(chosen) = contract_decode(*object, stored->time_zone, arena);
 
-    const Review review = {model, &rehearsal->proposal->items, stored->month};
+    Review review = {model, &rehearsal->proposal->items, .first_open = stored->month};
+    AUTO(array_done) Findings doubts = contracts_review(&review, chosen, arena);
+    ARRAY_FOREACH (doubt, &doubts)
+        if (doubt->problem.message && is_given(rehearsal, doubt->contract->name))
+            map_entry(&rehearsal->warnings, arena_printf(arena, "Contract %s, as far as the files tell: %s",
+                                                         doubt->contract->name, doubt->problem.message));
+    review.any_item = true;
     AUTO(array_done) Findings findings = contracts_review(&review, chosen, arena);
     const Finding *finding = findings_obstacle(&findings, stored->month);
     return finding
@@ -198,7 +204,7 @@ static int compare_side(Trial *trial, Side side, bool first_open, History *histo
         Decimal total;
         const Strings cells = {(const char *[]){month.text, entry->key}, .count = 2};
         if (invoice_sum(entry->value, LINE_CREDIT, &total, error) < 0 ||
-            history_add(history, entry->value, error) < 0 ||
+            history_add(history, entry->value, deal, error) < 0 ||
             comparison_add(comparison, side, &cells, deal->currency, total, error) < 0)
             return -1;
     }
@@ -207,6 +213,8 @@ static int compare_side(Trial *trial, Side side, bool first_open, History *histo
 
 static void warn(const Rehearsal *rehearsal, const ReportQuery *query, const Map *models, Comparison *charges)
 {
+    MAP_FOREACH (warning, &rehearsal->warnings)
+        comparison_warn(charges, "%s", warning->key);
     ARRAY_FOREACH (object, rehearsal->contracts)
         if (!map_has(models, json_string(*object, "spec.model")))
             comparison_warn(charges,
@@ -264,6 +272,7 @@ void rehearsal_done(Rehearsal *rehearsal)
             deal_done(&((Trial *)entry->value)->deals[side]);
         }
     map_done(&rehearsal->months);
+    map_done(&rehearsal->warnings);
     array_done(&rehearsal->periods);
     buffer_done(&rehearsal->key);
     arena_done(&rehearsal->arena);

@@ -17,6 +17,7 @@ typedef struct {
     Periods periods;
     bool has_periods;
     Map months; /* by model and month, in order of time */
+    Map warnings;
     Buffer key;
     Error failure; /* the files' own, which the ledger must not be blamed for */
 } Rehearsal;

@@ -84,12 +84,38 @@ static Obstacle obstacle_to(const SeriesEvidence *evidence, const Series *series
     return issuer_obstacle(evidence, arena);
 }
 
+bool model_exists(const CostModels *models, const char *name)
+{
+    ARRAY_FOREACH (model, models)
+        if (text_equal((*model)->name, name))
+            return true;
+    return false;
+}
+
+/* Of several heirs, the first that drafts in the series has it. The others begin where their predecessor ended, which
+ * is returned; for the first it is NO_MONTH. */
+static YearMonth end_of_lost_series(const SeriesEvidence *evidence)
+{
+    YearMonth end = NO_MONTH;
+    bool lost = false;
+    ARRAY_FOREACH (period, evidence->periods) {
+        if (!text_equal(period->series, evidence->inherited))
+            continue;
+        if (model_exists(evidence->models, period->model))
+            lost |= !text_equal(period->model, evidence->model->name);
+        else if (period->closed)
+            end = period->month + 1;
+    }
+    return lost ? end : NO_MONTH;
+}
+
 Series series_decide(const SeriesEvidence *evidence, Arena *arena)
 {
     const CostModel *model = evidence->model;
     const Invoicing *invoicing = &model->invoicing;
-    Series series = {
-        .name = text_or(series_closed_by(evidence->periods, model->name), text_or(evidence->inherited, model->name))};
+    const YearMonth after_split = end_of_lost_series(evidence);
+    Series series = {.name = text_or(series_closed_by(evidence->periods, model->name),
+                                     after_split ? model->name : text_or(evidence->inherited, model->name))};
     ARRAY_FOREACH (period, evidence->periods)
         series.last_closed = period->closed && text_equal(period->series, series.name) ? period : series.last_closed;
 
@@ -97,6 +123,7 @@ Series series_decide(const SeriesEvidence *evidence, Arena *arena)
                         : invoicing->from  ? invoicing->from
                                            : month_at(model->time_zone, evidence->first_hour);
     series.first_open = invoicing->from > series.first_open ? invoicing->from : series.first_open;
+    series.first_open = after_split > series.first_open ? after_split : series.first_open;
     series.elsewhere = !text_equal(text_or(invoicing->cluster, evidence->cluster), evidence->cluster) &&
                        strings_contain(evidence->runners, invoicing->cluster);
     series.obstacle = obstacle_to(evidence, &series, arena);

@@ -32,6 +32,7 @@ const char *series_closed_by(const Periods *periods, const char *model);
 /* It refers to the evidence and the arena. */
 Series series_decide(const SeriesEvidence *evidence, Arena *arena);
 const Period *series_period(const Periods *periods, const char *series, YearMonth month);
+bool model_exists(const CostModels *models, const char *name);
 /* Has the series had a model of this name? */
 bool series_has_had(const Periods *periods, const char *series, const char *model);
 

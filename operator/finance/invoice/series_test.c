@@ -49,6 +49,25 @@ TEST(a_model_goes_on_where_its_series_left_off)
     }
 }
 
+TEST(of_two_heirs_the_second_begins_a_series_of_its_own)
+{
+    AUTO(arena_done) Arena arena = {0};
+    AUTO(cost_model_freep) CostModel *first = testing_model("first", "invoicing: {from: 2026-08}");
+    AUTO(cost_model_freep) CostModel *second = testing_model("second", "invoicing: {from: 2026-08}");
+    const CostModel *models[] = {first, second};
+    Period periods[] = {{"old", month_parse("2026-10"), "old", "east", "USD", "UTC", .closed = 1},
+                        {"old", month_parse("2026-11"), .model = "first"}};
+    for (size_t i = 0; i < COUNT_OF(models); i++) {
+        const SeriesEvidence evidence = {
+            models[i], &(Periods){periods, 2, 0}, "old", &(CostModels){models, 2, 0}, "east", &(Strings){0}, AT(0),
+            AT(1)};
+        const Series series = series_decide(&evidence, &arena);
+        assert_string_equal(series.name, i ? "second" : "old");
+        assert_string_equal(month_format(series.first_open).text, "2026-11");
+        assert_null(series.obstacle.reason);
+    }
+}
+
 TEST(every_payer_has_a_valid_name_of_its_own)
 {
     static const char *const cases[][2] = {
@@ -72,6 +91,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_model_goes_on_where_its_series_left_off),
+        cmocka_unit_test(of_two_heirs_the_second_begins_a_series_of_its_own),
         cmocka_unit_test(every_payer_has_a_valid_name_of_its_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

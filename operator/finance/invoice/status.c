@@ -91,3 +91,54 @@ cJSON *contract_status(const Contract *contract, const History *drafts, YearMont
         add_payer(status, contract, drafts, *payer, since);
     return status;
 }
+
+static const char *clause_key(const Contract *contract, const char *list, const char *name, Buffer *key)
+{
+    buffer_truncate(key, 0);
+    buffer_printf(key, "%s %s %s", contract->name, list, name);
+    return key->data;
+}
+
+void contracts_note_use(const MonthUsage *usage, Map *in_use)
+{
+    AUTO(buffer_done) Buffer key = {0};
+    MAP_FOREACH (entry, &usage->payers) {
+        const PayerUsage *payer = entry->value;
+        const Contract *contract = payer->contract;
+        MAP_FOREACH (each, &payer->buckets) {
+            const Bucket *bucket = each->value;
+            if (!contract || !bucket->count)
+                continue;
+            map_entry(in_use, clause_key(contract, "payers", payer->name, &key));
+            if (bucket->reservation != NO_CLAUSE)
+                map_entry(in_use, clause_key(contract, "reservations",
+                                             contract->reservations.items[bucket->reservation].name, &key));
+            if (bucket->tier != NO_CLAUSE)
+                map_entry(in_use, clause_key(contract, "tiers", contract->tiers.items[bucket->tier].name, &key));
+        }
+    }
+}
+
+static void add_if_idle(const Contract *contract, const char *list, size_t place, const char *name, const Map *in_use,
+                        Buffer *idle)
+{
+    enum { LONGEST_LIST = 400 };
+    AUTO(buffer_done) Buffer key = {0};
+    if (idle->length > LONGEST_LIST || map_has(in_use, clause_key(contract, list, name, &key)))
+        return;
+    buffer_separate(idle, ", ");
+    buffer_printf(idle, "spec.%s[%zu] (%s)", list, place, name);
+}
+
+const char *contract_remark(const Contract *contract, const Map *in_use, Arena *arena)
+{
+    AUTO(buffer_done) Buffer idle = {0};
+    for (size_t i = 0; i < contract->payers.count; i++)
+        add_if_idle(contract, "payers", i, contract->payers.items[i], in_use, &idle);
+    for (size_t i = 0; i < contract->reservations.count; i++)
+        add_if_idle(contract, "reservations", i, contract->reservations.items[i].name, in_use, &idle);
+    for (size_t i = 0; i < contract->tiers.count; i++)
+        add_if_idle(contract, "tiers", i, contract->tiers.items[i].name, in_use, &idle);
+    return arena_printf(arena, "it is valid%s%s", idle.length ? "; the open months have no usage yet for " : "",
+                        buffer_text(&idle));
+}

@@ -4,39 +4,42 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "base/zone.h"
 
 typedef struct {
     const char *tag, *invoice, *draft, *payer, *month, *number, *issued, *contract, *model;
-    const char *charge, *quantity, *price, *amount, *total, *incomplete, *unfinished;
+    const char *charge, *quantity, *price, *amount, *total, *incomplete, *unfinished, *carried;
     const char *types[LINE_TYPES];
 } Words;
 
 static const Words WORDS[] = {
-    [LANGUAGE_ENGLISH] = {"en",
-                          "Invoice",
-                          "Draft invoice",
-                          "Payer",
-                          "Month",
-                          "Number",
-                          "Issued",
-                          "Contract",
-                          "Cost model",
-                          "Charge",
-                          "Quantity",
-                          "Price",
-                          "Amount",
-                          "Total",
-                          "Hours that were not fully measured, and may be corrected later",
-                          "This is a draft. Its amounts can change until the month is closed.",
-                          {"Usage", "Reservation", "Covered by reservation", "Volume tier", "Discount", "Shared cost",
-                           "Fee", "Top-up to the minimum", "Adjustment", "Correction", "Credit"}},
+    [LANGUAGE_ENGLISH] =
+        {"en",
+         "Invoice",
+         "Draft invoice",
+         "Payer",
+         "Month",
+         "Number",
+         "Issued (UTC)",
+         "Contract",
+         "Cost model",
+         "Charge",
+         "Quantity",
+         "Price",
+         "Amount",
+         "Total",
+         "Hours that were not fully measured, and may be corrected later",
+         "This is a draft. Its amounts can change until the month is closed.",
+         "That month's charges before adjustments and credits, as they now are and as they were invoiced",
+         {"Usage", "Reservation", "Covered by reservation", "Volume tier", "Discount", "Shared cost", "Fee",
+          "Top-up to the minimum", "Adjustment", "Correction", "Credit"}},
     [LANGUAGE_CHINESE] = {"zh",
                           "结算单",
                           "结算单（草稿）",
                           "付款方",
                           "账期",
                           "编号",
-                          "出具日期",
+                          "出具日期（UTC）",
                           "合同",
                           "成本模型",
                           "费用项",
@@ -46,6 +49,7 @@ static const Words WORDS[] = {
                           "合计",
                           "计量不完整、日后可能更正的小时数",
                           "本单为草稿，关账前金额仍可能变动。",
+                          "该账期调整与额度抵扣前的费用：现值减已结算值",
                           {"用量", "预留", "预留抵扣", "阶梯优惠", "折扣", "分摊费用", "附加费", "最低消费补足", "调整",
                            "更正", "额度抵扣"}},
 };
@@ -67,6 +71,7 @@ static const char STYLE[] =
     "font-variant-numeric:tabular-nums;border-bottom:1px solid #ccc}"
     "th:first-child,td:first-child{padding-left:0;text-align:left;white-space:normal;width:100%}"
     "thead th{border-bottom:1px solid}"
+    ".total{break-before:avoid}"
     ".total>*{font-weight:bold;font-size:12pt;border-top:2px solid;border-bottom:0}";
 
 static void add_text(Buffer *out, const char *text)
@@ -107,6 +112,8 @@ static void add_line(Buffer *out, const Invoice *invoice, const InvoiceLine *lin
         }
     buffer_printf(out, "<tr><td><b>%s</b> ", words->types[line->type]);
     add_element(out, "span", subject.data);
+    if (line->type == LINE_CORRECTION)
+        add_element(out, "small", words->carried);
     if (!text_empty(line->formula))
         add_element(out, "small", line->formula);
     if (!text_empty(line->reason))
@@ -143,11 +150,17 @@ int page_add(const Invoice *invoice, const char *issuer, Language language, Buff
     add_fact(out, words->payer, invoice->payer);
     add_fact(out, words->month, month_format(invoice->month).text);
     add_fact(out, words->number, invoice->number);
-    add_fact(out, words->issued, invoice->issued ? timestamp_format(invoice->issued).text : "");
+    add_fact(out, words->issued, invoice->issued ? date_format(zone_date(NULL, invoice->issued)).text : "");
     add_fact(out, words->contract, invoice->contract);
     add_fact(out, words->model, invoice->model);
-    buffer_printf(out,
-                  "</dl>\n<table>\n<thead><tr><th>%s</th><th>%s</th><th>%s</th><th>%s</th></tr></thead>\n<tbody>\n",
+    buffer_add(out, "</dl>\n");
+    if (invoice->incomplete_hours)
+        buffer_printf(out, "<p>%s: %" PRId64 "</p>\n", words->incomplete, invoice->incomplete_hours);
+    if (!invoice->issued)
+        add_element(out, "p", words->unfinished);
+    if (!text_empty(invoice->message))
+        add_element(out, "p", invoice->message);
+    buffer_printf(out, "<table>\n<thead><tr><th>%s</th><th>%s</th><th>%s</th><th>%s</th></tr></thead>\n<tbody>\n",
                   words->charge, words->quantity, words->price, words->amount);
     ARRAY_FOREACH (line, &invoice->lines)
         add_line(out, invoice, line, words);
@@ -155,12 +168,6 @@ int page_add(const Invoice *invoice, const char *issuer, Language language, Buff
     add_element(out, "td", invoice->currency);
     add_element(out, "td", invoice_format(invoice, total).text);
     buffer_add(out, "</tr>\n</tbody>\n</table>\n");
-    if (invoice->incomplete_hours)
-        buffer_printf(out, "<p>%s: %" PRId64 "</p>\n", words->incomplete, invoice->incomplete_hours);
-    if (!invoice->issued)
-        add_element(out, "p", words->unfinished);
-    if (!text_empty(invoice->message))
-        add_element(out, "p", invoice->message);
     buffer_add(out, "</article>\n");
     return 0;
 }

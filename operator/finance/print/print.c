@@ -65,13 +65,16 @@ static int add_csv(Printer *printer, const Invoice *invoice, Error *error)
 {
     const TimeText month = month_format(invoice->month), issued = timestamp_format(invoice->issued);
     const DecimalText incomplete = decimal_format(decimal_from_integer(invoice->incomplete_hours));
-    ARRAY_FOREACH (line, &invoice->lines) {
+    /* An invoice without lines has a row too, or its number would seem to be missing. */
+    static const InvoiceLine blank = {.name = "", "", "", "", "", "", .contract = "", "", ""};
+    for (size_t i = 0; i == 0 || i < invoice->lines.count; i++) {
+        const InvoiceLine *line = invoice->lines.count ? &invoice->lines.items[i] : &blank;
         const TimeText for_month = month_format(line->month);
         const DecimalText amount = invoice_format(invoice, line->amount);
         const char *row[COUNT_OF(CSV_HEADINGS)] = {invoice->model,    month.text,
                                                    invoice->payer,    invoice->issued ? "Issued" : "Draft",
                                                    invoice->number,   invoice->issued ? issued.text : "",
-                                                   incomplete.text,   LINE_TYPE_NAMES[line->type],
+                                                   incomplete.text,   line == &blank ? "" : LINE_TYPE_NAMES[line->type],
                                                    line->name,        line->item,
                                                    line->method,      line->month ? for_month.text : "",
                                                    line->quantity,    line->unit,

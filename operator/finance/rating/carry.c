@@ -3,27 +3,43 @@
 #include "base/text.h"
 #include "finance/rating/rate.h"
 
-static void post(History *history, const Invoice *invoice, InvoiceLine line)
+static Posting *post(History *history, const Invoice *invoice, InvoiceLine line)
 {
     Arena *arena = &history->arena;
     MapEntry *entry = map_entry(&history->by_payer, invoice->payer);
     entry->value = entry->value ? entry->value : arena_alloc(arena, 1, sizeof(Postings));
-    *ARRAY_PUSH((Postings *)entry->value) =
-        (Posting){line.type, invoice->month, line.month ? line.month : invoice->month, arena_strdup(arena, line.name),
-                  arena_strdup(arena, line.contract), arena_strdup(arena, line.quantity), line.amount};
+    Posting *posting = ARRAY_PUSH((Postings *)entry->value);
+    *posting = (Posting){line.type,
+                         invoice->month,
+                         line.month ? line.month : invoice->month,
+                         arena_strdup(arena, line.name),
+                         arena_strdup(arena, line.contract),
+                         arena_strdup(arena, line.quantity),
+                         .amount = line.amount};
+    return posting;
 }
 
-int history_add(History *history, const Invoice *invoice, Error *error)
+int history_add(History *history, const Invoice *invoice, const Deal *deal, Error *error)
 {
     InvoiceLine charges = {LINE_USAGE, .contract = invoice->contract};
     if (invoice_sum(invoice, LINE_MINIMUM, &charges.amount, error) < 0)
         return -1;
     if (invoice_has_charges(invoice))
-        post(history, invoice, charges);
-    ARRAY_FOREACH (line, &invoice->lines)
+        post(history, invoice, charges)->named = map_has(&deal->named, invoice->payer);
+    ARRAY_FOREACH (line, &invoice->lines) {
         if (line->type > LINE_MINIMUM || line->type == LINE_RESERVATION || line->type == LINE_COVERED)
             post(history, invoice, *line);
+        if (line->type == LINE_CORRECTION)
+            map_entry(&history->corrected, month_format(line->month).text);
+    }
     return 0;
+}
+
+void history_add_foreign(History *history, const Invoice *invoice)
+{
+    ARRAY_FOREACH (line, &invoice->lines)
+        if (line->type == LINE_ADJUSTMENT || line->type == LINE_CREDIT)
+            post(history, invoice, *line)->foreign = true;
 }
 
 Postings history_of(const History *history, const char *payer)
@@ -49,7 +65,8 @@ Decimal history_drawn(const History *history, const char *payer, const Contract 
     ARRAY_FOREACH (posting, &postings)
         if (posting->type == LINE_CREDIT && text_equal(posting->name, credit->name) &&
             (text_equal(posting->contract, contract->name) ||
-             (month_within(posting->month, contract->months) && month_within(posting->month, credit->months))))
+             (!posting->foreign && month_within(posting->month, contract->months) &&
+              month_within(posting->month, credit->months))))
             drawn.units -= posting->amount.units;
     return drawn;
 }
@@ -59,16 +76,27 @@ void history_done(History *history)
     MAP_FOREACH (entry, &history->by_payer)
         array_done(entry->value);
     map_done(&history->by_payer);
+    map_done(&history->corrected);
     arena_done(&history->arena);
 }
 
-/* With a NULL `name`, any of the type. */
-static bool was_posted(const History *history, const char *payer, LineType type, YearMonth month, const char *name)
+static bool was_adjusted(const History *history, const char *payer, const InvoiceLine *line)
 {
     AUTO(array_done) Postings postings = history_of(history, payer);
     ARRAY_FOREACH (posting, &postings)
-        if (posting->type == type && posting->month == month && (!name || text_equal(posting->name, name)))
+        if (posting->type == LINE_ADJUSTMENT && posting->month == line->month &&
+            text_equal(posting->name, line->name) &&
+            (!posting->foreign || text_equal(posting->contract, line->contract)))
             return true;
+    return false;
+}
+
+static bool was_charged_unnamed(const History *history, const char *payer, YearMonth month)
+{
+    AUTO(array_done) Postings postings = history_of(history, payer);
+    ARRAY_FOREACH (posting, &postings)
+        if (posting->type == LINE_USAGE && posting->month == month)
+            return !posting->named;
     return false;
 }
 
@@ -78,7 +106,7 @@ static void find_general_payers(const Carry *carry, const Invoices *invoices, Ye
     AUTO(map_done) Map known = {0};
     history_payers(carry->history, &known);
     MAP_FOREACH (entry, &known)
-        if (was_posted(carry->history, entry->key, LINE_USAGE, month, NULL))
+        if (was_charged_unnamed(carry->history, entry->key, month))
             map_entry(payers, entry->key);
     MAP_FOREACH (entry, &invoices->by_payer)
         if (month == carry->deal->month && invoice_has_charges(entry->value))
@@ -108,7 +136,7 @@ static int add_adjustment(const Carry *carry, const Contract *contract, const Ad
     if (!contract->payers.count)
         find_general_payers(carry, invoices, line.month, &payers);
     MAP_FOREACH (payer, &payers)
-        if (!was_posted(carry->history, payer->key, LINE_ADJUSTMENT, line.month, line.name))
+        if (!was_adjusted(carry->history, payer->key, &line))
             *ARRAY_PUSH(&invoices_open(invoices, deal, payer->key)->lines) = line;
     return 0;
 }

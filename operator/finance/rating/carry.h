@@ -11,6 +11,8 @@ typedef struct {
     YearMonth month;    /* that it is for */
     const char *name, *contract, *quantity;
     Decimal amount;
+    bool named;   /* a Contract named its payer in that month */
+    bool foreign; /* it is of another series, and counts only for a Contract of its name */
 } Posting;
 
 typedef ARRAY(Posting) Postings;
@@ -20,9 +22,12 @@ typedef struct History {
     const struct History *earlier; /* optional; so drafts can lie on top of what was issued */
     Arena arena;
     Map by_payer;
+    Map corrected; /* the months that it has a Correction for, as keys */
 } History;
 
-int history_add(History *history, const Invoice *invoice, Error *error);
+int history_add(History *history, const Invoice *invoice, const Deal *deal, Error *error);
+/* Only its adjustments and credits, for a Contract that has moved to another model. */
+void history_add_foreign(History *history, const Invoice *invoice);
 /* Oldest first. The caller calls array_done(). */
 Postings history_of(const History *history, const char *payer);
 /* Adds every payer that it has as a key. */

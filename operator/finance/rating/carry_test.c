@@ -31,6 +31,8 @@ TEST(a_month_goes_on_from_those_before_it)
         {"for those who had that month",
          {{NULL, "a gpu 1 1", .invoices = "a: Usage 1.00"},
           {REFUND, "b gpu 1 1", .invoices = "a: Adjustment -4.00; b: Usage 1.00"}}},
+        {"but not for one that had its own deal",
+         {{"payers: [a]", "a gpu 1 1", .invoices = "a: Usage 1.00"}, {REFUND, "", .invoices = ""}}},
         {"a correction comes once",
          {{NULL, "a gpu 1 5", .invoices = "a: Usage 5.00"},
           {NULL, "", "a: Correction -2.00", "3"},
@@ -65,7 +67,7 @@ TEST(a_month_goes_on_from_those_before_it)
 
             assert_case(cases[i].name, testing_describe(&invoices, &invoices.arena), step->invoices);
             MAP_FOREACH (entry, &invoices.by_payer)
-                assert_ok(history_add(&history, entry->value, &error), &error);
+                assert_ok(history_add(&history, entry->value, &deal, &error), &error);
         }
     }
 }

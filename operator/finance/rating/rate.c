@@ -55,7 +55,8 @@ static const char *given(Rating *rating, Decimal value)
 
 static const char *money(Rating *rating, Fraction value)
 {
-    return arena_strdup(rating->arena, invoice_format(rating->invoice, rounded(rating, value, rating->deal->places)).text);
+    return arena_strdup(rating->arena,
+                        invoice_format(rating->invoice, rounded(rating, value, rating->deal->places)).text);
 }
 
 static void add_line(Rating *rating, InvoiceLine line, Fraction amount)
@@ -128,21 +129,30 @@ static void add_reservation(Rating *rating, const Reservation *reservation)
     InvoiceLine line = clause_line(rating, LINE_RESERVATION, reservation->name, &reservation->match);
     line.quantity = figure(rating, quantity);
     line.price = given(rating, reservation->price);
-    line.formula = arena_printf(rating->arena, "%s × %" PRId64 " h × %s", given(rating, reservation->quantity), hours, line.price);
+    line.formula =
+        arena_printf(rating->arena, "%s × %" PRId64 " h × %s", given(rating, reservation->quantity), hours, line.price);
     add_line(rating, line, TIMES(quantity, EXACT(reservation->price)));
 }
 
 static void add_covered(Rating *rating, const Reservation *reservation)
 {
+    enum { LONGEST_FORMULA = 400 };
+    AUTO(buffer_done) Buffer terms = {0};
     Fraction quantity = WHOLE(0), amount = WHOLE(0);
     ARRAY_FOREACH (bucket, &rating->buckets)
         if ((*bucket)->reservation == reservation - rating->contract->reservations.items) {
             quantity = PLUS(quantity, (*bucket)->covered_quantity);
             amount = PLUS(amount, (*bucket)->covered_amount);
+            if (terms.length < LONGEST_FORMULA)
+                buffer_printf(&terms, "%s%s × %s", terms.length ? " + " : "",
+                              figure(rating, (*bucket)->covered_quantity), given(rating, (*bucket)->price));
+            else if (!text_ends_with(terms.data, "…"))
+                buffer_add(&terms, " + …");
         }
     InvoiceLine line = clause_line(rating, LINE_COVERED, reservation->name, &reservation->match);
     line.quantity = figure(rating, quantity);
-    line.formula = arena_printf(rating->arena, "≤ %s / h", given(rating, reservation->quantity));
+    line.formula =
+        arena_printf(rating->arena, "%s (≤ %s / h)", buffer_text(&terms), given(rating, reservation->quantity));
     add_line(rating, line, MINUS(amount));
 }
 
@@ -171,7 +181,8 @@ static void add_tier(Rating *rating, const Tier *tier)
     }
     InvoiceLine line = clause_line(rating, LINE_TIER, tier->name, &tier->match);
     line.quantity = figure(rating, quantity);
-    line.formula = arena_printf(rating->arena, "%s ÷ %s × (%s)", figure(rating, amount), line.quantity, buffer_text(&terms));
+    line.formula =
+        arena_printf(rating->arena, "%s ÷ %s × (%s)", figure(rating, amount), line.quantity, buffer_text(&terms));
     add_line(rating, line, MINUS(TIMES(OVER(amount, quantity), waived)));
 }
 
@@ -223,7 +234,8 @@ static void add_fees_and_minimum(Rating *rating)
             add_line(rating, (InvoiceLine){LINE_FEE, .name = fee->name}, EXACT(fee->figure));
     }
     Fraction so_far = lines_through(rating, LINE_FEE), lack = LESS(EXACT(contract->minimum), so_far);
-    const char *formula = arena_printf(rating->arena, "%s − %s", given(rating, contract->minimum), money(rating, so_far));
+    const char *formula =
+        arena_printf(rating->arena, "%s − %s", given(rating, contract->minimum), money(rating, so_far));
     if (contract->has_minimum && mpq_sgn(lack) > 0)
         add_line(rating, (InvoiceLine){LINE_MINIMUM, .formula = formula}, lack);
 }
@@ -245,7 +257,8 @@ static int find_takers(const MonthUsage *usage, const Share *share, Parts *parts
                 return -1;
         }
         if (own.units > 0 && !text_equal(payer->key, IDLE))
-            *ARRAY_PUSH(parts) = (Part){payer->key, .weight = share->split == SPLIT_EVEN ? decimal_from_integer(1) : own};
+            *ARRAY_PUSH(parts) =
+                (Part){payer->key, .weight = share->split == SPLIT_EVEN ? decimal_from_integer(1) : own};
     }
     if (!parts->count)
         *ARRAY_PUSH(parts) = (Part){UNATTRIBUTED, .weight = decimal_from_integer(1)};
@@ -285,7 +298,12 @@ static int rate_payer(const MonthUsage *usage, const Invoice *shares, Invoice *i
     const PayerUsage *own = map_get(&usage->payers, invoice->payer);
     Error failure = {0};
     AUTO(rating_done)
-    Rating rating = {usage->deal, arena, invoice, deal_contract(usage->deal, invoice->payer), own ? buckets_of(own) : (Buckets){0}, .error = &failure};
+    Rating rating = {usage->deal,
+                     arena,
+                     invoice,
+                     deal_contract(usage->deal, invoice->payer),
+                     own ? buckets_of(own) : (Buckets){0},
+                     .error = &failure};
     add_usage(&rating);
     if (rating.contract)
         add_terms_of_usage(&rating);

@@ -26,7 +26,10 @@ static Problem problem_at(const char *field, const char *what, Arena *arena)
 
 static Problem unknown_item(const Review *review, const char *field, const char *item, Arena *arena)
 {
-    return problem_at(field, arena_printf(arena, "there is no BillingItem %s, and CostModel %s has no price for one", item, review->model->name), arena);
+    return problem_at(field,
+                      arena_printf(arena, "there is no BillingItem %s, and CostModel %s has no price for one", item,
+                                   review->model->name),
+                      arena);
 }
 
 static Problem check_match(const Review *review, const UsageMatch *match, const char *list, size_t place, Arena *arena)
@@ -43,7 +46,8 @@ static Problem check_items(const Review *review, const Strings *items, const cha
 {
     for (size_t i = 0; i < items->count; i++)
         if (!is_known(review, items->items[i], NULL))
-            return unknown_item(review, arena_printf(arena, "spec.%s[%zu].items[%zu]", list, place, i), items->items[i], arena);
+            return unknown_item(review, arena_printf(arena, "spec.%s[%zu].items[%zu]", list, place, i), items->items[i],
+                                arena);
     return (Problem){0};
 }
 
@@ -96,8 +100,11 @@ static Problem check_conflict(const Review *review, const Contract *contract, co
                 continue;
             const char *whom = **payer ? arena_printf(arena, "\"%.100s\"", *payer) : "every payer that is not named";
             return problem_at(**payer ? arena_printf(arena, "spec.payers[%td]", payer - claims.items) : "spec.payers",
-                              arena_printf(arena, "Contract %s is for %s too, in %s; end one with `to` where the other begins",
-                                           other->name, whom, month_format(month).text), arena);
+                              arena_printf(arena,
+                                           "Contract %s is for %s too%s%s; end one with `to` where the other begins",
+                                           other->name, whom, month > review->first_open ? ", in " : "",
+                                           month > review->first_open ? month_format(month).text : ""),
+                              arena);
         }
     }
     return (Problem){0};
@@ -105,7 +112,8 @@ static Problem check_conflict(const Review *review, const Contract *contract, co
 
 static int compare_ages(const void *left_pointer, const void *right_pointer)
 {
-    const Contract *left = ((const Finding *)left_pointer)->contract, *right = ((const Finding *)right_pointer)->contract;
+    const Contract *left = ((const Finding *)left_pointer)->contract,
+                   *right = ((const Finding *)right_pointer)->contract;
     return left->created != right->created ? (left->created > right->created) - (left->created < right->created)
                                            : strcmp(left->name, right->name);
 }
@@ -115,9 +123,12 @@ static void judge(const Review *review, const Map *holders, Finding *finding, Ar
     const Contract *contract = finding->contract;
     finding->problem = contract->problem;
     if (!text_equal(contract->model, review->model->name))
-        finding->problem = problem_at("spec.model", arena_printf(arena, "the invoices of %s have passed to CostModel %s; name that", contract->model, review->model->name), arena);
+        finding->problem = problem_at("spec.model",
+                                      arena_printf(arena, "the invoices of %s have passed to CostModel %s; name that",
+                                                   contract->model, review->model->name),
+                                      arena);
     bool over = contract->months.to != NO_MONTH && contract->months.to <= review->first_open;
-    if (!finding->problem.message && !over)
+    if (!finding->problem.message && !over && !review->any_item)
         finding->problem = check_names(review, contract, arena);
     finding->reason = REASON_INVALID_SPEC;
     if (finding->problem.message)

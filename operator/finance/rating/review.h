@@ -15,6 +15,7 @@ typedef struct {
     const CostModel *model;
     const BillingItems *items; /* beside those that the model prices */
     YearMonth first_open;      /* what lies before it no longer matters */
+    bool any_item;             /* not every item is known, so none is refused */
 } Review;
 
 /* A finding for each, oldest first. Of two for one payer, the older holds. The caller calls array_done(). */

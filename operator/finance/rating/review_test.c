@@ -5,7 +5,7 @@
 TEST(the_younger_of_two_is_left_out_if_it_cannot_hold)
 {
     static const char *const cases[][3] = {
-        {"payers: [a]", "payers: [b, a]", "spec.payers[1]: Contract first is for \"a\" too, in 2026-12"},
+        {"payers: [a]", "payers: [b, a]", "spec.payers[1]: Contract first is for \"a\" too; end"},
         {"payers: [a], to: 2027-03", "payers: [a], from: 2027-02",
          "spec.payers[0]: Contract first is for \"a\" too, in 2027-02"},
         {"payers: [a], to: 2027-02", "payers: [a], from: 2027-02", NULL},
@@ -23,8 +23,8 @@ TEST(the_younger_of_two_is_left_out_if_it_cannot_hold)
         const Contract *contracts[] = {testing_contract("second", cases[i][1], &arena),
                                        testing_contract("first", cases[i][0], &arena)};
         AUTO(array_done)
-        Findings findings =
-            contracts_review(&(Review){model, &(BillingItems){0}, DECEMBER}, &(Contracts){contracts, 2, 0}, &arena);
+        Findings findings = contracts_review(&(Review){model, &(BillingItems){0}, .first_open = DECEMBER},
+                                             &(Contracts){contracts, 2, 0}, &arena);
         assert_int_equal(findings.count, 2);
         ARRAY_FOREACH (finding, &findings)
             assert_problem(finding->problem, finding == findings.items ? NULL : cases[i][2]);
