@@ -126,9 +126,9 @@ paths:
       operationId: invoices
       summary: Issued invoices and drafts, by month and payer
       parameters:
-        - {name: month, in: query, description: "One month, such as 2026-11.", schema: {type: string}}
-        - {name: model, in: query, description: One CostModel., schema: {type: string}}
-        - {name: payer, in: query, description: One payer., schema: {type: string}}
+        - {name: month, in: query, description: One month., schema: {type: string, example: 2026-11}}
+        - {name: model, in: query, description: One CostModel., schema: {type: string, example: gpu}}
+        - {name: payer, in: query, description: One payer., schema: {type: string, example: vision}}
         - {name: format, in: query, schema: {type: string, enum: [json, csv, table, html], default: json}}
         - {name: language, in: query, description: Of the HTML., schema: {type: string, enum: [en, zh], default: en}}
       responses:

@@ -163,6 +163,7 @@ def test_a_file_deleted_under_the_operator_is_noticed(lab, books):
     token = ledger.wait_token(lab, "LedgerBehind")
 
     books.end_hours(2)
+    lab.stays_equal("the token", lambda: ledger.wait_token(lab, "LedgerBehind"), token, 2)
     ledger.accept(lab, token)
     books.expect_hours(2)
 

@@ -11,6 +11,7 @@ import os
 import shlex
 from collections.abc import Iterator
 from contextlib import closing
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -62,6 +63,10 @@ def differences(released: Any, present: Any, path: str = "") -> Iterator[str]:
     elif isinstance(released, list) and isinstance(present, list) and len(released) == len(present):
         for index, (old, new) in enumerate(zip(released, present, strict=True)):
             yield from differences(old, new, f"{path}/{index}")
+    elif path.endswith(("/ListCost", "/ContractedCost")):
+        # 0.1.0 rounded these, which FOCUS does not allow.
+        if Decimal(released) != round(Decimal(present), 6):
+            yield f"{path}: was {released!r}, is {present!r}"
     elif released != present:
         yield f"{path}: was {released!r}, is {present!r}"
 

@@ -166,13 +166,14 @@ static int plan(BillingController *controller, bool edited)
 
     ledger_begin(billing->ledger, LEDGER_WRITE);
     Halt halt = biller_enrol(billing, &controller->snapshot.models, system->uid);
-    bool refused = halt.reason && !ledger_failed(billing->ledger);
-    if (refused) /* It may be someone else's ledger, so not even a commit is counted in it. */
-        ledger_abort(billing->ledger, &(Error){ERROR_CONFLICT, .message = "refused"});
-    else if (!halt.reason)
+    if (halt.reason) /* It may be someone else's ledger, so no commit is counted in it. It is closed next. */
+        ledger_follow(billing->ledger, NULL);
+    else
         follow_specs(controller, edited, opening);
     if (ledger_end(billing->ledger, &error) < 0)
-        return refused ? halt_with(controller, halt.reason, halt.message) : halt_on_ledger(controller, &error);
+        return halt_on_ledger(controller, &error);
+    if (halt.reason)
+        return halt_with(controller, halt.reason, halt.message);
     if (save_namespaces(controller, edited, opening, &error) < 0)
         return halt_on_ledger(controller, &error);
 
