@@ -258,11 +258,13 @@ static void decode_rules(Field rules, Parameters *parameters, BillingItem *item)
         bridge_records(bridge, item);
 }
 
-static const char *const SERVICE_CATEGORIES[] = {"Compute", "Storage", "Networking", "AI and Machine Learning", "Other", NULL};
+static const char *const SERVICE_CATEGORIES[] = {"Compute", "Storage", "Networking", "AI and Machine Learning",
+                                                 "Other",   NULL};
 
 static void decode_spec(Field spec, BillingItem *item)
 {
-    spec = field_object(spec, NAMES("category", "displayName", "serviceCategory", "slark", "parameters", "rules", "methods"));
+    spec = field_object(spec,
+                        NAMES("category", "displayName", "serviceCategory", "slark", "parameters", "rules", "methods"));
     item->without_slark = !field_flag(field_optional(spec, "slark"), true);
     item->category = field_name(field_optional(spec, "category"), NAME_LENGTH, item->name);
     item->display_name = decode_translation(field_optional(spec, "displayName"), item->category);

@@ -15,15 +15,15 @@ enum {
 };
 
 /* Decodes each element of a list of named clauses into an ARRAY. */
-#define DECODE_CLAUSES(array, spec, member, limit, decode, ...)                                          \
-    do {                                                                                                 \
-        Field list = field_list(field_optional(spec, member), 0, limit);                                 \
-        FIELD_ALLOCATE(array, list);                                                                     \
-        for (Field clause = field_first(list); clause.json; clause = field_next(list, clause)) {         \
-            decode(clause, &(array)->items[clause.index], ##__VA_ARGS__);                                \
+#define DECODE_CLAUSES(array, spec, member, limit, decode, ...)                                              \
+    do {                                                                                                     \
+        Field list = field_list(field_optional(spec, member), 0, limit);                                     \
+        FIELD_ALLOCATE(array, list);                                                                         \
+        for (Field clause = field_first(list); clause.json; clause = field_next(list, clause)) {             \
+            decode(clause, &(array)->items[clause.index], ##__VA_ARGS__);                                    \
             (array)->items[clause.index].name = field_name(field_required(clause, "name"), NAME_LENGTH, ""); \
-            field_unique(list, clause, "name");                                                          \
-        }                                                                                                \
+            field_unique(list, clause, "name");                                                              \
+        }                                                                                                    \
     } while (0)
 
 static Decimal decode_percent(Field field)

@@ -190,8 +190,8 @@ static void decode_invoicing(Field field, CostModel *model)
 
 static void decode_spec(Field spec, CostModel *model)
 {
-    spec = field_object(spec,
-                        NAMES("currency", "timeZone", "billFrom", "clusters", "dimensions", "prices", "corrections", "invoicing"));
+    spec = field_object(spec, NAMES("currency", "timeZone", "billFrom", "clusters", "dimensions", "prices",
+                                    "corrections", "invoicing"));
     model->currency = decode_currency(field_required(spec, "currency"));
     model->time_zone = decode_zone(field_optional(spec, "timeZone"));
     model->bill_from = decode_bill_from(field_optional(spec, "billFrom"), model);

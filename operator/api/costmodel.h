@@ -2,8 +2,8 @@
 #pragma once
 
 #include "api/billingitem.h"
-#include "base/decimal.h"
 #include "api/invoicing.h"
+#include "base/decimal.h"
 
 enum { PRICE_PLACES = 12, QUANTITY_PLACES = 9, AMOUNT_PLACES = 6 };
 

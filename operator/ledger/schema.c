@@ -5,10 +5,10 @@
 
 #include "base/text.h"
 
-const char *const SCHEMA_TABLES[] = {"meters",    "models",       "starts",      "aliases",   "namespace_spans",
-                                     "omissions", "enforcements", "final_bills", "documents", "corrections",
-                                     "hours",     "revisions",    "accounts",    "names",     "attributes",
-                                     "subtotals", "lines", "periods", "invoices", "invoiced_results", NULL};
+const char *const SCHEMA_TABLES[] = {
+    "meters",      "models",    "starts",      "aliases", "namespace_spans", "omissions",        "enforcements",
+    "final_bills", "documents", "corrections", "hours",   "revisions",       "accounts",         "names",
+    "attributes",  "subtotals", "lines",       "periods", "invoices",        "invoiced_results", NULL};
 
 /* docs/storage.md describes every table and column. */
 static const char *const VERSION_1[] = {

@@ -15,7 +15,8 @@ Terms terms_of(const CostModel *model, const Price *price, const Method *method,
                    .tariff = price->tariff,
                    .cluster = asked ? cluster : "",
                    .dimensions = model->dimensions,
-                   .service_category = method->service_category, .idle = price->idle,
+                   .service_category = method->service_category,
+                   .idle = price->idle,
                    .efficiency = price->efficiency};
 }
 

@@ -9,7 +9,7 @@ typedef struct {
     const char *currency, *time_zone;
     const Invoicing *invoicing;
     const Contracts *contracts; /* valid ones, of any months */
-    const Pairs *names;         /* of each method's key, as "ITEM/METHOD"; an hour may have been billed under former ones */
+    const Pairs *names; /* of each method's key, as "ITEM/METHOD"; an hour may have been billed under former ones */
 } DealParts;
 
 /* The stored form, with the Contracts that are in force in the month. Equal parts give equal text. */

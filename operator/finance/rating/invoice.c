@@ -6,8 +6,9 @@
 #include "api/currency.h"
 #include "base/text.h"
 
-const char *const LINE_TYPE_NAMES[LINE_TYPES] = {"Usage", "Reservation", "Covered",    "Tier",       "Discount", "Share",
-                                                 "Fee",   "Minimum",     "Adjustment", "Correction", "Credit"};
+const char *const LINE_TYPE_NAMES[LINE_TYPES] = {"Usage",      "Reservation", "Covered", "Tier",
+                                                 "Discount",   "Share",       "Fee",     "Minimum",
+                                                 "Adjustment", "Correction",  "Credit"};
 
 static const struct {
     const char *name;
@@ -135,7 +136,7 @@ InvoiceList invoices_sorted(const Invoices *invoices)
 {
     InvoiceList list = {0};
     MAP_FOREACH (entry, &invoices->by_payer)
-            *ARRAY_PUSH(&list) = entry->value;
+        *ARRAY_PUSH(&list) = entry->value;
     ARRAY_SORT(&list, compare_payers);
     return list;
 }

@@ -86,8 +86,13 @@ static Bucket *find_bucket(MonthUsage *usage, PayerUsage *payer, const Charge *c
     if (!entry->value) {
         Arena *arena = &usage->arena;
         Bucket *bucket = entry->value = arena_alloc(arena, 1, sizeof *bucket);
-        *bucket = (Bucket){arena_strdup(arena, charge->item), arena_strdup(arena, charge->method),
-                           arena_strdup(arena, charge->unit), charge->price, reservation, tier, .payer = payer};
+        *bucket = (Bucket){arena_strdup(arena, charge->item),
+                           arena_strdup(arena, charge->method),
+                           arena_strdup(arena, charge->unit),
+                           charge->price,
+                           reservation,
+                           tier,
+                           .payer = payer};
         mpq_inits(bucket->covered_quantity, bucket->covered_amount, NULL);
     }
     return entry->value;
@@ -112,7 +117,8 @@ static int add_demand(MonthUsage *usage, Bucket *bucket, const Totals *totals, E
         bucket->in_hour = (Totals){0};
         *ARRAY_PUSH(&usage->reserved) = bucket;
     }
-    return decimal_add(&demand->quantity, totals->quantity, error) < 0 ? -1 : totals_add(&bucket->in_hour, totals, error);
+    return decimal_add(&demand->quantity, totals->quantity, error) < 0 ? -1
+                                                                       : totals_add(&bucket->in_hour, totals, error);
 }
 
 int month_usage_add(MonthUsage *usage, const Charge *charge, Error *error)

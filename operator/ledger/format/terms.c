@@ -39,7 +39,7 @@ int terms_decode(const char *text, Arena *arena, Terms *terms, Error *error)
                     .minimum_duration = json_integer(json, "minimumDuration", 0),
                     .cluster = arena_strdup(arena, json_string(json, "cluster")),
                     .service_category = arena_strdup(arena, json_string(json, "serviceCategory")),
-.idle = json_true(json, "idle"),
+                    .idle = json_true(json, "idle"),
                     .efficiency = json_true(json, "efficiency")};
     if (tariff_decode(json_member(json, "tariff"), arena, &result.tariff, error) < 0 ||
         dimensions_decode(json_member(json, "dimensions"), arena, &result.dimensions, error) < 0)
