@@ -65,7 +65,7 @@ static Obstacle obstacle_to(const SeriesEvidence *evidence, const Series *series
 {
     const CostModel *model = evidence->model;
     const Period *last = series->last_closed;
-    if (rival_of(evidence, series))
+    if (last && rival_of(evidence, series))
         return (Obstacle){REASON_CONFLICT,
                           arena_printf(arena,
                                        "the invoices %s-... go on under CostModel %s; give this model another name",

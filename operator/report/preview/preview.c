@@ -286,7 +286,7 @@ static int on_fact(void *context, Fact *fact, Error *error)
     const Totals billed = *fact_totals(fact);
     if (add_side(run, SIDE_BILLED, fact, fact->terms->currency, billed, error) < 0)
         return -1;
-    if (!run->repriced)
+    if (!run->model || !run->repriced)
         return add_side(run, SIDE_PREVIEW, fact, fact->terms->currency, billed, error);
 
     const Place place = place_of(run, fact);
