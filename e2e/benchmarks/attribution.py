@@ -23,7 +23,7 @@ def dimensions(lab: Lab) -> Iterator[Figure]:
         lab, fleet.slices_item(pods=True), fleet.fleet_price(), queries, start, ALLOCATIONS, 7, fleet.DIMENSIONS
     )
 
-    lines = lab.report("dim:team,dim:unit,dim:pool,workload")
+    lines = lab.report("namespace,dim:team,dim:unit,dim:pool,workload")
     assert len(lines) >= ALLOCATIONS // fleet.REPLICAS
     assert all(all(line.values()) for line in lines)
     yield Figure("three dimensions and workloads: baseline", run.baseline, "s")

@@ -18,7 +18,7 @@ DAYS = 30
 
 
 def contract(number: int) -> Object:
-    use = {"name": "deal", "item": "slices", "method": "Use"}
+    use: Object = {"name": "deal", "item": "slices", "method": "Use"}
     bands = [{"upTo": 1000, "percentOff": 100}, {"upTo": 20_000, "percentOff": 0}, {"percentOff": 20}]
     clauses = {"reservations": [{**use, "quantity": 70, "price": "0.04"}], "tiers": [{**use, "bands": bands}]}
     return Ref("Contract", f"team-{number}").new(spec={"model": MODEL.name, "payers": [f"team-{number}"], **clauses})

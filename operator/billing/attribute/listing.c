@@ -20,10 +20,10 @@ static const struct {
     bool namespaced;
     const char *prefix, *allowlist;
 } KINDS[LISTING_KINDS] = {
-    [LISTING_POD_INFO] = {"kube_pod_info", "pod", MARGIN, true},
-    [LISTING_POD_OWNER] = {"kube_pod_owner", "pod", MARGIN, true},
-    [LISTING_REPLICASET_OWNER] = {"kube_replicaset_owner", "replicaset", MARGIN, true},
-    [LISTING_JOB_OWNER] = {"kube_job_owner", "job_name", MARGIN, true},
+    [LISTING_POD_INFO] = {"kube_pod_info", "pod", MARGIN, .namespaced = true},
+    [LISTING_POD_OWNER] = {"kube_pod_owner", "pod", MARGIN, .namespaced = true},
+    [LISTING_REPLICASET_OWNER] = {"kube_replicaset_owner", "replicaset", MARGIN, .namespaced = true},
+    [LISTING_JOB_OWNER] = {"kube_job_owner", "job_name", MARGIN, .namespaced = true},
     [LISTING_POD_LABELS] = {"kube_pod_labels", "pod", MINUTE, true, "label_", "labels-allowlist=pods"},
     [LISTING_NODE_LABELS] = {"kube_node_labels", "node", MINUTE, false, "label_", "labels-allowlist=nodes"},
     [LISTING_NAMESPACE_LABELS] = {"kube_namespace_labels", "namespace", MINUTE, false, "label_",

@@ -32,7 +32,10 @@ struct InvoicesController {
     atomic_bool sound, reopened;
     _Atomic int64_t edited_at; /* monotonic */
 
+    pthread_mutex_t starting; /* of the Invoices' cache, against the end */
+
     /* The rest is the queue's own. */
+    bool showing;                                     /* that cache has been started */
     KubeStatusWriter *model_writer, *contract_writer; /* started on first use */
     Map reckoners;                                    /* by model */
     Showcase showcase;
@@ -260,6 +263,15 @@ static bool is_wanted(const Pass *pass, const Period *period)
                   : map_has(&pass->invoicing, period->model);
 }
 
+/* Whoever has no invoices needs no watch on them. */
+static void start_showing(InvoicesController *controller)
+{
+    LOCKED(&controller->starting);
+    if (!stop_requested())
+        kube_informer_start(controller->showcase.cache);
+    controller->showing = true;
+}
+
 static int drop_unwanted_drafts(Pass *pass, Error *error)
 {
     AUTO(arena_done) Arena arena = {0};
@@ -267,6 +279,8 @@ static int drop_unwanted_drafts(Pass *pass, Error *error)
     AUTO(array_done) Periods periods = ledger_periods(pass->ledger, &arena);
     if (ledger_end(pass->ledger, error) < 0)
         return -1;
+    if (!pass->controller->showing && (periods.count || map_count(&pass->invoicing)))
+        start_showing(pass->controller);
     ARRAY_FOREACH (period, &periods)
         if (!is_wanted(pass, period) && desk_drop(&pass->desk, period, error) < 0)
             return -1;
@@ -292,6 +306,8 @@ static int64_t reckon_all(Pass *pass, Error *error)
 static int64_t show_all(Pass *pass, Error *error)
 {
     InvoicesController *controller = pass->controller;
+    if (kube_informer_state(controller->showcase.cache, NULL) == KUBE_INFORMER_STARTING)
+        return 0;
     int more = showcase_update(&controller->showcase, pass->ledger, &pass->snapshot.plan, pass->now, error);
     const Error unshown = more < 0 ? *error : (Error){0};
     if (!text_equal(unshown.message, controller->unshown.message))
@@ -307,7 +323,7 @@ static int64_t reconcile(void *context, const char *key, Error *error)
     InvoicesController *controller = context;
     const Settings *settings = controller->environment->settings;
     if (!controller->sound || kube_informer_state(controller->contracts, NULL) == KUBE_INFORMER_STARTING ||
-        kube_informer_state(controller->showcase.cache, NULL) == KUBE_INFORMER_STARTING)
+        (text_equal(key, SHOW) && !controller->showing))
         return 0;
     AUTO(pass_done)
     Pass pass = {controller, .now = clock_now()};
@@ -360,6 +376,7 @@ InvoicesController *invoices_controller_start(Environment *environment)
 {
     InvoicesController *controller = xcalloc(1, sizeof *controller);
     controller->environment = environment;
+    pthread_mutex_init(&controller->starting, NULL);
     controller->edited_at = clock_monotonic();
     controller->contracts =
         kube_informer_new(environment->client, &(KubeInformerOptions){.selection.collection.resource = &CONTRACTS,
@@ -373,7 +390,6 @@ InvoicesController *invoices_controller_start(Environment *environment)
     kube_informer_listen(environment->models, on_model, controller);
     kube_informer_listen(showcase->cache, on_invoice, controller);
     kube_informer_start(controller->contracts);
-    kube_informer_start(showcase->cache);
     return controller;
 }
 
@@ -382,7 +398,9 @@ void invoices_controller_free(InvoicesController *controller)
     if (!controller)
         return;
     kube_informer_join(controller->contracts);
+    pthread_mutex_lock(&controller->starting);
     kube_informer_join(controller->showcase.cache);
+    pthread_mutex_unlock(&controller->starting);
     kube_queue_free(controller->queue);
     if (controller->model_writer)
         kube_status_writer_free(controller->model_writer);
@@ -392,5 +410,6 @@ void invoices_controller_free(InvoicesController *controller)
     kube_informer_free(controller->showcase.cache);
     showcase_done(&controller->showcase);
     forget_models(controller, &(Map){0});
+    pthread_mutex_destroy(&controller->starting);
     free(controller);
 }
