@@ -75,7 +75,7 @@ def test_a_gap_counts_also_where_only_the_recorded_usage_is_left(lab, hour):
 
 
 def test_a_bad_gaps_query_is_named_and_stops_no_other_method(lab, hour):
-    lab.prometheus.load(*(series.between(hour, hour + 3 * HOUR) for series in (EXPORTER, card("a"))))
+    lab.prometheus.load(*(series.between(hour, hour + 2 * HOUR) for series in (EXPORTER, card("a"))))
     start_at(lab, hour + HOUR + MINUTE)
     methods = querying("Use", "cards", gaps="rate(lost)"), querying("Other", "cards")
     lab.api.apply(billing_item("cards", *methods), cost_model(hour, price("cards", 1), price("cards", 2, "Other")))
