@@ -234,7 +234,6 @@ Metadata field_metadata(Field resource)
 
 int64_t field_duration(Field field, int64_t fallback)
 {
-    enum { DURATION_LENGTH = 32 };
     Error error;
     int64_t seconds = fallback;
     if (field.json && duration_parse(field_name(field, DURATION_LENGTH, ""), &seconds, &error) < 0)

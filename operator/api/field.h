@@ -7,7 +7,7 @@
 #include "api/problem.h"
 #include "json/json.h"
 
-enum { RESOURCE_NAME_LIMIT = 63 };
+enum { RESOURCE_NAME_LIMIT = 63, DURATION_LENGTH = 32 };
 
 typedef struct {
     const cJSON *json; /* NULL if absent */

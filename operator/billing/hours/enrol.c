@@ -39,3 +39,10 @@ bool ledger_lacks_shown_results(Ledger *ledger, const Plan *plan)
             return true;
     return false;
 }
+
+int ledger_is_behind(Ledger *ledger, const Plan *plan, Error *error)
+{
+    ledger_begin(ledger, LEDGER_READ);
+    bool behind = ledger_lacks_shown_results(ledger, plan);
+    return ledger_end(ledger, error) < 0 ? -1 : behind;
+}

@@ -171,15 +171,6 @@ static void delete_strays(Pass *pass)
     }
 }
 
-/* Returns 1 if it is, 0 if not, or -1. Billing will soon find the same and say so; until then, Bills must not follow
- * it. */
-static int ledger_is_behind(const Pass *pass, Error *error)
-{
-    ledger_begin(pass->ledger, LEDGER_READ);
-    bool behind = ledger_lacks_shown_results(pass->ledger, &pass->snapshot.plan);
-    return ledger_end(pass->ledger, error) < 0 ? -1 : behind;
-}
-
 /* Newest first. Deleting comes last, so that a charge that moves is never on no Bill. */
 static int reconcile_bills(Pass *pass, Error *error)
 {
@@ -190,7 +181,7 @@ static int reconcile_bills(Pass *pass, Error *error)
     if (!(pass->ledger = ledger_open(controller->environment->settings->ledger, LEDGER_READ, error)))
         return -1;
     ledger_follow(pass->ledger, pass->snapshot.plan.cluster_name);
-    int behind = ledger_is_behind(pass, error);
+    int behind = ledger_is_behind(pass->ledger, &pass->snapshot.plan, error);
     if (behind)
         return behind < 0 ? -1 : 0;
     Date today = zone_date(NULL, pass->now);

@@ -333,12 +333,10 @@ static int64_t reconcile(void *context, const char *key, Error *error)
         return -1;
     ledger_follow(pass.ledger, settings->cluster_name);
 
-    /* Billing will soon find the same, and say so. */
-    ledger_begin(pass.ledger, LEDGER_READ);
-    bool behind = ledger_lacks_shown_results(pass.ledger, &pass.snapshot.plan);
-    if (ledger_end(pass.ledger, error) < 0)
-        return -1;
-    return behind ? 0 : text_equal(key, RECKON) ? reckon_all(&pass, error) : show_all(&pass, error);
+    int behind = ledger_is_behind(pass.ledger, &pass.snapshot.plan, error);
+    if (behind)
+        return behind < 0 ? -1 : 0;
+    return text_equal(key, RECKON) ? reckon_all(&pass, error) : show_all(&pass, error);
 }
 
 static void on_spec(void *context, const KubeObject *before, const KubeObject *after)

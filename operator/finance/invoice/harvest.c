@@ -190,18 +190,16 @@ static size_t count_at(const InvoicedResult *results, size_t count, int64_t star
     return same;
 }
 
-size_t usage_read_hour(Ledger *ledger, MonthUsage *usage, const InvoicedResult *results, size_t count,
-                       Direction direction)
+void usage_read_hour(Ledger *ledger, MonthUsage *usage, const InvoicedResult *results, size_t count,
+                     Direction direction)
 {
     if (!count)
-        return 0;
-    count = count_at(results, count, results->id.start);
+        return;
     month_usage_begin_hour(usage, results->id.start, direction);
     for (size_t i = 0; i < count; i++)
         ledger_visit_subtotals(ledger, results[i].revision, (LineReading){0}, on_subtotal,
                                &(Feed){ledger, usage, results + i});
     month_usage_end_hour(usage);
-    return count;
 }
 
 static bool results_equal(const InvoicedResult *left, const InvoicedResult *right, size_t count)

@@ -29,9 +29,9 @@ void harvest_done(Harvest *harvest);
 
 /* These run within a transaction, which a failure fails. */
 
-/* Reads the results of one hour, which are the first of `results`, and returns how many those are. */
-size_t usage_read_hour(Ledger *ledger, MonthUsage *usage, const InvoicedResult *results, size_t count,
-                       Direction direction);
+/* Reads all the results of one hour. */
+void usage_read_hour(Ledger *ledger, MonthUsage *usage, const InvoicedResult *results, size_t count,
+                     Direction direction);
 /* Turns the usage of the results `before` into that of `after`, reading only the hours in which they differ. */
 void usage_follow(Ledger *ledger, MonthUsage *usage, const InvoicedResults *before, const InvoicedResults *after);
 /* The stored deal. Call deal_done(). */

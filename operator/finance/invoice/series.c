@@ -51,21 +51,12 @@ static Obstacle issuer_obstacle(const SeriesEvidence *evidence, Arena *arena)
     return (Obstacle){0};
 }
 
-/* Another model that has the series, and a better claim: it has closed the latest month. */
-static const char *rival_of(const SeriesEvidence *evidence, const Series *series)
-{
-    const char *holder = series->last_closed ? series->last_closed->model : NULL;
-    ARRAY_FOREACH (model, evidence->models)
-        if (*model != evidence->model && text_equal((*model)->name, holder))
-            return holder;
-    return NULL;
-}
-
 static Obstacle obstacle_to(const SeriesEvidence *evidence, const Series *series, Arena *arena)
 {
     const CostModel *model = evidence->model;
     const Period *last = series->last_closed;
-    if (last && rival_of(evidence, series))
+    /* Another model has the better claim if it has closed the latest month. */
+    if (last && !text_equal(last->model, model->name) && model_exists(evidence->models, last->model))
         return (Obstacle){REASON_CONFLICT,
                           arena_printf(arena,
                                        "the invoices %s-... go on under CostModel %s; give this model another name",
