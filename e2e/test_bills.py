@@ -51,6 +51,7 @@ def clock(lab):
     quota = objects.method("quotas", mappers={"name": "project", "project": "project"}, kind="Project")
     lab.api.apply(billing_item("cards"), billing_item("quotas", quota), model())
     wait_amounts(lab, FIRST_HOUR)
+    lab.wait_equal("incomplete hours", lambda: shown(lab, "incompleteHours"), dict.fromkeys(FIRST_HOUR, 0))
     return clock
 
 

@@ -75,8 +75,9 @@ static int find_series(Pass *pass, Error *error)
     pass->news = ledger_news(ledger, name);
     AUTO(array_done) Billers billers = ledger_billers(ledger, pass->arena);
     AUTO(array_done) Strings runners = {0};
-    SeriesEvidence evidence = {pass->model, &outcome->periods, "",         given->models,
-                               cluster,     &runners,          given->now, given->now};
+    /* Until billing has taken the model up, no biller says where it starts. */
+    const int64_t start = pass->model->bill_from == UNDATED ? given->now : pass->model->bill_from;
+    SeriesEvidence evidence = {pass->model, &outcome->periods, "", given->models, cluster, &runners, start, given->now};
     ARRAY_FOREACH (biller, &billers) {
         AUTO(model_state_done) ModelState state = ledger_model(ledger, biller->name, name, pass->arena);
         if (!state.uid)
