@@ -150,7 +150,7 @@ paths:
   /api/v1/whoami:
     get:
       operationId: whoami
-      summary: Whose token this is, and what it may see
+      summary: Who is asking, and what they may see
       responses:
         "200":
           description: The caller.
@@ -158,9 +158,13 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [user, cluster, sees, namespaces]
+                required: [user, knownBy, cluster, sees, namespaces]
                 properties:
                   user: {type: string}
+                  knownBy:
+                    description: A bearer token, or the headers of a proxy on --proxy-socket.
+                    type: string
+                    enum: [token, proxy]
                   cluster: {type: string, description: The operator's own.}
                   sees: {type: string, enum: [everything, cluster, namespaces]}
                   namespaces:

@@ -471,6 +471,25 @@ def test_it_works_behind_a_path_prefix(page, billed):
         assert not any(billed.cluster.person_token in request.target for request in gateway.requests)
 
 
+def test_a_caller_whom_a_proxy_knows_is_asked_for_no_token_until_the_session_ends(page, billed):
+    def with_a_token(exchange):
+        exchange.asked.headers["authorization"] = f"Bearer {billed.cluster.person_token}"
+        exchange.relay()
+
+    expected, user = page.totals(), page.texts("#user bdi")
+    with Gateway(page.url) as gateway:
+        gateway.inject(with_a_token)
+        page.url = gateway.url
+        page.open()
+
+        assert (page.totals(), page.texts("#user bdi")) == (expected, user)
+        assert page.texts("#sign-in:not([hidden]), #sign-out:not([hidden])") == []
+        assert page.texts("a[href='/oauth2/sign_out']:not([hidden])") == ["Sign out"]
+        gateway.heal()
+        page.browser.choose("#by", "Item")
+        wait_for("the form", lambda: page.texts("#sign-in:not([hidden])"))
+
+
 def test_a_late_answer_does_not_overwrite_a_newer_one(page):
     page.browser.run("""
         const real = fetch, released = new Promise(release => window.release = release);

@@ -37,12 +37,32 @@ def finance(lab: Lab, name: str = "finance") -> str:
 
 
 def _bind(lab: Lab, name: str, role: str, bindings: list[Ref]) -> str:
-    subject: Object = {"kind": "ServiceAccount", "name": name, "namespace": "default"}
     role_ref = {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": role}
-    lab.api.apply(*(binding.new(subjects=[subject], roleRef=role_ref) for binding in bindings))
+    lab.api.apply(*(binding.new(subjects=[service_account(name)], roleRef=role_ref) for binding in bindings))
     return account(lab, name)
 
 
 def _wait_listing(lab: Lab, token: str, path: str) -> None:
     api = lab.cluster.api_as(token)
     lab.wait_for(f"the right to list {path}", lambda: api.request("GET", f"/apis/{_GROUP}/v1alpha1/{path}").ok)
+
+
+def grant(lab: Lab, subject: Object, *names: str, namespace: str | None = None) -> None:
+    """Lets the subject get the charges of these names, or else all. `namespace` makes the binding a RoleBinding."""
+    name = subject["name"]
+    rule = {"apiGroups": [_GROUP], "resources": ["charges"], "verbs": ["get"], "resourceNames": list(names)}
+    role = Ref("ClusterRole", f"charges-{name}")
+    binding = Ref("RoleBinding" if namespace else "ClusterRoleBinding", role.name, namespace)
+    role_ref = {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": role.name}
+    lab.api.apply(role.new(rules=[rule]), binding.new(subjects=[subject], roleRef=role_ref))
+
+    user = f"system:serviceaccount:default:{name}" if subject["kind"] == "ServiceAccount" else name
+    asked = {"verb": "get", "group": _GROUP, "resource": "charges", "name": "".join(names[:1]), "namespace": namespace}
+    review = {"spec": {"user": user, "groups": [name], "resourceAttributes": asked}}
+    path = "/apis/authorization.k8s.io/v1/subjectaccessreviews"
+    lab.wait_for(f"the rights of {name}", lambda: lab.api.request("POST", path, review).json()["status"]["allowed"])
+
+
+def service_account(name: str) -> Object:
+    """As the subject of a binding."""
+    return {"kind": "ServiceAccount", "name": name, "namespace": "default"}

@@ -98,7 +98,8 @@ int daemon_run(const DaemonOptions *options, Error *error)
         return -1;
     Environment environment;
     AUTO(gate_done) Gate gate = {.environment = &environment, .mutex = PTHREAD_MUTEX_INITIALIZER};
-    WebOptions web = {options->listen, options->certificate_file, options->key_file, routes_handle, API_PREFIX, &gate};
+    WebOptions web = {options->listen, options->certificate_file, options->key_file, routes_handle, API_PREFIX,
+                      &gate,           options->proxy_socket};
     AUTO(web_server_freep) WebServer *server = web_server_new(&web, error);
     if (!server)
         return -1;

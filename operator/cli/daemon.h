@@ -10,6 +10,7 @@ typedef struct {
     const KubeClientOptions *kube;
     Address listen;
     const char *certificate_file, *key_file; /* to serve HTTPS; else "" */
+    const char *proxy_socket;                /* a path, or "" */
     bool leader_elect;
 } DaemonOptions;
 

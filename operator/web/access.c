@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "billing/attribute/namespaces.h"
+#include "web/forwarded.h"
 
 /* Finding a user's namespaces takes a request for each one. The answer is kept for a multiple of the time that it took,
  * so a small cluster always answers afresh, and a large one is not asked again for each page. */
@@ -113,8 +114,17 @@ static int enter(Gate *gate, const cJSON *user, Visitor *visitor, Error *error)
     return 0;
 }
 
-int gate_admit(Gate *gate, const char *authorization, Visitor *visitor, Error *error)
+/* A proxy passes on whatever token a client sends, so the person that it names comes first. */
+static int identify(const Gate *gate, const WebRequest *request, Visitor *visitor, Error *error)
 {
+    visitor->forwarded = *request->forwarded_user;
+    if (visitor->forwarded) {
+        visitor->identity = forwarded_identity(request->forwarded_user, request->forwarded_groups, error);
+        if (!visitor->identity)
+            error->http_status = 401;
+        return visitor->identity ? 0 : -1;
+    }
+    const char *authorization = request->authorization;
     const char *token = strncasecmp(authorization, "Bearer ", 7) == 0 ? authorization + 7 : "";
     token += strspn(token, " ");
     if (!*token)
@@ -126,9 +136,15 @@ int gate_admit(Gate *gate, const char *authorization, Visitor *visitor, Error *e
         return -1;
     if (!json_true(answer, "status.authenticated"))
         return refuse(401, "the API server does not accept this token", error);
+    visitor->identity = cJSON_Duplicate(json_get(answer, "status.user"), true);
+    return 0;
+}
 
-    const cJSON *user = json_get(answer, "status.user");
-    visitor->identity = cJSON_Duplicate(user, true);
+int gate_admit(Gate *gate, const WebRequest *request, Visitor *visitor, Error *error)
+{
+    if (identify(gate, request, visitor, error) < 0)
+        return -1;
+    const cJSON *user = visitor->identity;
     visitor->name = arena_strdup(&visitor->arena, json_string(user, "username"));
     if (enter(gate, user, visitor, error) < 0)
         return -1;

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/thread.h"
 #include "runtime/environment.h"
+#include "web/reply.h"
 
 enum { REPORTS_PER_USER = 8 };
 
@@ -26,14 +27,15 @@ typedef struct {
     const char *name;
     Sight sight;
     Map namespaces;  /* of Resident, as each was when the right to it was asked for */
-    cJSON *identity; /* as the API server gave it */
+    cJSON *identity; /* as the API server or the proxy gave it */
+    bool forwarded;  /* the proxy did */
     Gate *gate;
     struct GateUser *user;
 } Visitor;
 
-/* `authorization` is the request's header. The error's http_status is the one to answer with. Call visitor_done()
+/* The error's http_status is the one to answer with. Call visitor_done()
  * whether or not it succeeds. */
-int gate_admit(Gate *gate, const char *authorization, Visitor *visitor, Error *error);
+int gate_admit(Gate *gate, const WebRequest *request, Visitor *visitor, Error *error);
 /* Fails as gate_admit() does, unless they may list CostModels or Invoices. */
 int visitor_require_invoices(const Visitor *visitor, Error *error);
 void visitor_done(Visitor *visitor);

@@ -44,6 +44,7 @@ static int answer_whoami(Call *call, Error *error)
     (void)error;
     AUTO(json_freep) cJSON *json = cJSON_CreateObject();
     json_set_string(json, "user", call->visitor.name);
+    json_set_string(json, "knownBy", call->visitor.forwarded ? "proxy" : "token");
     json_set_string(json, "cluster", call->settings->cluster_name);
     json_set_string(json, "sees", sights[call->visitor.sight]);
     cJSON *namespaces = json_set(json, "namespaces", cJSON_CreateArray());
@@ -231,7 +232,7 @@ void api_handle(Gate *gate, const WebRequest *request, WebReply *reply)
         if (!text_equal(request->path, routes[i].path))
             continue;
         Error error;
-        if (gate_admit(gate, request->authorization, &call.visitor, &error) < 0 || routes[i].answer(&call, &error) < 0)
+        if (gate_admit(gate, request, &call.visitor, &error) < 0 || routes[i].answer(&call, &error) < 0)
             answer_error(&call, &error);
         return;
     }

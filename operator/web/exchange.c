@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "web/proxy_socket.h"
 
 enum { PIECE = 16 * 1024, CHUNK_FRAMING = 32, HEADER_ROOM = 32 * 1024 };
 /* Seconds that a client may take nothing, and that a maker may give nothing. */
@@ -17,6 +18,16 @@ static int refuse(Exchange *exchange, int status, const char *message, Error *er
     return -1;
 }
 
+/* `name` is in lower case, with its colon. Of several, libwebsockets gives the first. */
+static const char *custom_header(struct lws *connection, const char *name, Arena *arena)
+{
+    int length = lws_hdr_custom_length(connection, name, (int)strlen(name));
+    if (length <= 0)
+        return "";
+    char *value = arena_alloc(arena, (size_t)length + 1, 1);
+    return lws_hdr_custom_copy(connection, value, length + 1, name, (int)strlen(name)) < 0 ? "" : value;
+}
+
 int exchange_read_request(Exchange *exchange, const char *path, Error *error)
 {
     struct lws *connection = exchange->connection;
@@ -26,6 +37,9 @@ int exchange_read_request(Exchange *exchange, const char *path, Error *error)
     char *authorization = arena_alloc(arena, (size_t)length + 2, 1);
     lws_hdr_copy(connection, authorization, length + 2, WSI_TOKEN_HTTP_AUTHORIZATION);
     *request = (WebRequest){.path = arena_strdup(arena, path), .authorization = authorization};
+    bool proxied = proxy_socket_owns(lws_get_socket_fd(connection));
+    request->forwarded_user = proxied ? custom_header(connection, "x-forwarded-user:", arena) : "";
+    request->forwarded_groups = proxied ? custom_header(connection, "x-forwarded-groups:", arena) : "";
 
     length = lws_hdr_total_length(connection, WSI_TOKEN_HTTP_URI_ARGS);
     AUTO(freep) char *field = xcalloc((size_t)length + 2, 1);

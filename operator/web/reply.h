@@ -16,6 +16,8 @@ typedef struct {
     const char *path;
     Pairs query;               /* decoded, in the order given */
     const char *authorization; /* the header, or "" */
+    /* X-Forwarded-User and X-Forwarded-Groups, if they came on the proxy's socket; else "". */
+    const char *forwarded_user, *forwarded_groups;
 } WebRequest;
 
 typedef struct WebReply {

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "web/certificate.h"
 #include "web/exchange.h"
+#include "web/proxy_socket.h"
 
 /* Reports give way to billing and probes when processors are short. */
 enum { WORKER_NICENESS = 10 };
@@ -16,7 +17,7 @@ struct WebServer {
     WebOptions options;
     struct lws_context *context;
     pthread_t thread;
-    bool started;
+    bool started, has_proxy_socket;
     ARRAY(struct lws *) connections; /* oldest first */
     ARRAY(Exchange *) exchanges;
     Certificate certificate;
@@ -183,9 +184,13 @@ static void accept_connection(WebServer *server, struct lws *listener)
     int descriptor = accept4(lws_get_socket_fd(listener), NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
     if (descriptor < 0)
         return;
-    tune_socket(descriptor);
+    bool proxied = proxy_socket_owns(descriptor);
+    if (!proxied)
+        tune_socket(descriptor);
+    const lws_adoption_type type = LWS_ADOPT_SOCKET | LWS_ADOPT_HTTP | (proxied ? 0 : LWS_ADOPT_ALLOW_SSL);
     /* It closes the socket if it fails. */
-    struct lws *connection = lws_adopt_socket_vhost(lws_get_vhost(listener), descriptor);
+    struct lws *connection = lws_adopt_descriptor_vhost(lws_get_vhost(listener), type,
+                                                        (lws_sock_file_fd_type){.sockfd = descriptor}, NULL, NULL);
     if (connection)
         *ARRAY_PUSH(&server->connections) = connection;
 }
@@ -253,7 +258,18 @@ static struct lws_vhost *create_host(WebServer *server, Error *error)
     return host;
 }
 
-/* The socket is ours, because libwebsockets does not say why it could not bind one. */
+/* A descriptor of -1 has failed already. */
+static int adopt_listener(struct lws_vhost *host, int descriptor, const char *name, Error *error)
+{
+    if (descriptor < 0)
+        return -1;
+    const lws_sock_file_fd_type listener = {.filefd = descriptor};
+    return lws_adopt_descriptor_vhost(host, LWS_ADOPT_RAW_FILE_DESC, listener, "http", NULL)
+               ? 0
+               : error_set(error, ERROR_FAILED, "libwebsockets could not listen on %s", name);
+}
+
+/* The sockets are ours, because libwebsockets does not say why it could not bind one. */
 WebServer *web_server_new(const WebOptions *options, Error *error)
 {
     AUTO(web_server_freep) WebServer *server = xcalloc(1, sizeof *server);
@@ -262,13 +278,13 @@ WebServer *web_server_new(const WebOptions *options, Error *error)
     if (*options->certificate_file && certificate_check(&server->certificate, error) < 0)
         return NULL;
     struct lws_vhost *host = create_host(server, error);
-    lws_sock_file_fd_type listener = {.filefd = host ? address_listen(&options->address, error) : -1};
-    if (listener.filefd < 0)
+    if (!host || adopt_listener(host, address_listen(&options->address, error), options->address.text, error) < 0)
         return NULL;
-    if (lws_adopt_descriptor_vhost(host, LWS_ADOPT_RAW_FILE_DESC, listener, "http", NULL))
-        return TAKE(server);
-    error_fill(error, ERROR_FAILED, "libwebsockets could not listen on %s", options->address.text);
-    return NULL;
+    const char *path = options->proxy_socket;
+    if (*path && adopt_listener(host, proxy_socket_listen(path, error), path, error) < 0)
+        return NULL;
+    server->has_proxy_socket = *path;
+    return TAKE(server);
 }
 
 static void *serve(void *argument)
@@ -299,6 +315,8 @@ void web_server_freep(WebServer **pointer)
         exchange_free(*exchange);
     }
     array_done(&server->exchanges);
+    if (server->has_proxy_socket)
+        unlink(server->options.proxy_socket);
     if (server->context)
         lws_context_destroy(server->context);
     array_done(&server->connections);

@@ -21,11 +21,12 @@ typedef struct {
     WebHandler *handler;
     const char *slow_prefix;
     void *context;
+    const char *proxy_socket; /* a path at which to serve too, always without TLS; else "" */
 } WebOptions;
 
 typedef struct WebServer WebServer;
 
-/* Takes the port; nothing is answered before web_server_start(). */
+/* Takes the port and the socket; nothing is answered before web_server_start(). */
 WebServer *web_server_new(const WebOptions *options, Error *error);
 void web_server_start(WebServer *server);
 /* After stop_request(), if it was started. */

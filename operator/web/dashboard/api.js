@@ -33,10 +33,11 @@ function unanswered(error) {
 
 /** @param {string} path @param {Query} query @param {AbortSignal} [signal] @returns {Promise<Response>} */
 async function request(path, query, signal) {
-  if (!/^[!-~]+$/.test(token.get() ?? "")) throw new ApiError(401, "this is not a token");
+  const typed = token.get();
+  if (typed !== null && !/^[!-~]+$/.test(typed)) throw new ApiError(401, "this is not a token");
   const url = new URL(`api/v1/${path}`, location.href);
   url.search = new URLSearchParams(query).toString();
-  const options = { headers: { Authorization: `Bearer ${token.get()}` }, cache: "no-store", signal };
+  const options = { headers: typed ? { Authorization: `Bearer ${typed}` } : {}, cache: "no-store", signal };
   for (let tries = 1; ; tries++) {
     const response = await fetch(url, options).catch(unanswered);
     if (response.ok) return response;

@@ -22,6 +22,10 @@ let caller = null;
 let kept = null;
 let underWay = new AbortController();
 let refused = false;
+/** Without a token the API is asked all the same, until it refuses: a proxy may know the caller. */
+let mayBeKnown = true;
+
+const isKnown = () => token.get() !== null || mayBeKnown;
 
 function callerText() {
   const sight = { everything: "everything", cluster: "onlyCluster", namespaces: "onlyNamespaces" }[caller.sees];
@@ -32,13 +36,14 @@ const hasAccess = () => caller !== null && (caller.sees !== "namespaces" || call
 
 /** Everything around the filters and results. @param {View} view */
 function showFrame(view) {
-  const signedIn = token.get() !== null;
+  const signedIn = isKnown();
   speak(view.lang);
   Object.assign(document.documentElement.dataset, { theme: view.theme, figures: view.figures });
   document.title = `${say(signedIn ? view.tab : "signIn")} · ${say("product")}`;
   for (const key of ["lang", "theme"]) byId(key).value = view[key];
   byId("sign-in").hidden = signedIn;
-  byId("sign-out").hidden = !signedIn;
+  byId("sign-out").hidden = token.get() === null;
+  byId("leave").hidden = token.get() !== null || caller === null;
   byId("tabs").hidden = byId("filters").hidden = !hasAccess();
   byId("refusal").textContent = refused ? say("refused") : "";
   replace(byId("user"), caller ? callerText() : []);
@@ -48,7 +53,7 @@ function showFrame(view) {
 
 /** @param {View} view @param {AbortSignal} signal */
 async function results(view, signal) {
-  if (!token.get()) return [];
+  if (!isKnown()) return [];
   if (!byId("results").hasChildNodes()) replace(byId("results"), [state("loading", "")]);
   if (!hasAccess()) {
     const answer = await whoami(signal);
@@ -105,7 +110,11 @@ async function show() {
   byId("results").ariaBusy = "true";
   const slow = setTimeout(showSlow, SLOW_MILLISECONDS, view);
   const content = await results(view, signal).catch((error) => {
-    if (error.status === 401 && !signal.aborted) signOut(true);
+    if (error.status === 401 && !signal.aborted) {
+      // A proxy's session has ended, and only a page load leads to its sign-in.
+      if (caller && token.get() === null) location.reload();
+      else signOut(token.get() !== null);
+    }
     return [state("error", causeOf(error), retryButton())];
   });
   clearTimeout(slow);
@@ -120,7 +129,7 @@ async function show() {
 /** @param {boolean} byRefusal */
 function signOut(byRefusal) {
   token.forget();
-  [caller, kept, refused] = [null, null, byRefusal];
+  [caller, kept, refused, mayBeKnown] = [null, null, byRefusal, false];
   show();
   byId("token").focus();
 }
