@@ -721,6 +721,28 @@ spec:
                     until there is such a time.
                   type: string
                   maxLength: 64
+                progress:
+                  description: >-
+                    How far billing has got with the hours that have ended since billFrom. Absent until the operator has
+                    read the ledger for this model.
+                  type: object
+                  properties:
+                    hoursDone:
+                      description: How many of them have no method that is Pending or Failed. Absent means 0.
+                      type: integer
+                      format: int64
+                      minimum: 0
+                    hoursLeft:
+                      description: How many hours have ended and are Pending or Failed in some method. Absent means 0.
+                      type: integer
+                      format: int64
+                      minimum: 0
+                    dataFrom:
+                      description: >-
+                        Where the data begins, RFC 3339 in UTC: the oldest hour from billFrom on that has a result.
+                        Absent while there is none, or an earlier hour is left.
+                      type: string
+                      maxLength: 64
                 clusters:
                   description: >-
                     The clusters that this model holds; another model that asks for one is in Conflict. Absent or empty,

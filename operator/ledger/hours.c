@@ -146,6 +146,13 @@ int64_t ledger_next_hour(Ledger *ledger, int64_t from)
                             ARGUMENTS(INTEGER(from)));
 }
 
+int64_t ledger_first_result(Ledger *ledger, const char *cluster, int64_t from)
+{
+    return database_integer(&ledger->database,
+                            "SELECT start FROM revisions WHERE start >= ? AND cluster = ? ORDER BY start LIMIT 1",
+                            ARGUMENTS(INTEGER(from), TEXT(cluster)));
+}
+
 static Value heir_of(const char *opener, const char *model)
 {
     return TEXT(text_equal(opener, model) ? "" : model);
@@ -176,6 +183,16 @@ void ledger_save_hour(Ledger *ledger, const Hour *hour)
                   TEXT(hour->message), INTEGER(hour->result.id), INTEGER(hour->correction), INTEGER(hour->remeasure),
                   INTEGER(hour->first_try), INTEGER(hour->tries), INTEGER(hour->next_try), INTEGER(hour->id.start),
                   TEXT(hour->id.cluster), TEXT(hour->id.key)));
+}
+
+void ledger_save_tries(Ledger *ledger, const Hour *hour, int64_t end)
+{
+    database_execute(&ledger->database,
+                     "UPDATE hours SET phase = ?, message = ?, correction = ?, first_try = ?, tries = ?, next_try = ?,"
+                     " version = version + 1 WHERE start >= ? AND start < ? AND cluster = ? AND item_key = ?",
+                     ARGUMENTS(TEXT(phase_name(hour->phase)), TEXT(hour->message), INTEGER(hour->correction),
+                               INTEGER(hour->first_try), INTEGER(hour->tries), INTEGER(hour->next_try),
+                               INTEGER(hour->id.start), INTEGER(end), TEXT(hour->id.cluster), TEXT(hour->id.key)));
 }
 
 void ledger_hasten(Ledger *ledger, const char *biller, int64_t now)

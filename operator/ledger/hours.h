@@ -65,11 +65,16 @@ Hours ledger_hours(Ledger *ledger, HourFilter filter, Arena *arena);
 bool ledger_hour(Ledger *ledger, HourId id, Arena *arena, Hour *hour);
 /* The start of the first hour at or after `from`, or 0 if there is none. */
 int64_t ledger_next_hour(Ledger *ledger, int64_t from);
+/* The same, of the cluster's hours that have a result. */
+int64_t ledger_first_result(Ledger *ledger, const char *cluster, int64_t from);
 
 /* They must be new, and have no result. */
 void ledger_add_hours(Ledger *ledger, const Hours *hours);
 /* Writes all but the contents of its result, and raises its version. */
 void ledger_save_hour(Ledger *ledger, const Hour *hour);
+/* Gives the phase, message, correction and tries of `hour` to it and to those of its cluster and key that follow it,
+ * up to `end`, and raises their versions. */
+void ledger_save_tries(Ledger *ledger, const Hour *hour, int64_t end);
 /* Brings next_try forward to `now` in those of the biller's hours that wait for another try. */
 void ledger_hasten(Ledger *ledger, const char *biller, int64_t now);
 

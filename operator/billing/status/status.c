@@ -5,6 +5,7 @@
 #include "billing/hours/starts.h"
 #include "billing/price/terms.h"
 #include "billing/status/private.h"
+#include "billing/status/progress.h"
 #include "kube/status.h"
 #include "ledger/omissions.h"
 
@@ -200,8 +201,6 @@ static const char *judge_billing(const View *view, Buffer *message)
     else if (summary->older_failures)
         buffer_printf(message, "the listed hours are sound, but %" PRId64 " older measurements failed; the first: %s",
                       summary->older_failures, buffer_text(&summary->older_failure));
-    else if (summary->first_unmeasured && summary->first_unmeasured < listed_from(view->billing->now))
-        buffer_printf(message, "catching up from %s", timestamp_format(summary->first_unmeasured).text);
     else
         buffer_add(message, "no listed hour is Partial, NoData or Failed");
     describe_omissions(view->planned, message);
@@ -252,8 +251,8 @@ static cJSON *status_of_spec(const ModelPlan *planned, const KubeObject *object,
 
 cJSON *model_status_halted(const ModelPlan *planned, const KubeObject *object, const Halt *halt, int64_t now)
 {
-    static const char *const kept[] = {"billedThrough",      "hours", "months", "corrections",
-                                       "unmatchedOverrides", "ledger"};
+    static const char *const kept[] = {"billedThrough",      "hours",  "months",  "corrections",
+                                       "unmatchedOverrides", "ledger", "progress"};
     cJSON *status = status_of_spec(planned, object, "", now);
     kube_condition_set(status, object, (KubeCondition){CONDITION_BILLING, "False", halt->reason, halt->message}, now);
     for (size_t i = 0; i < COUNT_OF(kept); i++) {
@@ -296,6 +295,8 @@ cJSON *model_status(const Billing *billing, const ModelPlan *planned, const Kube
     AUTO(buffer_done) Buffer remarks = {0};
     AUTO(buffer_done) Buffer message = {0};
     describe_late_starts(&view, &remarks);
+    Progress progress = progress_read(billing, planned, view.summary, view.first_hour);
+    progress_describe(&progress, &message);
     const char *reason = judge_billing(&view, &message);
 
     cJSON *status = status_of_spec(planned, object, buffer_text(&remarks), billing->now);
@@ -304,6 +305,7 @@ cJSON *model_status(const Billing *billing, const ModelPlan *planned, const Kube
     kube_condition_set(status, object, condition, billing->now);
     if (summary_billed_through(view.summary))
         json_set_string(status, "billedThrough", timestamp_format(summary_billed_through(view.summary)).text);
+    json_set(status, "progress", status_progress(&progress));
     set_list(status, "hours", status_hours(view.summary));
     set_list(status, "months", status_months(view.summary));
     set_list(status, "corrections", status_corrections(billing, planned));

@@ -101,8 +101,11 @@ void summary_add(Summary *summary, const Hour *hour, const char *source)
 {
     int64_t start = hour->id.start, age = (hour_of(summary->now) - start) / HOUR;
     summary->end = start + HOUR;
-    if (!summary->first_unmeasured && (hour->phase == PHASE_PENDING || hour->phase == PHASE_FAILED))
-        summary->first_unmeasured = start;
+    if (hour->phase == PHASE_PENDING || hour->phase == PHASE_FAILED) {
+        summary->first_unmeasured = summary->first_unmeasured ? summary->first_unmeasured : start;
+        summary->unmeasured += age >= 1 && start != summary->last_unmeasured;
+        summary->last_unmeasured = start;
+    }
     if (age > LISTED_HOURS && hour->phase == PHASE_FAILED && !summary->older_failures++)
         buffer_printf(&summary->older_failure, "%s %s: %s", timestamp_format(start).text, source, hour->message);
     if (age >= 1 && age <= LISTED_HOURS)

@@ -29,7 +29,8 @@ typedef struct {
     const char *currency; /* amounts in any other are left out; NULL to sum quantities instead */
     int64_t now;
     int64_t first_unmeasured, end; /* the oldest Pending or Failed hour, and the end of the newest hour; or 0 */
-    int64_t last_incomplete;
+    int64_t unmeasured;            /* how many ended hours are Pending or Failed, in any method */
+    int64_t last_incomplete, last_unmeasured;
     int64_t omitted_from;   /* every ended hour from this one on has been counted as incomplete */
     int64_t older_failures; /* Failed, and too old to be listed */
     Buffer older_failure;   /* the message of the oldest of those */

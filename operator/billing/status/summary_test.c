@@ -19,6 +19,7 @@ TEST(an_hour_sums_its_methods_and_never_makes_up_a_zero)
     add(summary, 1, PHASE_NO_DATA, NULL, "");
     add(summary, 2, PHASE_PARTIAL, "1", "USD");
     add(summary, 2, PHASE_FAILED, NULL, "");
+    add(summary, 2, PHASE_PENDING, NULL, "");
     add(summary, 3, PHASE_PENDING, NULL, "");
 
     assert_int_equal(summary_hour_start(summary, 2), AT(0));
@@ -29,6 +30,7 @@ TEST(an_hour_sums_its_methods_and_never_makes_up_a_zero)
     assert_decimal(summary->months[0].amount, "1.3");
     assert_int_equal(summary->months[0].incomplete_hours, 2);
     assert_int_equal(summary_billed_through(summary), AT(2));
+    assert_int_equal(summary->unmeasured, 1);
     summary_free(summary);
 }
 
