@@ -3,6 +3,7 @@ kind: Kustomization
 resources:
   - billingitems.yaml
   - bills.yaml
+  - budgets.yaml
   - contracts.yaml
   - costmodels.yaml
   - invoices.yaml

@@ -147,6 +147,42 @@ paths:
         "403": {description: The caller may list neither Invoices nor CostModels.}
         "429": {$ref: "#/components/responses/Busy"}
         "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/budgets:
+    get:
+      operationId: budgets
+      summary: The Budgets of which the caller may see all charges
+      responses:
+        "200":
+          description: By namespace and name. budgets.md describes spec and status.
+          content:
+            application/json:
+              schema:
+                type: array
+                items:
+                  type: object
+                  required: [namespace, name, generation, spec, status]
+                  properties:
+                    namespace: {type: string}
+                    name: {type: string}
+                    generation: {type: integer, format: int64}
+                    spec: {type: object}
+                    status: {type: object}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/Busy"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/metrics:
+    get:
+      operationId: metrics
+      summary: The costs and Budgets that the caller may see, for Prometheus to scrape
+      responses:
+        "200":
+          description: Prometheus's text format. budgets.md lists the metrics.
+          content:
+            text/plain:
+              schema: {type: string}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/Busy"}
+        "503": {$ref: "#/components/responses/Unavailable"}
   /api/v1/whoami:
     get:
       operationId: whoami

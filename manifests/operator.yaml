@@ -24,14 +24,18 @@ rules:
     resources: [billingitems/status]
     verbs: [patch]
   - apiGroups: [cost.slark.io]
-    resources: [contracts]
+    resources: [contracts, budgets]
     verbs: [get, list, watch]
   - apiGroups: [cost.slark.io]
-    resources: [costmodels/status, contracts/status, bills/status, invoices/status]
+    resources: [costmodels/status, contracts/status, budgets/status, bills/status, invoices/status]
     verbs: [patch]
   - apiGroups: [cost.slark.io]
     resources: [bills, invoices]
     verbs: [get, list, watch, create, patch, delete]
+  # A Budget's Events lie in its namespace.
+  - apiGroups: [events.k8s.io]
+    resources: [events]
+    verbs: [create]
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [list, watch]
@@ -43,7 +47,7 @@ rules:
     resources: [subjectaccessreviews]
     verbs: [create]
 ---
-# Whoever may view a namespace may read its Bills. CostModels hold every tenant's terms, so they are left out.
+# Whoever may view a namespace may read its Bills and Budgets. CostModels hold every tenant's terms, so are left out.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -54,8 +58,22 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [cost.slark.io]
-    resources: [bills]
+    resources: [bills, budgets]
     verbs: [get, list, watch]
+---
+# A namespace's admins may write its Budgets, which cover and block nothing else.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: slark-operator-write-budgets
+  labels:
+    app.kubernetes.io/name: slark-operator
+    app.kubernetes.io/instance: slark-operator
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+  - apiGroups: [cost.slark.io]
+    resources: [budgets]
+    verbs: [create, update, patch, delete, deletecollection]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -17,6 +17,8 @@ KINDS = {
     "Bill": ("cost.slark.io/v1alpha1", "bills"),
     "Contract": ("cost.slark.io/v1alpha1", "contracts"),
     "Invoice": ("cost.slark.io/v1alpha1", "invoices"),
+    "Budget": ("cost.slark.io/v1alpha1", "budgets"),
+    "ResourceQuota": ("v1", "resourcequotas"),
     "PrometheusRule": ("monitoring.coreos.com/v1", "prometheusrules"),
     "Deployment": ("apps/v1", "deployments"),
     "ReplicaSet": ("apps/v1", "replicasets"),

@@ -32,6 +32,10 @@ slark:
   collectionNamespace: cpaas-system
   displayNamespace: kube-public
 
+budgets:
+  # Let a spent Budget refuse new pods, through a ResourceQuota named slark-budget.
+  enforce: false
+
 ledger:
   # An SQLite file on a volume, which outlives the release. A network file system will not do.
   volume:

@@ -1,4 +1,4 @@
-# Health checks for BillingItems, CostModels and Contracts:
+# Health checks for BillingItems, CostModels, Contracts and Budgets:
 #   kubectl -n argocd patch configmap argocd-cm --patch-file manifests/gitops/argocd-health.yaml
 data:
   resource.customizations.health.cost.slark.io_BillingItem: &check |
@@ -19,3 +19,4 @@ data:
     return health
   resource.customizations.health.cost.slark.io_CostModel: *check
   resource.customizations.health.cost.slark.io_Contract: *check
+  resource.customizations.health.cost.slark.io_Budget: *check

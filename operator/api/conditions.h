@@ -11,6 +11,9 @@
 #define CONDITION_BILLS_WRITTEN "BillsWritten"
 #define CONDITION_INVOICING "Invoicing"
 #define CONDITION_INVOICES_WRITTEN "InvoicesWritten"
+#define CONDITION_WITHIN_BUDGET "WithinBudget"
+#define CONDITION_BLOCKING "Blocking"
+#define CONDITION_EVENTS_WRITTEN "EventsWritten"
 
 /* Of any kind. */
 #define REASON_INVALID_SPEC "InvalidSpec"
@@ -86,7 +89,22 @@
 #define REASON_ACCEPTED "Accepted"
 #define REASON_NOT_INVOICED "NotInvoiced"
 
-/* BillsWritten and InvoicesWritten. */
+/* A Budget's Ready, which may be Accepted, InvalidSpec, NotReady, TooLarge, TotalTooLarge or LedgerUnavailable too. */
+#define REASON_UNKNOWN_MODEL "UnknownModel"
+
+/* WithinBudget. */
+#define REASON_ON_TRACK "OnTrack"
+#define REASON_THRESHOLD_PASSED "ThresholdPassed"
+#define REASON_FORECAST_OVERRUN "ForecastOverrun"
+#define REASON_EXHAUSTED "Exhausted"
+
+/* Blocking, which may be CannotWatch, Conflict or WriteFailed too. */
+#define REASON_BLOCKED "Blocked"
+#define REASON_NOT_NEEDED "NotNeeded"
+#define REASON_NOT_ENFORCED "NotEnforced"
+#define REASON_NO_NAMESPACE "NoNamespace"
+
+/* BillsWritten, InvoicesWritten and EventsWritten. */
 #define REASON_WRITE_FAILED "WriteFailed"
 
 /* Only of Events. */

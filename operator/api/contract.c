@@ -34,14 +34,6 @@ static Decimal decode_percent(Field field)
     return percent;
 }
 
-static Decimal decode_positive(Field field)
-{
-    Decimal value = field_decimal(field, false);
-    if (field.json && !value.units)
-        field_refuse(field, "must be more than 0");
-    return value;
-}
-
 static MonthRange decode_months(Field field)
 {
     MonthRange months = {field_month(field_optional(field, "from")), field_month(field_optional(field, "to"))};
@@ -62,7 +54,7 @@ static void decode_reservation(Field field, Reservation *reservation, const char
 {
     field = field_object(field, NAMES("name", "item", "method", "labels", "quantity", "price", "from", "to"));
     reservation->match = decode_match(field);
-    reservation->quantity = decode_positive(field_required(field, "quantity"));
+    reservation->quantity = field_positive(field_required(field, "quantity"));
     reservation->price = field_decimal(field_required(field, "price"), false);
     reservation->from = field_hour(field_optional(field, "from"), zone);
     reservation->to = field_hour(field_optional(field, "to"), zone);
@@ -79,7 +71,7 @@ static void decode_tier(Field field, Tier *tier)
     for (Field entry = field_first(bands); entry.json; entry = field_next(bands, entry)) {
         Band *band = &tier->bands.items[entry.index];
         Field checked = field_object(entry, NAMES("upTo", "percentOff")), up_to = field_optional(checked, "upTo");
-        band->up_to = decode_positive(up_to);
+        band->up_to = field_positive(up_to);
         band->percent_off = decode_percent(field_required(checked, "percentOff"));
         if (!up_to.json && entry.index + 1 < tier->bands.count)
             field_refuse(up_to, "is required in every band but the last");

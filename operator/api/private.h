@@ -22,6 +22,7 @@ Strings field_values(Field list);
 void values_encode(const Strings *values, const char *name, cJSON *json);
 /* A number or a decimal string, with up to PRICE_PLACES decimals; 0 if absent. */
 Decimal field_decimal(Field field, bool may_be_negative);
+Decimal field_positive(Field field);
 LabelMatches field_matches(Field map, size_t most);
 /* NO_MONTH if absent. */
 YearMonth field_month(Field field);

@@ -54,6 +54,14 @@ Decimal field_decimal(Field field, bool may_be_negative)
     return price;
 }
 
+Decimal field_positive(Field field)
+{
+    Decimal value = field_decimal(field, false);
+    if (field.json && !value.units)
+        field_refuse(field, "must be more than 0");
+    return value;
+}
+
 Strings field_values(Field list)
 {
     Strings values = {0};

@@ -1,19 +1,22 @@
-/* Checks BillingItems, CostModels and Contracts, and prints what the items generate, with no cluster. */
+/* Checks BillingItems, CostModels, Contracts and Budgets, and prints what the items generate, with no cluster. */
 #include <stdio.h>
 
 #include "api/costmodel.h"
 #include "api/currency.h"
+#include "base/clock.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/manifests.h"
 #include "cli/settings_flags.h"
+#include "finance/budget/cover.h"
 #include "finance/rating/review.h"
+#include "kube/object.h"
 #include "slark/render/objects.h"
 
 typedef struct {
-    Map item_sources, model_sources, contract_sources; /* a name to its Manifest */
-    Map items;                                         /* a name to its BillingItem */
+    Map item_sources, model_sources, contract_sources, budget_sources; /* a name to its Manifest */
+    Map items;                                                         /* a name to its BillingItem */
     size_t problems, contracts;
 } Input;
 
@@ -25,6 +28,7 @@ static void input_done(Input *input)
     map_done(&input->item_sources);
     map_done(&input->model_sources);
     map_done(&input->contract_sources);
+    map_done(&input->budget_sources);
 }
 
 static void report(Input *input, const Manifest *manifest, Problem problem)
@@ -44,9 +48,11 @@ static Map *sources_for(Input *input, const Manifest *manifest)
         return &input->model_sources;
     if (text_equal(kind, "Contract"))
         return &input->contract_sources;
+    if (text_equal(kind, "Budget"))
+        return &input->budget_sources;
     if (manifest_is(manifest, API_GROUP, kind) && !text_equal(kind, "Bill") && !text_equal(kind, "Invoice"))
         report(input, manifest,
-               (Problem){"kind", "kind: " API_GROUP " has BillingItem, CostModel and Contract, but not this"});
+               (Problem){"kind", "kind: " API_GROUP " has BillingItem, CostModel, Contract and Budget, but not this"});
     return NULL;
 }
 
@@ -59,7 +65,11 @@ static void add_source(Input *input, Manifest *manifest)
         report(input, manifest, (Problem){"apiVersion", "apiVersion: must be " API_VERSION});
         return;
     }
-    MapEntry *entry = map_entry(sources, json_string(manifest->object, "metadata.name"));
+    AUTO(freep)
+    char *key =
+        kube_object_key(sources == &input->budget_sources ? json_string(manifest->object, "metadata.namespace") : "",
+                        json_string(manifest->object, "metadata.name"));
+    MapEntry *entry = map_entry(sources, key);
     const Manifest *first = entry->value;
     if (!first) {
         entry->value = manifest;
@@ -155,6 +165,24 @@ static void check_lone_contract(Input *input, const Manifest *manifest)
     input->contracts++;
 }
 
+static void check_budget(Input *input, const Manifest *manifest)
+{
+    const Manifest *source = map_get(&input->model_sources, json_string(manifest->object, "spec.model"));
+    AUTO(cost_model_freep) CostModel *model = source ? cost_model_decode(source->object) : NULL;
+    const bool sound = model && !model->problem.message;
+    AUTO(arena_done) Arena arena = {0};
+    const Budget *budget = budget_decode(manifest->object, sound ? model->time_zone : "UTC", &arena);
+    report(input, manifest, budget->problem);
+    if (budget->problem.message)
+        return;
+    AUTO(cover_done) Cover cover = cover_make(budget, sound ? model : NULL, NULL, clock_now());
+    report(input, manifest, cover.problem);
+    if (!model)
+        manifest_complain(manifest, "spec.model",
+                          "warning: CostModel %s is not among the files, so the Budget is not checked against it",
+                          budget->model);
+}
+
 static void check_model(Input *input, const Manifest *manifest)
 {
     AUTO(cost_model_freep) CostModel *model = cost_model_decode(manifest->object);
@@ -201,10 +229,14 @@ static int render_files(const Strings *paths, const Placement *placement, Error 
         check_model(&input, entry->value);
     MAP_FOREACH (entry, &input.contract_sources)
         check_lone_contract(&input, entry->value);
+    MAP_FOREACH (entry, &input.budget_sources)
+        check_budget(&input, entry->value);
 
     if (input.problems)
         return error_set(error, ERROR_INVALID, "%zu problem%s found", input.problems, input.problems == 1 ? "" : "s");
-    if (map_count(&input.item_sources) + map_count(&input.model_sources) + input.contracts == 0)
+    if (map_count(&input.item_sources) + map_count(&input.model_sources) + input.contracts +
+            map_count(&input.budget_sources) ==
+        0)
         return error_set(error, ERROR_INVALID, "the files hold no BillingItem and no CostModel");
     return print_objects(&verdicts, placement, error);
 }
@@ -215,8 +247,8 @@ int render_main(int argc, char **argv)
     Strings paths;
     const Command command = {
         "render",
-        "Checks BillingItems, CostModels and Contracts, and prints the objects that the items generate. It needs "
-        "no\ncluster.",
+        "Checks BillingItems, CostModels, Contracts and Budgets, and prints the objects that the items generate.\nIt "
+        "needs no cluster.",
         "render -f manifests/catalog/hami.yaml -f manifests/examples/hami-costmodel.yaml",
         .flags = {FLAGS(filename_flag(&paths, true)), placement_flags(&input)},
     };

@@ -68,6 +68,8 @@ int run_main(int argc, char **argv)
                         {"roles", "ROLE,...", "What this operator does", "agent,server,billing", .text = &roles},
                         {"leader-elect", NULL, "Work only while holding a Lease, for several replicas",
                          .toggle = &options.leader_elect},
+                        {"enforce-budgets", NULL, "Block new pods where a Budget that asks for it is spent",
+                         .toggle = &settings->enforce_budgets},
                         {"settle-delay", "DURATION", "From an hour's end to its measurement", "5m",
                          .duration = &timing->settle_delay},
                         {"retry-interval", "DURATION", "Between tries at an incomplete hour", "5m",

@@ -12,6 +12,7 @@
 #include "base/thread.h"
 #include "billing/controller.h"
 #include "finance/bill/controller.h"
+#include "finance/budget/controller.h"
 #include "finance/invoice/controller.h"
 #include "health/probes/controller.h"
 #include "ledger/ledger.h"
@@ -54,6 +55,7 @@ static int create_ledger(const Settings *settings, Error *error)
 typedef struct {
     BillsController *bills;
     InvoicesController *invoices;
+    BudgetsController *budgets;
 } Finance;
 
 static void on_ledger(void *context, bool sound)
@@ -61,17 +63,18 @@ static void on_ledger(void *context, bool sound)
     const Finance *finance = context;
     bills_controller_observe(finance->bills, sound);
     invoices_controller_observe(finance->invoices, sound);
+    budgets_controller_observe(finance->budgets, sound);
 }
 
 static void run_controllers(Environment *environment)
 {
-
     RenderController *render = render_controller_start(environment);
     RestartController *restart = restart_controller_start(environment);
     Finance finance = {0};
     BillingController *billing = NULL;
     if (environment->settings->roles.billing) {
-        finance = (Finance){bills_controller_start(environment), invoices_controller_start(environment)};
+        finance = (Finance){bills_controller_start(environment), invoices_controller_start(environment),
+                            budgets_controller_start(environment)};
         billing = billing_controller_start(environment, (BillingObserver){on_ledger, &finance});
     }
     ProbesController *probes = probes_controller_start(environment);
@@ -83,6 +86,7 @@ static void run_controllers(Environment *environment)
     environment_join(environment);
     probes_controller_free(probes);
     billing_controller_free(billing);
+    budgets_controller_free(finance.budgets);
     invoices_controller_free(finance.invoices);
     bills_controller_free(finance.bills);
     restart_controller_free(restart);

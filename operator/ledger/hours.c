@@ -224,8 +224,8 @@ Tenures ledger_tenures(Ledger *ledger, Arena *arena)
 void ledger_transfer(Ledger *ledger, const Tenure *tenure, const char *model)
 {
     database_execute(&ledger->database,
-                     "UPDATE hours SET heir = ? WHERE start >= ? AND start < ? AND cluster = ? AND meter = ?"
-                     " AND model = ? AND heir = ? AND terms = ?",
+                     "UPDATE hours SET heir = ?, version = version + 1 WHERE start >= ? AND start < ? AND cluster = ?"
+                     " AND meter = ? AND model = ? AND heir = ? AND terms = ?",
                      ARGUMENTS(heir_of(tenure->opener, model), INTEGER(tenure->from), INTEGER(tenure->to),
                                TEXT(tenure->cluster), TEXT(tenure->biller), TEXT(tenure->opener),
                                heir_of(tenure->opener, tenure->model), INTEGER(tenure->terms)));

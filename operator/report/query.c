@@ -86,18 +86,11 @@ static const char *parse_value(ColumnKind kind, const char *text, Arena *arena, 
     return arena_strdup(arena, text);
 }
 
-static int parse_where(const char *text, ReportQuery *query, Error *error)
+static int add_condition(ReportQuery *query, Column column, const char *text, Error *error)
 {
-    const char *equals = strchr(text, '=');
-    Column column;
-    if (!equals)
-        return error_set(error, ERROR_INVALID, "\"%s\" is not COLUMN=VALUE", text);
-    if (parse_column(text, (size_t)(equals - text), &query->arena, &column, error) < 0)
-        return -1;
-    const char *value = parse_value(column.kind, equals + 1, &query->arena, error);
+    const char *value = parse_value(column.kind, text, &query->arena, error);
     if (!value)
         return -1;
-
     Condition *condition = NULL;
     ARRAY_FOREACH (known, &query->where)
         if (text_equal(known->column.title, column.title))
@@ -106,6 +99,25 @@ static int parse_where(const char *text, ReportQuery *query, Error *error)
     condition->column = column;
     *ARRAY_PUSH(&condition->values) = value;
     return 0;
+}
+
+int report_query_select(ReportQuery *query, const char *title, const char *value, Error *error)
+{
+    Column column;
+    return parse_column(title, strlen(title), &query->arena, &column, error) < 0
+               ? -1
+               : add_condition(query, column, value, error);
+}
+
+static int parse_where(const char *text, ReportQuery *query, Error *error)
+{
+    const char *equals = strchr(text, '=');
+    Column column;
+    if (!equals)
+        return error_set(error, ERROR_INVALID, "\"%s\" is not COLUMN=VALUE", text);
+    if (parse_column(text, (size_t)(equals - text), &query->arena, &column, error) < 0)
+        return -1;
+    return add_condition(query, column, equals + 1, error);
 }
 
 /* No hour is billed before 1970, and a moment of 0 would mean an open end. */

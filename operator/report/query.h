@@ -91,6 +91,8 @@ enum { QUERY_COLUMN_LIMIT = 32 };
 
 /* The query keeps no reference to the words. Call report_query_done() whether or not it succeeds. */
 int report_query_parse(const ReportWords *words, ReportQuery *query, Error *error);
+/* Adds what `--where TITLE=VALUE` would. */
+int report_query_select(ReportQuery *query, const char *title, const char *value, Error *error);
 bool report_query_groups_by(const ReportQuery *query, ColumnKind kind);
 /* Does it sum by, or have a condition on, a column of this kind or a later one? */
 bool report_query_sums_from(const ReportQuery *query, ColumnKind kind);

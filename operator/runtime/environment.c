@@ -5,6 +5,7 @@
 
 const KubeResource BILLING_ITEMS = {API_VERSION, "BillingItem", "billingitems"};
 const KubeResource COST_MODELS = {API_VERSION, "CostModel", "costmodels"};
+const KubeResource BUDGETS = {API_VERSION, "Budget", "budgets"};
 
 static void *decode_item(cJSON *object)
 {
@@ -52,9 +53,11 @@ void environment_start(Environment *environment, const Settings *settings, KubeC
         .namespaces = watch(client, &KUBE_NAMESPACES,
                             (KubeInformerOptions){.selection.metadata_only = true, .decode = prune_namespace}),
     };
-    if (settings->roles.billing)
-        environment->models =
-            watch(client, &COST_MODELS, (KubeInformerOptions){.decode = decode_model, .free_value = free_model});
+    if (!settings->roles.billing)
+        return;
+    environment->models =
+        watch(client, &COST_MODELS, (KubeInformerOptions){.decode = decode_model, .free_value = free_model});
+    environment->budgets = watch(client, &BUDGETS, (KubeInformerOptions){0});
 }
 
 void environment_join(Environment *environment)
@@ -62,6 +65,7 @@ void environment_join(Environment *environment)
     kube_informer_join(environment->items);
     kube_informer_join(environment->namespaces);
     kube_informer_join(environment->models);
+    kube_informer_join(environment->budgets);
 }
 
 void environment_done(Environment *environment)
@@ -69,6 +73,7 @@ void environment_done(Environment *environment)
     kube_informer_free(environment->items);
     kube_informer_free(environment->namespaces);
     kube_informer_free(environment->models);
+    kube_informer_free(environment->budgets);
     kube_recorder_free(environment->recorder);
 }
 

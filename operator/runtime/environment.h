@@ -8,7 +8,7 @@
 #include "kube/informer.h"
 #include "runtime/settings.h"
 
-extern const KubeResource BILLING_ITEMS, COST_MODELS;
+extern const KubeResource BILLING_ITEMS, COST_MODELS, BUDGETS;
 
 typedef struct {
     const Settings *settings;
@@ -16,6 +16,7 @@ typedef struct {
     KubeRecorder *recorder;
     KubeInformer *items;      /* each object's value is a BillingItem */
     KubeInformer *models;     /* each object's value is a CostModel; NULL without the billing role */
+    KubeInformer *budgets;    /* NULL without it too */
     KubeInformer *namespaces; /* metadata only */
     /* Set once restarts know the config that slark has. A change made before that could pass for part of it. */
     atomic_bool baseline_taken;

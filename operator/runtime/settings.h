@@ -43,4 +43,5 @@ typedef struct {
     PrometheusSettings prometheus;
     Timing timing;
     int64_t restart_delay;
+    bool enforce_budgets;
 } Settings;

@@ -6,8 +6,11 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/zone.h"
+#include "finance/budget/view.h"
 #include "finance/focus/export.h"
+#include "finance/metrics/metrics.h"
 #include "finance/print/print.h"
+#include "kube/object.h"
 #include "report/report.h"
 #include "web/parameters.h"
 
@@ -70,16 +73,21 @@ static int note_hour(void *context, Fact *fact, Error *error)
     return 0;
 }
 
+static Scope scope_of(const Call *call)
+{
+    const Visitor *visitor = &call->visitor;
+    return (Scope){visitor->sight == SEES_EVERYTHING ? NULL : call->settings->cluster_name,
+                   visitor->sight == SEES_NAMESPACES ? &visitor->namespaces : NULL};
+}
+
 /* Every way to the ledger leads through here, and so through the visitor's scope. */
 static int open_query(Call *call, Incomplete *incomplete, Error *error)
 {
-    const Visitor *visitor = &call->visitor;
     if (parameters_parse(&call->request->query, &call->query, error) < 0) {
         error->http_status = 400;
         return -1;
     }
-    call->query.scope = (Scope){visitor->sight == SEES_EVERYTHING ? NULL : call->settings->cluster_name,
-                                visitor->sight == SEES_NAMESPACES ? &visitor->namespaces : NULL};
+    call->query.scope = scope_of(call);
     call->query.issuer = text_or(call->settings->issuer, call->query.issuer);
     call->query.cancelled = client_has_gone;
     call->query.cancel_context = call->reply;
@@ -197,6 +205,51 @@ static int answer_invoices(Call *call, Error *error)
     return invoices_print(call->ledger, &query, (Sink){web_reply_stream, .context = call->reply}, &count, error);
 }
 
+static int list_budgets(const Call *call, KubeObjects *visible, Error *error)
+{
+    KubeInformer *cache = call->visitor.gate->environment->budgets;
+    const KubeInformerState state = cache ? kube_informer_state(cache, NULL) : KUBE_INFORMER_ABSENT;
+    if (state == KUBE_INFORMER_ABSENT)
+        return 0;
+    if (state != KUBE_INFORMER_SYNCED) {
+        error_fill(error, ERROR_UNAVAILABLE, "the operator has not listed the Budgets; its log has the cause");
+        error->http_status = 503;
+        return -1;
+    }
+    const Scope scope = scope_of(call);
+    AUTO(kube_objects_done) KubeObjects budgets = kube_informer_list(cache);
+    ARRAY_FOREACH (budget, &budgets)
+        if (budget_in_scope(*budget, &scope, call->settings->namespace))
+            *ARRAY_PUSH(visible) = kube_object_retain(*budget);
+    return 0;
+}
+
+static int answer_budgets(Call *call, Error *error)
+{
+    AUTO(kube_objects_done) KubeObjects budgets = {0};
+    if (list_budgets(call, &budgets, error) < 0)
+        return -1;
+    AUTO(json_freep) cJSON *json = cJSON_CreateArray();
+    ARRAY_FOREACH (budget, &budgets)
+        cJSON_AddItemToArray(json, budget_view(*budget));
+    send_json(call->reply, json);
+    return 0;
+}
+
+static int answer_metrics(Call *call, Error *error)
+{
+    AUTO(kube_objects_done) KubeObjects budgets = {0};
+    AUTO(buffer_done) Buffer text = {0};
+    call->query = (ReportQuery){.scope = scope_of(call), .cancelled = client_has_gone, .cancel_context = call->reply};
+    if (list_budgets(call, &budgets, error) < 0 ||
+        !(call->ledger = ledger_open(call->settings->ledger, LEDGER_READ, error)) ||
+        cost_metrics_print(call->ledger, &call->query, clock_now(), &text, error) < 0)
+        return -1;
+    budget_metrics_print(&budgets, &text);
+    web_reply_begin(call->reply, 200, "text/plain; version=0.0.4; charset=utf-8");
+    return stream_page(call->reply, &text, error);
+}
+
 static void answer_error(const Call *call, const Error *error)
 {
     if (error->http_status) {
@@ -222,10 +275,9 @@ void api_handle(Gate *gate, const WebRequest *request, WebReply *reply)
         const char *path;
         int (*answer)(Call *call, Error *error);
     } routes[] = {
-        {API_PREFIX "v1/report", answer_report},
-        {API_PREFIX "v1/incomplete", answer_incomplete},
-        {API_PREFIX "v1/invoices", answer_invoices},
-        {API_PREFIX "v1/whoami", answer_whoami},
+        {API_PREFIX "v1/report", answer_report},     {API_PREFIX "v1/incomplete", answer_incomplete},
+        {API_PREFIX "v1/invoices", answer_invoices}, {API_PREFIX "v1/budgets", answer_budgets},
+        {API_PREFIX "v1/metrics", answer_metrics},   {API_PREFIX "v1/whoami", answer_whoami},
     };
     AUTO(call_done) Call call = {.settings = gate->environment->settings, .request = request, .reply = reply};
     for (size_t i = 0; i < COUNT_OF(routes); i++) {

@@ -49,6 +49,12 @@ MapEntry *map_entry(Map *map, const char *key)
     return &node->entry;
 }
 
+void *map_value(Map *map, const char *key, size_t size)
+{
+    MapEntry *entry = map_entry(map, key);
+    return entry->value = entry->value ? entry->value : xcalloc(1, size);
+}
+
 void *map_remove(Map *map, const char *key)
 {
     MapNode *node = find(map, key);

@@ -22,6 +22,8 @@ void *map_get(const Map *map, const char *key);
 bool map_has(const Map *map, const char *key);
 /* The key's entry, added with a NULL value if it is new. Entries never move. */
 MapEntry *map_entry(Map *map, const char *key) __attribute__((returns_nonnull));
+/* The key's value, which is `size` zeroed bytes if it is new. For map_done_values(). */
+void *map_value(Map *map, const char *key, size_t size) __attribute__((returns_nonnull));
 /* Removes the key and returns its value, or NULL. */
 void *map_remove(Map *map, const char *key);
 size_t map_count(const Map *map);

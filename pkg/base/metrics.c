@@ -15,6 +15,17 @@ typedef struct {
 static pthread_mutex_t registry_mutex = PTHREAD_MUTEX_INITIALIZER;
 static Metric *first_metric, **last_link = &first_metric;
 
+void metric_spell_label(const char *name, const char *value, Buffer *labels)
+{
+    buffer_separate(labels, ",");
+    buffer_printf(labels, "%s=\"", name);
+    for (const char *at = value; *at; at++) {
+        buffer_add(labels, *at == '\n' || *at == '"' || *at == '\\' ? "\\" : "");
+        buffer_add_char(labels, (char)(*at == '\n' ? 'n' : *at));
+    }
+    buffer_add_char(labels, '"');
+}
+
 static Series *series_of(Metric *metric, const char *const values[2])
 {
     if (!metric->registered) {
@@ -23,14 +34,8 @@ static Series *series_of(Metric *metric, const char *const values[2])
         last_link = &metric->next;
     }
     AUTO(buffer_done) Buffer labels = {0};
-    for (size_t i = 0; i < COUNT_OF(metric->labels) && metric->labels[i]; i++) {
-        buffer_printf(&labels, "%s%s=\"", i ? "," : "", metric->labels[i]);
-        for (const char *at = values[i]; *at; at++) {
-            buffer_add(&labels, *at == '\n' || *at == '"' || *at == '\\' ? "\\" : "");
-            buffer_add_char(&labels, (char)(*at == '\n' ? 'n' : *at));
-        }
-        buffer_add_char(&labels, '"');
-    }
+    for (size_t i = 0; i < COUNT_OF(metric->labels) && metric->labels[i]; i++)
+        metric_spell_label(metric->labels[i], values[i], &labels);
     MapEntry *entry = map_entry(&metric->series, buffer_text(&labels));
     entry->value = entry->value ? entry->value : xcalloc(1, sizeof(Series));
     ((Series *)entry->value)->fresh = true;
@@ -65,6 +70,11 @@ void metric_sweep(Metric *metric)
     }
 }
 
+void metric_print_heading(const char *name, const char *help, const char *type, Buffer *out)
+{
+    buffer_printf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
+}
+
 static void print_sample(const char *name, const char *suffix, const char *labels, double value, Buffer *out)
 {
     buffer_printf(out, *labels ? "%s%s{%s} %.15g\n" : "%s%s%s %.15g\n", name, suffix, labels, value);
@@ -87,7 +97,7 @@ void metrics_print(const char *prefix, int64_t now, Buffer *out)
     for (const Metric *metric = first_metric; metric; metric = metric->next) {
         AUTO(buffer_done) Buffer name = {0};
         buffer_printf(&name, "%s%s", prefix, metric->name);
-        buffer_printf(out, "# HELP %s %s\n# TYPE %s %s\n", name.data, metric->help, name.data, types[metric->type]);
+        metric_print_heading(name.data, metric->help, types[metric->type], out);
         MAP_FOREACH (entry, &metric->series) {
             const Series *series = entry->value;
             if (metric->type == METRIC_SECONDS)

@@ -38,3 +38,7 @@ void metric_sweep(Metric *metric);
 
 /* Appends every metric, with `prefix` before its name. */
 void metrics_print(const char *prefix, int64_t now, Buffer *out);
+
+/* For metrics that are kept elsewhere. The second adds name="value" to what goes between a sample's braces. */
+void metric_print_heading(const char *name, const char *help, const char *type, Buffer *out);
+void metric_spell_label(const char *name, const char *value, Buffer *labels);

@@ -54,7 +54,7 @@ int kube_evict(KubeClient *client, KubeRef pod, const char *uid, Error *error);
 
 typedef struct {
     KubeRef collection;
-    const char *label_selector;
+    const char *label_selector, *field_selector;
     bool metadata_only;
 } KubeSelection;
 

@@ -34,14 +34,19 @@ static cJSON *take_event(KubeRecorder *recorder, const char *key)
     return event;
 }
 
+static cJSON *create(const KubeRecorder *recorder, const cJSON *event, Error *error)
+{
+    return kube_create(recorder->client, (KubeRef){&EVENTS, json_string(event, "metadata.namespace"), NULL}, event,
+                       error);
+}
+
 static int64_t reconcile(void *context, const char *key, Error *error)
 {
     KubeRecorder *recorder = context;
     AUTO(json_freep) cJSON *event = take_event(recorder, key);
     if (!event)
         return 0;
-    KubeRef collection = {&EVENTS, json_string(event, "metadata.namespace"), NULL};
-    AUTO(json_freep) cJSON *created = kube_create(recorder->client, collection, event, error);
+    AUTO(json_freep) cJSON *created = create(recorder, event, error);
     if (created || error->kind != ERROR_UNAVAILABLE)
         return QUIET_MS;
     /* Its name is fixed, so a second try cannot make a second Event. */
@@ -72,21 +77,21 @@ static void set_cut(cJSON *event, const char *path, const char *text, size_t lim
 }
 
 /* As much of the object's name as an Event's may hold, then something unique. */
-static const char *event_name(const char *object_name, Arena *arena)
+static const char *event_name(const char *object_name, Digest unique, Arena *arena)
 {
     size_t length = strspn(object_name, "abcdefghijklmnopqrstuvwxyz0123456789-.");
     length = length > NAME_PREFIX_LIMIT ? NAME_PREFIX_LIMIT : length;
     while (length && strchr("-.", object_name[length - 1]))
         length--;
-    return arena_printf(arena, "%.*s%s%.16s", (int)length, object_name, length ? "." : "", digest_random().text);
+    return arena_printf(arena, "%.*s%s%.16s", (int)length, object_name, length ? "." : "", unique.text);
 }
 
 static cJSON *event_new(const KubeRecorder *recorder, const KubeResource *resource, const KubeObject *object,
-                        KubeEvent event)
+                        KubeEvent event, Digest unique)
 {
     AUTO(arena_done) Arena arena = {0};
-    cJSON *json =
-        kube_body_new((KubeRef){&EVENTS, text_or(object->namespace, "default"), event_name(object->name, &arena)});
+    cJSON *json = kube_body_new(
+        (KubeRef){&EVENTS, text_or(object->namespace, "default"), event_name(object->name, unique, &arena)});
     json_set_string(json, "eventTime", kube_micro_time(clock_now_microseconds()).text);
     json_set_string(json, "type", event.warning ? "Warning" : "Normal");
     json_set_string(json, "reportingController", recorder->controller);
@@ -112,8 +117,20 @@ void kube_recorder_send(KubeRecorder *recorder, const KubeResource *resource, co
     LOCKED(&recorder->mutex);
     if (map_has(&recorder->recent, fingerprint.text) || map_count(&recorder->recent) >= MOST_REMEMBERED)
         return;
-    map_entry(&recorder->recent, fingerprint.text)->value = event_new(recorder, resource, object, event);
+    map_entry(&recorder->recent, fingerprint.text)->value =
+        event_new(recorder, resource, object, event, digest_random());
     kube_queue_add(recorder->queue, fingerprint.text);
+}
+
+int kube_recorder_create(KubeRecorder *recorder, const KubeResource *resource, const KubeObject *object,
+                         KubeEvent event, const char *occasion, Error *error)
+{
+    AUTO(buffer_done) Buffer identity = {0};
+    buffer_printf(&identity, "%s\n%s", object->uid, occasion);
+    AUTO(json_freep)
+    cJSON *json = event_new(recorder, resource, object, event, digest_of(identity.data, identity.length));
+    AUTO(json_freep) cJSON *created = create(recorder, json, error);
+    return created || error->kind == ERROR_CONFLICT ? 0 : -1;
 }
 
 void kube_recorder_free(KubeRecorder *recorder)

@@ -15,4 +15,7 @@ typedef struct KubeRecorder KubeRecorder;
 KubeRecorder *kube_recorder_new(KubeClient *client, const char *controller, const char *instance);
 void kube_recorder_send(KubeRecorder *recorder, const KubeResource *resource, const KubeObject *object,
                         KubeEvent event);
+/* Waits for the API server. While that keeps an Event of this object and `occasion`, no process makes a second. */
+int kube_recorder_create(KubeRecorder *recorder, const KubeResource *resource, const KubeObject *object,
+                         KubeEvent event, const char *occasion, Error *error);
 void kube_recorder_free(KubeRecorder *recorder);

@@ -66,6 +66,7 @@ KubeInformer *kube_informer_new(KubeClient *client, const KubeInformerOptions *o
                                         arena_strdup(arena, resource->plural)};
     selection->collection = (KubeRef){&informer->resource, arena_strdup(arena, selection->collection.namespace), NULL};
     selection->label_selector = arena_strdup(arena, selection->label_selector);
+    selection->field_selector = arena_strdup(arena, selection->field_selector);
     return informer;
 }
 

@@ -40,7 +40,10 @@ static cJSON *read_page(KubeClient *client, Listing *listing, const char *token,
     AUTO(json_splitter_done) JsonSplitter splitter = {.path = "items", .on_element = on_element, .context = listing};
     KubeRequest request = {
         .target = {selection->collection.resource, selection->collection.namespace, NULL},
-        .query = {{"limit", "500"}, {"continue", token}, {"labelSelector", selection->label_selector}},
+        .query = {{"limit", "500"},
+                  {"continue", token},
+                  {"labelSelector", selection->label_selector},
+                  {"fieldSelector", selection->field_selector}},
         .accept = selection->metadata_only ? KUBE_ACCEPT_METADATA_LIST : NULL,
         .timeout = PAGE_TIMEOUT,
         .on_data = on_data,

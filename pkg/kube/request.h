@@ -11,7 +11,7 @@ typedef struct {
     const char *method; /* default: GET */
     KubeRef target;
     const char *subresource;
-    Pair query[5];                     /* those without a value are left out */
+    Pair query[6];                     /* those without a value are left out */
     const char *accept, *content_type; /* default: JSON */
     const cJSON *body;
     int64_t timeout;   /* seconds; default: 30 */

@@ -13,6 +13,9 @@
 {{- if lt (len (uniq .Values.roles)) 3 }}
 --roles={{ join "," .Values.roles }}
 {{- end }}
+{{- if .Values.budgets.enforce }}
+--enforce-budgets
+{{- end }}
 
 {{- if ne .Values.rules.namespace "kube-system" }}
 --rule-namespace={{ .Values.rules.namespace }}

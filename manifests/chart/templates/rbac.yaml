@@ -21,14 +21,24 @@ rules:
     verbs: [patch]
   {{- if $billing }}
   - apiGroups: [cost.slark.io]
-    resources: [contracts]
+    resources: [contracts, budgets]
     verbs: [get, list, watch]
   - apiGroups: [cost.slark.io]
-    resources: [costmodels/status, contracts/status, bills/status, invoices/status]
+    resources: [costmodels/status, contracts/status, budgets/status, bills/status, invoices/status]
     verbs: [patch]
   - apiGroups: [cost.slark.io]
     resources: [bills, invoices]
     verbs: [get, list, watch, create, patch, delete]
+  # A Budget's Events lie in its namespace.
+  - apiGroups: [events.k8s.io]
+    resources: [events]
+    verbs: [create]
+  {{- if .Values.budgets.enforce }}
+  - apiGroups: [""]
+    resources: [resourcequotas]
+    resourceNames: [slark-budget]
+    verbs: [list, watch, create, patch, delete]
+  {{- end }}
   {{- end }}
   - apiGroups: [""]
     resources: [namespaces]
@@ -51,7 +61,7 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ .Rele
 subjects:
   - {kind: ServiceAccount, name: {{ .Release.Name }}, namespace: {{ .Release.Namespace }}}
 ---
-# Whoever may view a namespace may read its Bills. CostModels hold every tenant's terms, so they are left out.
+# Whoever may view a namespace may read its Bills and Budgets. CostModels hold every tenant's terms, so are left out.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -61,8 +71,21 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [cost.slark.io]
-    resources: [bills]
+    resources: [bills, budgets]
     verbs: [get, list, watch]
+---
+# A namespace's admins may write its Budgets, which cover and block nothing else.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ .Release.Name }}-write-budgets
+  labels:
+    {{- include "slark.labels" . | nindent 4 }}
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+  - apiGroups: [cost.slark.io]
+    resources: [budgets]
+    verbs: [create, update, patch, delete, deletecollection]
 {{- /* Every role reads all generated objects, to agree on conflicts, and writes only its own. */}}
 {{- $read := "get, list, watch" }}
 {{- $write := "get, list, watch, create, patch, update, delete" }}

@@ -1,0 +1,353 @@
+#include "finance/budget/controller.h"
+
+#include "api/conditions.h"
+#include "base/clock.h"
+#include "base/text.h"
+#include "base/thread.h"
+#include "billing/attribute/namespaces.h"
+#include "billing/hours/enrol.h"
+#include "billing/plan/snapshot.h"
+#include "finance/budget/enforce.h"
+#include "kube/queue.h"
+
+/* Milliseconds. */
+enum {
+    GATHER = 500,          /* a burst of changes shares one pass */
+    OTHERS_POLLING = 5000, /* nothing tells of the hours that other operators bill */
+};
+
+typedef enum { TRUST_UNKNOWN, TRUST_SOUND, TRUST_LOST } Trust;
+
+struct BudgetsController {
+    Environment *environment;
+    KubeQueue *queue;
+    _Atomic Trust trust; /* in the ledger, as billing last said */
+    atomic_bool reopened;
+    pthread_mutex_t starting; /* of the quotas' cache, against the end */
+
+    /* The rest is the queue's own. */
+    KubeStatusWriter *writer; /* started on first use */
+    Quotas quotas;
+    Spendings spendings;
+    Map statuses; /* by UID, as last submitted */
+};
+
+typedef struct {
+    BudgetsController *controller;
+    const Settings *settings;
+    int64_t now;
+    Arena arena;
+    Snapshot snapshot;
+    KubeObjects budgets, namespaces;
+    Assessments assessments;
+    bool polls;
+    Error failure; /* to be tried again */
+} Pass;
+
+static void pass_done(Pass *pass)
+{
+    ARRAY_FOREACH (assessment, &pass->assessments)
+        assessment_done(assessment);
+    array_done(&pass->assessments);
+    kube_objects_done(&pass->budgets);
+    kube_objects_done(&pass->namespaces);
+    snapshot_done(&pass->snapshot);
+    arena_done(&pass->arena);
+}
+
+static void refuse(Assessment *assessment, const char *reason, const char *message)
+{
+    assessment->ready = (KubeCondition){CONDITION_READY, "False", reason, message};
+}
+
+static void hold(Assessment *assessment, const char *reason, const char *message)
+{
+    refuse(assessment, reason, message);
+    assessment->held = true;
+}
+
+/* The list is in order of namespace, so its neighbours are beside it. */
+static bool is_past_limit(const KubeObjects *budgets, const KubeObject *const *budget)
+{
+    const KubeObject *const *other = budget;
+    size_t older = 0;
+    while (other > budgets->items && text_equal(other[-1]->namespace, (*budget)->namespace))
+        other--;
+    for (; other < budgets->items + budgets->count && text_equal((*other)->namespace, (*budget)->namespace) &&
+           older < TENANT_BUDGET_LIMIT;
+         other++)
+        older += (*other)->created < (*budget)->created || ((*other)->created == (*budget)->created && other < budget);
+    return older == TENANT_BUDGET_LIMIT;
+}
+
+/* The operator's own is spared, or it might never start again to lift the block. */
+static void list_covered(const Pass *pass, const ModelPlan *planned, Assessment *assessment)
+{
+    const Settings *settings = pass->settings;
+    const Cover *cover = &assessment->spending->cover;
+    if (!settings->enforce_budgets || !assessment->budget->block.count ||
+        !strings_contain(&planned->wanted_clusters, settings->cluster_name))
+        return;
+    ARRAY_FOREACH (each, &pass->namespaces) {
+        const KubeObject *namespace = *each;
+        if (namespace->deleting || text_equal(namespace->name, settings->namespace) ||
+            !report_query_admits(&cover->query, COLUMN_NAMESPACE, namespace->name))
+            continue;
+        const Resident resident = resident_of(namespace, settings);
+        if (cover_names(cover, settings->cluster_name, namespace->name, &resident))
+            *ARRAY_PUSH(&assessment->covered) = namespace->name;
+    }
+}
+
+static void take_up(Pass *pass, const ModelPlan *planned, const Resident *tenant, Assessment *assessment)
+{
+    AUTO(cover_done) Cover cover = cover_make(assessment->budget, planned->model, tenant, pass->now);
+    if (cover.problem.message) {
+        refuse(assessment, REASON_INVALID_SPEC, arena_strdup(&pass->arena, cover.problem.message));
+        return;
+    }
+    AUTO(buffer_done) Buffer remark = {0};
+    cover_remark(&cover, planned->model, &planned->wanted_clusters, &remark);
+    assessment->ready = (KubeCondition){CONDITION_READY, "True", REASON_ACCEPTED,
+                                        arena_strdup(&pass->arena, text_or(remark.data, "it follows the ledger"))};
+    assessment->over = pass->now >= cover.period.to;
+    assessment->spending = spendings_want(&pass->controller->spendings, &cover);
+    list_covered(pass, planned, assessment);
+    pass->polls |= !tenant && planned->held_clusters.count > planned->metered.count;
+}
+
+static void assess_spec(Pass *pass, const KubeObject *const *listed)
+{
+    const KubeObject *object = *listed;
+    const KubeObject *namespace = kube_objects_find(&pass->namespaces, NULL, object->namespace);
+    if (object->deleting || !namespace)
+        return;
+    Arena *arena = &pass->arena;
+    const ModelPlan *planned = plan_model(&pass->snapshot.plan, json_string(object->json, "spec.model"));
+    const bool sound = planned && !planned->model->problem.message;
+    const Budget *budget = budget_decode(object->json, sound ? planned->model->time_zone : "UTC", arena);
+    const cJSON *submitted = map_get(&pass->controller->statuses, object->uid);
+    Assessment *assessment = ARRAY_PUSH(&pass->assessments);
+    *assessment = (Assessment){object, budget, arena_printf(arena, "%s/%s", object->namespace, object->name),
+                               .previous = submitted ? submitted : json_member(object->json, "status")};
+    const bool of_tenant = !text_equal(object->namespace, pass->settings->namespace);
+    const Resident resident = resident_of(namespace, pass->settings);
+    if (budget->problem.message)
+        refuse(assessment, REASON_INVALID_SPEC, budget->problem.message);
+    else if (!planned)
+        refuse(assessment, REASON_UNKNOWN_MODEL,
+               arena_printf(arena, "spec.model: there is no CostModel %s", budget->model));
+    else if (!sound)
+        hold(assessment, REASON_NOT_READY, arena_printf(arena, "spec.model: CostModel %s is not valid", budget->model));
+    else if (of_tenant && is_past_limit(&pass->budgets, listed))
+        refuse(assessment, REASON_TOO_LARGE,
+               arena_printf(arena, "this namespace has more than %d Budgets", TENANT_BUDGET_LIMIT));
+    else
+        take_up(pass, planned, of_tenant ? &resident : NULL, assessment);
+}
+
+static int read_ledger(Pass *pass, Error *error)
+{
+    BudgetsController *controller = pass->controller;
+    AUTO(ledger_closep) Ledger *ledger = ledger_open(pass->settings->ledger, LEDGER_READ, error);
+    if (!ledger)
+        return -1;
+    ledger_follow(ledger, pass->settings->cluster_name);
+    const int behind = ledger_is_behind(ledger, &pass->snapshot.plan, error);
+    if (behind)
+        return behind < 0 ? -1 : error_set(error, ERROR_CONFLICT, "the ledger lacks results that were shown");
+    return spendings_update(&controller->spendings, ledger, pass->settings->cluster_name, pass->now, error);
+}
+
+/* The cause may name the database, so it is for the CostModel and the log. */
+static void assess_figures(Pass *pass)
+{
+    BudgetsController *controller = pass->controller;
+    const bool readable = map_count(&controller->spendings.by_cover) && controller->trust == TRUST_SOUND &&
+                          read_ledger(pass, &pass->failure) == 0;
+    ARRAY_FOREACH (assessment, &pass->assessments) {
+        const Spending *spending = assessment->spending;
+        Error error;
+        if (spending && !readable)
+            hold(assessment, REASON_LEDGER_UNAVAILABLE,
+                 "the ledger cannot be read, so figures and blocks stay as they are; "
+                 "the CostModel's Billing condition or the operator's log has the cause");
+        else if (spending && standing_reckon(assessment->budget, spending->cover.period, &spending->hours, pass->now,
+                                             &assessment->standing, &error) < 0)
+            hold(assessment, REASON_TOTAL_TOO_LARGE, arena_strdup(&pass->arena, error.message));
+    }
+    if (!readable)
+        controller->reopened = true;
+}
+
+static bool was_notified(const Assessment *assessment, int threshold)
+{
+    ARRAY_FOREACH (notified, &assessment->notified)
+        if (*notified == threshold)
+            return true;
+    return false;
+}
+
+/* The Event comes before the status that records it, and has a fixed name, so a kill between the two repeats nothing.
+ */
+static void notify(Pass *pass, Assessment *assessment)
+{
+    assessment_recall(assessment);
+    for (size_t i = 0; i < assessment->standing.passed && !assessment->unnotified; i++) {
+        const int threshold = assessment->budget->thresholds.items[i];
+        if (was_notified(assessment, threshold))
+            continue;
+        AUTO(buffer_done) Buffer note = {0};
+        buffer_printf(&note, "passed %d%%: ", threshold);
+        assessment_describe(assessment, &note);
+        const KubeEvent event = {
+            .warning = true, .action = "Spend", .reason = REASON_THRESHOLD_PASSED, .note = note.data};
+        const char *occasion = arena_printf(&pass->arena, "%s %d",
+                                            timestamp_format(assessment->spending->cover.period.from).text, threshold);
+        Error error;
+        if (kube_recorder_create(pass->controller->environment->recorder, &BUDGETS, assessment->object, event, occasion,
+                                 &error) == 0) {
+            *ARRAY_PUSH(&assessment->notified) = threshold;
+        } else {
+            assessment->unnotified = arena_strdup(&pass->arena, error.message);
+            pass->failure = error;
+        }
+    }
+}
+
+static void forget_statuses(Map *statuses)
+{
+    MAP_FOREACH (entry, statuses)
+        cJSON_Delete(entry->value);
+    map_done(statuses);
+}
+
+static void publish(Pass *pass)
+{
+    BudgetsController *controller = pass->controller;
+    const Environment *environment = controller->environment;
+    AUTO(forget_statuses) Map previous = controller->statuses;
+    controller->statuses = (Map){0};
+    if (!controller->writer && pass->assessments.count)
+        controller->writer = kube_status_writer_new(
+            &(KubeStatusWriterOptions){environment->client, environment->budgets, "slark-budgets", log_queue_error});
+    ARRAY_FOREACH (assessment, &pass->assessments) {
+        if (assessment_is_ready(assessment))
+            notify(pass, assessment);
+        cJSON *status = map_entry(&controller->statuses, assessment->object->uid)->value =
+            assessment_status(assessment, pass->now);
+        if (assessment->previous != map_get(&previous, assessment->object->uid) ||
+            !json_equal(status, assessment->previous))
+            kube_status_writer_submit(controller->writer, assessment->object, cJSON_Duplicate(status, true));
+    }
+}
+
+static void wake(BudgetsController *controller)
+{
+    kube_queue_add_after(controller->queue, "all", GATHER);
+}
+
+static void on_change(void *controller, const KubeObject *before, const KubeObject *after)
+{
+    (void)before;
+    (void)after;
+    wake(controller);
+}
+
+/* An operator that no longer enforces still lifts what it has left, if it may. */
+static bool needs_quotas(const Pass *pass)
+{
+    ARRAY_FOREACH (budget, &pass->budgets)
+        if (json_get((*budget)->json, "status.blocked"))
+            return true;
+    return pass->settings->enforce_budgets;
+}
+
+static bool watch_quotas(BudgetsController *controller)
+{
+    LOCKED(&controller->starting);
+    if (!stop_requested())
+        quotas_watch(&controller->quotas, on_change, controller);
+    return controller->quotas.cache != NULL;
+}
+
+/* From a cache that is not whole, a Budget or its model would pass for deleted, and its blocks be lifted. */
+static bool knows_cluster(const Environment *environment)
+{
+    const KubeInformerState budgets = kube_informer_state(environment->budgets, NULL);
+    return (budgets == KUBE_INFORMER_SYNCED || budgets == KUBE_INFORMER_ABSENT) &&
+           kube_informer_state(environment->models, NULL) == KUBE_INFORMER_SYNCED &&
+           kube_informer_state(environment->namespaces, NULL) == KUBE_INFORMER_SYNCED;
+}
+
+static int64_t reconcile(void *context, const char *key, Error *error)
+{
+    (void)key;
+    BudgetsController *controller = context;
+    const Environment *environment = controller->environment;
+    if (controller->trust == TRUST_UNKNOWN || !knows_cluster(environment))
+        return 0;
+    AUTO(pass_done)
+    Pass pass = {controller, environment->settings, clock_now(), .budgets = kube_informer_list(environment->budgets)};
+    if (!controller->quotas.cache && needs_quotas(&pass) && !watch_quotas(controller))
+        return 0;
+    if (controller->quotas.cache && kube_informer_state(controller->quotas.cache, NULL) == KUBE_INFORMER_STARTING)
+        return 0;
+    if (atomic_exchange(&controller->reopened, false) || !pass.budgets.count)
+        spendings_done(&controller->spendings);
+
+    if (pass.budgets.count) {
+        pass.namespaces = kube_informer_list(environment->namespaces);
+        snapshot_take(&pass.snapshot, environment);
+    }
+    ARRAY_FOREACH (budget, &pass.budgets)
+        assess_spec(&pass, budget);
+    assess_figures(&pass);
+    if (budgets_enforce(&pass.assessments, &controller->quotas, pass.settings->enforce_budgets, &pass.arena, error) < 0)
+        pass.failure = *error;
+    publish(&pass);
+    *error = pass.failure;
+    return error->kind ? -1 : pass.polls ? OTHERS_POLLING : 0;
+}
+
+static void on_spec(void *controller, const KubeObject *before, const KubeObject *after)
+{
+    if (spec_changed(before, after))
+        wake(controller);
+}
+
+void budgets_controller_observe(BudgetsController *controller, bool sound)
+{
+    if (!sound)
+        controller->reopened = true;
+    controller->trust = sound ? TRUST_SOUND : TRUST_LOST;
+    wake(controller);
+}
+
+BudgetsController *budgets_controller_start(Environment *environment)
+{
+    BudgetsController *controller = xcalloc(1, sizeof *controller);
+    *controller = (BudgetsController){environment, .starting = PTHREAD_MUTEX_INITIALIZER,
+                                      .quotas = {environment->client, .owner = environment->settings->namespace}};
+    controller->queue = kube_queue_new(&(KubeQueueOptions){"budgets", reconcile, log_queue_error, controller});
+    kube_informer_listen(environment->budgets, on_spec, controller);
+    kube_informer_listen(environment->models, on_spec, controller);
+    kube_informer_listen(environment->namespaces, on_change, controller);
+    return controller;
+}
+
+void budgets_controller_free(BudgetsController *controller)
+{
+    if (!controller)
+        return;
+    {
+        LOCKED(&controller->starting);
+        kube_informer_join(controller->quotas.cache);
+    }
+    kube_queue_free(controller->queue);
+    kube_status_writer_free(controller->writer);
+    kube_informer_free(controller->quotas.cache);
+    spendings_done(&controller->spendings);
+    forget_statuses(&controller->statuses);
+    free(controller);
+}

@@ -1,0 +1,33 @@
+/* What each cover's charges come to in every hour, read from the ledger once and then only where it changes. */
+#pragma once
+
+#include "base/crypto.h"
+#include "finance/budget/cover.h"
+#include "finance/budget/standing.h"
+
+/* How far before its period a forecast looks for measured hours. */
+enum { FORECAST_REACH = 2 * FORECAST_HOURS * HOUR };
+
+typedef struct {
+    Cover cover;
+    SpentHours hours;
+
+    /* Private. */
+    bool read, wanted;
+    bool selected; /* by the hour that is being read */
+} Spending;
+
+/* The zero value is empty. */
+typedef struct {
+    Map by_cover;
+    HourMarks marks;
+    Digest omissions;
+    int64_t read_at;
+} Spendings;
+
+/* Takes the cover. Budgets that cover the same share one. Its hours hold after the next spendings_update(). */
+const Spending *spendings_want(Spendings *spendings, Cover *cover);
+/* Forgets those that were not wanted since the last call. `cluster` is the operator's own. After a failure they are
+ * only fit to be done. */
+int spendings_update(Spendings *spendings, Ledger *ledger, const char *cluster, int64_t now, Error *error);
+void spendings_done(Spendings *spendings);
