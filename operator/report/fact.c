@@ -38,7 +38,7 @@ const char *fact_label(Fact *fact, const char *name)
     return text_or(cJSON_GetStringValue(json_member(fact->labels, name)), "");
 }
 
-static const char *fact_dimension(const Fact *fact, const char *name)
+const Pairs *fact_dimensions(const Fact *fact)
 {
     MapEntry *entry = map_entry(&fact->dimensions->by_text, text_or(fact->subtotal->account.dimensions, ""));
     if (!entry->value) {
@@ -46,7 +46,12 @@ static const char *fact_dimension(const Fact *fact, const char *name)
         Pairs *pairs = entry->value = arena_alloc(arena, 1, sizeof *pairs);
         *pairs = json_parse_pairs(entry->key, arena);
     }
-    return text_or(pairs_get(entry->value, name), "");
+    return entry->value;
+}
+
+static const char *fact_dimension(const Fact *fact, const char *name)
+{
+    return text_or(pairs_get(fact_dimensions(fact), name), "");
 }
 
 const char *fact_value(Fact *fact, const Column *column)

@@ -20,6 +20,8 @@ typedef struct {
     MeterType type;
     Date date; /* of the hour, in its model's zone */
     TimeText hour_text, day_text, month_text;
+    bool foreign;  /* the hour is not of the scope's cluster */
+    bool narrowed; /* the query or its scope selects only some of the hour's lines */
     const Subtotal *subtotal;
     DecimalText price_text;
     const StoredLine *line; /* NULL for a whole subtotal */
@@ -31,6 +33,7 @@ typedef struct {
 Fact fact_of_hour(const Hour *hour, const Terms *terms, MeterType type, ParsedDimensions *dimensions);
 
 const char *fact_label(Fact *fact, const char *name);
+const Pairs *fact_dimensions(const Fact *fact);
 const char *fact_value(Fact *fact, const Column *column);
 /* Tests the query's conditions on the columns from `first` to `last`. */
 bool fact_passes(Fact *fact, const ReportQuery *query, ColumnKind first, ColumnKind last);

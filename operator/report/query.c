@@ -238,11 +238,6 @@ bool report_query_selects_from(const ReportQuery *query, ColumnKind kind)
     return false;
 }
 
-bool report_query_narrows(const ReportQuery *query)
-{
-    return report_query_selects_from(query, COLUMN_PROJECT) || query->scope.namespaces;
-}
-
 void report_query_done(ReportQuery *query)
 {
     ARRAY_FOREACH (condition, &query->where)

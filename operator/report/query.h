@@ -52,6 +52,7 @@ typedef struct {
 typedef struct {
     const char *cluster;   /* only this one, which its operator meters, under its present and former names */
     const Map *namespaces; /* only these, each a Resident of that cluster, and not what their predecessors owed */
+    const Map *rights;     /* besides, on every cluster, the charges that bear one of these names (rights.h) */
 } Scope;
 
 /* The zero value is everything, in one row. */
@@ -100,8 +101,6 @@ bool report_query_selects_from(const ReportQuery *query, ColumnKind kind);
 const Condition *report_query_condition(const ReportQuery *query, ColumnKind kind);
 /* Is the value among those of its condition on a column of this kind, if it has one? */
 bool report_query_admits(const ReportQuery *query, ColumnKind kind, const char *value);
-/* Does it select only some of an hour's lines? */
-bool report_query_narrows(const ReportQuery *query);
 void report_query_done(ReportQuery *query);
 
 /* The name of the label or dimension, for those kinds. */

@@ -10,6 +10,7 @@
 #include "billing/plan/identity.h"
 #include "ledger/models.h"
 #include "ledger/omissions.h"
+#include "report/rights.h"
 
 /* Hours are fetched a window at a time, because PostgreSQL hands over a whole result at once. */
 enum { WINDOW = 7 * DAY };
@@ -29,6 +30,7 @@ typedef struct {
     Map documents;
     Aliases aliases;              /* of the scope's cluster */
     NamespaceHistories histories; /* of the scope's namespaces */
+    Buffer scratch;
     Fact fact;
 } Walk;
 
@@ -38,6 +40,7 @@ static void walk_done(Walk *walk)
     map_done(&walk->documents);
     array_done(&walk->aliases);
     namespace_histories_done(&walk->histories);
+    buffer_done(&walk->scratch);
     arena_done(&walk->arena);
 }
 
@@ -56,11 +59,16 @@ static bool skips(const Walk *walk, int64_t lines)
     return walk->scan->row_per_line && sheet_skip(walk->scan->sheet, lines);
 }
 
-static bool cluster_in_scope(const Walk *walk, const Hour *hour)
+static bool is_foreign(const Walk *walk, const Hour *hour)
 {
     const char *cluster = walk->scan->query->scope.cluster;
-    return !cluster || text_equal(hour->id.cluster, cluster) ||
-           (text_equal(hour->biller, cluster) && hour_is_of_cluster(hour, cluster, &walk->aliases));
+    return cluster && !text_equal(hour->id.cluster, cluster) &&
+           !(text_equal(hour->biller, cluster) && hour_is_of_cluster(hour, cluster, &walk->aliases));
+}
+
+static bool hour_in_scope(const Walk *walk, const Hour *hour)
+{
+    return walk->scan->query->scope.rights || !is_foreign(walk, hour);
 }
 
 static bool namespace_in_scope(Walk *walk, const Fact *fact)
@@ -71,6 +79,13 @@ static bool namespace_in_scope(Walk *walk, const Fact *fact)
     const char *name = fact->subtotal->account.namespace;
     const Resident *resident = map_get(namespaces, name);
     return resident && history_shows(namespace_history(&walk->histories, name), fact->hour->id.start, resident);
+}
+
+static bool charge_in_scope(Walk *walk, const Fact *fact)
+{
+    const Map *rights = walk->scan->query->scope.rights;
+    return (!fact->foreign && namespace_in_scope(walk, fact)) ||
+           (rights && rights_cover(rights, &fact->subtotal->account, fact_dimensions(fact), &walk->scratch));
 }
 
 static bool report(Walk *walk, int (*visit)(void *context, Fact *fact, Error *error))
@@ -94,7 +109,7 @@ static bool on_subtotal(void *context, const StoredSubtotal *stored)
     Fact *fact = &walk->fact;
     fact->subtotal = &stored->subtotal;
     fact->price_text.text[0] = '\0';
-    if (namespace_in_scope(walk, fact) &&
+    if (charge_in_scope(walk, fact) &&
         passes(walk, COLUMN_PROJECT, walk->scan->any_dimensions ? COLUMN_LABEL : COLUMN_DIMENSION) &&
         (walk->selects_lines || !skips(walk, fact->subtotal->resources))) {
         if (walk->scan->lines || walk->selects_lines)
@@ -142,7 +157,7 @@ static void on_hour(void *context, const Hour *hour)
     const Scan *scan = walk->scan;
     if (scan->query->cancelled && scan->query->cancelled(scan->query->cancel_context))
         ledger_abort(walk->ledger, &(Error){.kind = ERROR_CANCELLED, .message = "cancelled"});
-    if (!goes_on(walk) || !cluster_in_scope(walk, hour))
+    if (!goes_on(walk) || !hour_in_scope(walk, hour))
         return;
     if (scan->substitute && !(hour = scan->substitute(scan->context, hour)))
         return;
@@ -150,6 +165,9 @@ static void on_hour(void *context, const Hour *hour)
     walk->fact = fact_of_hour(hour, &documents->terms, documents->type, &walk->dimensions);
     if (!is_selected(walk))
         return;
+    walk->fact.foreign = is_foreign(walk, hour);
+    walk->fact.narrowed =
+        walk->fact.foreign || scan->query->scope.namespaces || report_query_selects_from(scan->query, COLUMN_PROJECT);
     if (scan->incomplete && hour->phase != PHASE_BILLED && hour->id.start + HOUR <= scan->now)
         incomplete_add(scan->incomplete, hour, walk->fact.date);
     else if (scan->incomplete)
@@ -157,7 +175,7 @@ static void on_hour(void *context, const Hour *hour)
     if (scan->incomplete)
         incomplete_note_terms(scan->incomplete, walk->fact.terms);
     if (!report(walk, scan->on_hour) || !scan->on_fact || !hour->result.id ||
-        (!report_query_narrows(scan->query) && skips(walk, hour->result.resources)))
+        (!walk->fact.narrowed && skips(walk, hour->result.resources)))
         return;
     ledger_visit_subtotals(walk->ledger, hour->result.id, walk->reading, on_subtotal, walk);
     report(walk, scan->on_result);
@@ -188,7 +206,8 @@ static void add_omitted(Walk *walk, const Omission *omission, int64_t from, int6
                  .message = omission->message};
     for (; hour.id.start < to && hour.id.start + HOUR <= scan->now; hour.id.start += HOUR) {
         walk->fact = fact_of_hour(&hour, &terms, METER_GAUGE, NULL);
-        if (!cluster_in_scope(walk, &hour) || !is_selected(walk))
+        walk->fact.foreign = is_foreign(walk, &hour);
+        if (!hour_in_scope(walk, &hour) || !is_selected(walk))
             continue;
         if (scan->incomplete)
             incomplete_add(scan->incomplete, &hour, walk->fact.date);

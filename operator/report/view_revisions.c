@@ -55,7 +55,7 @@ static int on_result(void *context, Fact *fact, Error *error)
 {
     View *view = context;
     view->shown &= fact->hour->result.number > 1;
-    bool shows = view->shown || view->selected || !report_query_narrows(view->scan->query);
+    bool shows = view->shown || view->selected || !fact->narrowed;
     if (shows && write_revision(view, fact, error) < 0)
         return -1;
     *view = (View){.previous_amount = view->totals.amount,

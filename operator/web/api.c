@@ -77,7 +77,7 @@ static Scope scope_of(const Call *call)
 {
     const Visitor *visitor = &call->visitor;
     return (Scope){visitor->sight == SEES_EVERYTHING ? NULL : call->settings->cluster_name,
-                   visitor->sight == SEES_NAMESPACES ? &visitor->namespaces : NULL};
+                   .namespaces = visitor->sight == SEES_NAMESPACES ? &visitor->namespaces : NULL};
 }
 
 /* Every way to the ledger leads through here, and so through the visitor's scope. */
