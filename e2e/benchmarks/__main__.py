@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import attribution, closing, compute, control, metering, month
+from benchmarks import attribution, budgets, closing, compute, control, metering, month
 from lab.cluster import Cluster
 from lab.scenario import Lab
 
@@ -20,6 +20,7 @@ BENCHMARKS = {
     "dimensions": attribution.dimensions,
     "month-of-teams": attribution.month,
     "closing": closing.closing,
+    "budgets": budgets.budgets,
 }
 
 

@@ -19,6 +19,7 @@
 | `oracle`     | the arithmetic of a bill, done independently of the operator         |
 | `rating`     | the same for a month's invoices                                      |
 | `invoices`   | Contracts, months, and the invoices that a ledger and a cluster hold |
+| `budgets`    | Budgets, and what they show                                          |
 | `focus`      | the FOCUS export, and the specification's rules on nulls and sums    |
 | `history`    | hours of usage, and an operator whose clock stands at their end      |
 | `ledger`     | what a ledger holds, and accepting one that the operator refuses     |

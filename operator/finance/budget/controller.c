@@ -8,6 +8,7 @@
 #include "billing/hours/enrol.h"
 #include "billing/plan/snapshot.h"
 #include "finance/budget/enforce.h"
+#include "finance/budget/spendings.h"
 #include "kube/queue.h"
 
 /* Milliseconds. */

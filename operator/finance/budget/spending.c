@@ -1,112 +1,168 @@
 #include "finance/budget/spending.h"
 
-#include <inttypes.h>
-
 #include "base/text.h"
-#include "finance/budget/read.h"
-#include "ledger/hours.h"
-#include "ledger/omissions.h"
+#include "report/scan.h"
 
-const Spending *spendings_want(Spendings *spendings, Cover *cover)
+/* The Spendings that have a condition on one column, by each value that it admits. */
+typedef struct {
+    Column column;
+    Map by_value; /* of SpendingList */
+} Index;
+
+/* Spendings that one scan can serve: all are tenants' or none, and all need lines or none. */
+typedef struct {
+    SpendingList all, unindexed;
+    Map indexes; /* by title, so that a charge meets only the few that may want it */
+    Map tenants; /* of Resident */
+    Strings models;
+    HourRange range;
+} Reading;
+
+static void reading_done(Reading *reading)
 {
-    AUTO(buffer_done) Buffer key = {0};
-    cover_spell(cover, &key);
-    MapEntry *entry = map_entry(&spendings->by_cover, key.data);
-    Spending *spending = entry->value;
-    if (spending) {
-        cover_done(cover);
-    } else {
-        spending = entry->value = xcalloc(1, sizeof *spending);
-        spending->cover = *cover;
+    MAP_FOREACH (entry, &reading->indexes) {
+        Index *index = entry->value;
+        MAP_FOREACH (list, &index->by_value)
+            array_done(list->value);
+        map_done_values(&index->by_value);
     }
-    *cover = (Cover){0};
-    spending->wanted = true;
-    return spending;
+    map_done_values(&reading->indexes);
+    map_done_values(&reading->tenants);
+    array_done(&reading->all);
+    array_done(&reading->unindexed);
+    array_done(&reading->models);
 }
 
-static void spending_free(Spending *spending)
+static void add_to_index(Reading *reading, Spending *spending)
 {
-    cover_done(&spending->cover);
-    spent_hours_done(&spending->hours);
-    free(spending);
-}
-
-static void forget_unwanted(Spendings *spendings)
-{
-    for (MapEntry *entry = map_first(&spendings->by_cover), *next; entry; entry = next) {
-        Spending *spending = entry->value;
-        next = map_next(entry);
-        if (spending->wanted)
-            spending->wanted = false;
-        else
-            spending_free(map_remove(&spendings->by_cover, entry->key));
+    const Condition *finest = NULL;
+    ARRAY_FOREACH (condition, &spending->cover.query.where)
+        if (condition->column.kind >= COLUMN_PROJECT && (!finest || condition->column.kind > finest->column.kind))
+            finest = condition;
+    if (!finest) {
+        *ARRAY_PUSH(&reading->unindexed) = spending;
+        return;
+    }
+    Index *index = map_value(&reading->indexes, finest->column.title, sizeof *index);
+    index->column = finest->column;
+    ARRAY_FOREACH (value, &finest->values) {
+        SpendingList *list = map_value(&index->by_value, *value, sizeof *list);
+        if (!list->count || list->items[list->count - 1] != spending)
+            *ARRAY_PUSH(list) = spending;
     }
 }
 
-static Digest digest_omissions(Ledger *ledger)
+static void reading_add(Reading *reading, Spending *spending, HourRange range)
 {
-    AUTO(arena_done) Arena arena = {0};
-    AUTO(buffer_done) Buffer text = {0};
-    AUTO(array_done) Omissions omissions = ledger_omissions(ledger, &arena);
-    ARRAY_FOREACH (one, &omissions)
-        buffer_printf(&text, "%s %s %s %s %" PRId64 "\n", one->model, one->cluster, one->item, one->method, one->since);
-    return digest_of(buffer_text(&text), text.length);
+    const Cover *cover = &spending->cover;
+    range.from = range.from > spending->hours.origin ? range.from : spending->hours.origin;
+    range.to = range.to < cover->period.to ? range.to : cover->period.to;
+    if (range.from >= range.to)
+        return;
+    reading->range.from = reading->all.count && reading->range.from < range.from ? reading->range.from : range.from;
+    reading->range.to = reading->range.to > range.to ? reading->range.to : range.to;
+    *ARRAY_PUSH(&reading->all) = spending;
+    add_to_index(reading, spending);
+    if (cover->tenant)
+        residents_add(&reading->tenants, cover->tenant, &cover->resident);
+    ARRAY_FOREACH (model, &report_query_condition(&cover->query, COLUMN_MODEL)->values)
+        if (!strings_contain(&reading->models, *model))
+            *ARRAY_PUSH(&reading->models) = *model;
 }
 
-/* Nothing is kept for the time before the ledger's first hour, however early a grant begins. */
-static int64_t origin_of(const Cover *cover, int64_t first_hour, int64_t now)
+static uint8_t flags_of(const Fact *fact, const char *currency)
 {
-    const int64_t today = now - now % DAY;
-    const int64_t origin = (cover->period.from < today ? cover->period.from : today) - FORECAST_REACH;
-    const int64_t first = (first_hour ? first_hour : today) - FORECAST_REACH;
-    return origin > first ? origin : first;
+    const Hour *hour = fact->hour;
+    const Phase result = hour->result.id ? hour->result.phase : PHASE_PENDING;
+    const bool measured = result == PHASE_BILLED || result == PHASE_PARTIAL;
+    return (uint8_t)((hour->phase == PHASE_BILLED ? 0 : SPENT_INCOMPLETE) |
+                     (hour->next_try == NEVER ? 0 : SPENT_AWAITED) |
+                     (!measured                                     ? 0
+                      : text_equal(fact->terms->currency, currency) ? SPENT_MEASURED
+                                                                    : SPENT_FOREIGN));
 }
 
-int spendings_update(Spendings *spendings, Ledger *ledger, const char *cluster, int64_t now, Error *error)
+static int on_hour(void *context, Fact *fact, Error *error)
 {
-    forget_unwanted(spendings);
-    if (!map_count(&spendings->by_cover))
-        return 0;
-    ledger_begin(ledger, LEDGER_READ);
-    const Digest omissions = digest_omissions(ledger);
-    const int64_t first_hour = ledger_next_hour(ledger, 0);
-    AUTO(array_done) SpendingList fresh = {0};
-    AUTO(array_done) SpendingList known = {0};
-    HourRange all = {INT64_MAX, INT64_MAX};
-    MAP_FOREACH (entry, &spendings->by_cover) {
-        Spending *spending = entry->value;
-        const int64_t origin = origin_of(&spending->cover, first_hour, now);
-        const bool holds =
-            spending->read && spending->hours.origin == origin && text_equal(omissions.text, spendings->omissions.text);
-        if (!holds)
-            spent_hours_done(&spending->hours);
-        *ARRAY_PUSH(holds ? &known : &fresh) = spending;
-        spending->hours.origin = origin;
-        spending->read = true;
-        all.from = origin < all.from ? origin : all.from;
+    (void)error;
+    const Reading *reading = context;
+    const int64_t start = fact->hour->id.start;
+    ARRAY_FOREACH (each, &reading->all) {
+        Spending *spending = *each;
+        spending->selected = start >= spending->hours.origin && start < spending->cover.period.to &&
+                             fact_passes(fact, &spending->cover.query, COLUMN_MONTH, COLUMN_METHOD);
+        if (!spending->selected)
+            continue;
+        const uint8_t flags = flags_of(fact, spending->cover.currency);
+        const size_t place = spent_hours_reach(&spending->hours, start);
+        spending->hours.flags.items[place] |= flags;
+        spending->selected = text_equal(fact->terms->currency, spending->cover.currency);
     }
-    AUTO(array_done) HourMarks before = spendings->marks;
-    spendings->marks = ledger_marks(ledger, all);
-    if (ledger_end(ledger, error) < 0)
-        return -1;
+    return 0;
+}
 
-    AUTO(array_done) HourRanges changed = marks_compare(&before, &spendings->marks);
-    /* Hours that nobody opened are in no table, and come with the clock alone. */
-    if (hour_of(spendings->read_at) < hour_of(now))
-        *ARRAY_PUSH(&changed) = (HourRange){hour_of(spendings->read_at), hour_of(now)};
-    spendings->omissions = omissions;
-    spendings->read_at = now;
-    ARRAY_FOREACH (range, &changed)
-        if (spendings_read(&known, *range, ledger, cluster, now, error) < 0)
+static void add_fact(const SpendingList *list, Fact *fact)
+{
+    ARRAY_FOREACH (each, list) {
+        SpentHours *hours = &(*each)->hours;
+        if (!(*each)->selected || !fact_passes(fact, &(*each)->cover.query, COLUMN_PROJECT, COLUMN_WORKLOAD))
+            continue;
+        const size_t place = spent_hours_reach(hours, fact->hour->id.start);
+        Error overflow;
+        if (decimal_add(&hours->amounts.items[place], fact_totals(fact)->amount, &overflow) < 0)
+            hours->flags.items[place] |= SPENT_OVERFLOWED;
+    }
+}
+
+static int on_fact(void *context, Fact *fact, Error *error)
+{
+    (void)error;
+    const Reading *reading = context;
+    add_fact(&reading->unindexed, fact);
+    MAP_FOREACH (entry, &reading->indexes) {
+        const Index *index = entry->value;
+        const SpendingList *list = map_get(&index->by_value, fact_value(fact, &index->column));
+        if (list)
+            add_fact(list, fact);
+    }
+    return 0;
+}
+
+static int reading_run(Reading *reading, bool lines, Ledger *ledger, const char *cluster, int64_t now, Error *error)
+{
+    Condition models = {{COLUMN_MODEL, "model"}, .values = reading->models};
+    ReportQuery query = {
+        .from.moment = reading->range.from, .to.moment = reading->range.to, .where = {.items = &models, .count = 1}};
+    if (map_count(&reading->tenants))
+        query.scope = (Scope){.cluster = cluster, .namespaces = &reading->tenants};
+    AUTO(incomplete_done) Incomplete unopened_too = {0};
+    const Scan scan = {.query = &query,
+                       .now = now,
+                       .lines = lines,
+                       .attributes = lines,
+                       .on_hour = on_hour,
+                       .on_omitted = on_hour,
+                       .on_fact = on_fact,
+                       .context = reading,
+                       .incomplete = &unopened_too};
+    return report_scan(ledger, &scan, error);
+}
+
+int spendings_read(const SpendingList *list, HourRange range, Ledger *ledger, const char *cluster, int64_t now,
+                   Error *error)
+{
+    for (int kind = 0; kind < 4; kind++) {
+        const bool tenants = kind & 1, lines = kind & 2;
+        AUTO(reading_done) Reading reading = {0};
+        ARRAY_FOREACH (spending, list) {
+            const Cover *cover = &(*spending)->cover;
+            if ((cover->tenant != NULL) != tenants || report_query_selects_from(&cover->query, COLUMN_NAME) != lines)
+                continue;
+            spent_hours_clear(&(*spending)->hours, range);
+            reading_add(&reading, *spending, range);
+        }
+        if (reading.all.count && reading_run(&reading, lines, ledger, cluster, now, error) < 0)
             return -1;
-    return spendings_read(&fresh, all, ledger, cluster, now, error);
-}
-
-void spendings_done(Spendings *spendings)
-{
-    MAP_FOREACH (entry, &spendings->by_cover)
-        spending_free(entry->value);
-    map_done(&spendings->by_cover);
-    array_done(&spendings->marks);
-    *spendings = (Spendings){0};
+    }
+    return 0;
 }

@@ -1,33 +1,20 @@
-/* What each cover's charges come to in every hour, read from the ledger once and then only where it changes. */
+/* What the charges of a cover come to in each hour, and one walk of the ledger for any number of covers. */
 #pragma once
 
-#include "base/crypto.h"
 #include "finance/budget/cover.h"
 #include "finance/budget/standing.h"
-
-/* How far before its period a forecast looks for measured hours. */
-enum { FORECAST_REACH = 2 * FORECAST_HOURS * HOUR };
 
 typedef struct {
     Cover cover;
     SpentHours hours;
 
-    /* Private. */
+    /* Private to this folder. */
     bool read, wanted;
     bool selected; /* by the hour that is being read */
 } Spending;
 
-/* The zero value is empty. */
-typedef struct {
-    Map by_cover;
-    HourMarks marks;
-    Digest omissions;
-    int64_t read_at;
-} Spendings;
+typedef ARRAY(Spending *) SpendingList;
 
-/* Takes the cover. Budgets that cover the same share one. Its hours hold after the next spendings_update(). */
-const Spending *spendings_want(Spendings *spendings, Cover *cover);
-/* Forgets those that were not wanted since the last call. `cluster` is the operator's own. After a failure they are
- * only fit to be done. */
-int spendings_update(Spendings *spendings, Ledger *ledger, const char *cluster, int64_t now, Error *error);
-void spendings_done(Spendings *spendings);
+/* Replaces their hours within the range. `cluster` is the operator's own. */
+int spendings_read(const SpendingList *list, HourRange range, Ledger *ledger, const char *cluster, int64_t now,
+                   Error *error);
