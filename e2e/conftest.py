@@ -1,5 +1,6 @@
 """One control plane serves the whole run. Each test gets it clean, with its own Prometheus and ledger."""
 
+import tempfile
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -58,6 +59,13 @@ def each_ledger(request: pytest.FixtureRequest, lab: Lab) -> None:
     """Runs a scenario once on each back end."""
     if request.param == "postgresql":
         lab.ledger = request.getfixturevalue("postgresql").new_ledger()
+
+
+@pytest.fixture
+def short_folder() -> Iterator[Path]:
+    """For a Unix socket, whose path may be too long in a test's own folder."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
 
 
 @pytest.fixture

@@ -103,9 +103,6 @@ def test_a_payer_may_have_any_name_and_the_api_gives_what_the_command_prints(lab
     assert focus.parse(ask(finance, format="csv").check().text) == rows
     assert ask(finance, format="html", language="zh").text == printed(lab.ledger, "-o", "html", "--language", "zh")
     assert [ask(finance, **{name: "nonsense"}).status for name in ("month", "format", "language")] == [400] * 3
-    lab.api.apply(objects.namespace("team", "vision"))
-    strangers = None, tenants.account(lab, "nobody"), tenants.viewer(lab, "tenant", "team")
-    assert [ask(token, payer="vision").status for token in strangers] == [401, 403, 403]
 
 
 def test_focus_gives_a_closed_month_as_it_was_invoiced(lab):

@@ -3,8 +3,6 @@
 import json
 import ssl
 import stat
-import tempfile
-from pathlib import Path
 
 import pytest
 
@@ -18,10 +16,8 @@ USER, GROUPS = "X-Forwarded-User", "X-Forwarded-Groups"
 
 
 @pytest.fixture
-def path():
-    """Short enough for a socket, which a test's own folder may not be."""
-    with tempfile.TemporaryDirectory() as folder:
-        yield Path(folder) / "proxy.sock"
+def path(short_folder):
+    return short_folder / "proxy.sock"
 
 
 def whoami(connection, *headers):
@@ -44,9 +40,6 @@ def test_headers_name_the_caller_on_the_socket_and_nobody_on_the_port(lab, path)
     token = ("Authorization", f"Bearer {tenants.finance(lab)}")
     for group in ("sso:finance", "system:authenticated"):
         tenants.grant(lab, {"kind": "Group", "name": group})
-    role = {"rules": [{"apiGroups": ["cost.slark.io"], "resources": ["costmodels"], "verbs": ["list"]}]}
-    for group in ("sso:finance", "system:authenticated"):
-        lab.api.patch(tenants.Ref("ClusterRole", f"charges-{group}"), role)
     ada, stranger = ("sso:ada", "proxy", "everything"), ("sso:ada", "proxy", "namespaces")
     many = ",".join(f"group-{n:05}" for n in range(2000))
     # One connection, as a proxy keeps it: nothing of a request may last into the next.

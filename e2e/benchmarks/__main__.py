@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import attribution, budgets, closing, compute, control, metering, month
+from benchmarks import access, attribution, budgets, closing, compute, control, metering, month
 from lab.cluster import Cluster
 from lab.scenario import Lab
 
@@ -21,6 +21,7 @@ BENCHMARKS = {
     "month-of-teams": attribution.month,
     "closing": closing.closing,
     "budgets": budgets.budgets,
+    "reviews": access.reviews,
 }
 
 

@@ -26,13 +26,13 @@ def viewer(lab: Lab, name: str, *namespaces: str) -> str:
     return token
 
 
-def finance(lab: Lab, name: str = "finance") -> str:
-    """May list CostModels."""
+def finance(lab: Lab, name: str = "finance", plural: str = "costmodels") -> str:
+    """May list CostModels, or another kind."""
     lab.api.apply(
-        Ref("ClusterRole", name).new(rules=[{"apiGroups": [_GROUP], "resources": ["costmodels"], "verbs": ["list"]}])
+        Ref("ClusterRole", name).new(rules=[{"apiGroups": [_GROUP], "resources": [plural], "verbs": ["list"]}])
     )
     token = _bind(lab, name, name, [Ref("ClusterRoleBinding", name)])
-    _wait_listing(lab, token, "costmodels")
+    _wait_listing(lab, token, plural)
     return token
 
 

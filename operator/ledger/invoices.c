@@ -1,5 +1,6 @@
 #include "ledger/invoices.h"
 
+#include "ledger/accounts.h"
 #include "ledger/private.h"
 
 #define MONTH(month) TEXT(((TimeText[]){month_format(month)})->text)
@@ -169,7 +170,7 @@ void ledger_save_period(Ledger *ledger, const Period *period, const char *deal, 
 
 LedgerNews ledger_news(Ledger *ledger, const char *model)
 {
-    LedgerNews news = {.last_revision = database_integer(&ledger->database, "SELECT MAX(id) FROM revisions", NULL)};
+    LedgerNews news = {.last_revision = ledger_last_revision(ledger)};
     news.inherited =
         database_integer(&ledger->database, "SELECT COUNT(*) FROM hours WHERE heir = ?", ARGUMENTS(TEXT(model)));
     return news;

@@ -13,6 +13,7 @@
 #include "kube/object.h"
 #include "report/report.h"
 #include "web/parameters.h"
+#include "web/sight.h"
 
 enum { LONGEST_LINK = 4096 };
 
@@ -41,18 +42,40 @@ static void send_json(WebReply *reply, const cJSON *json)
     web_reply_add(reply, body.data, body.length);
 }
 
+static int open_ledger(Call *call, Error *error)
+{
+    call->ledger = call->ledger ? call->ledger : ledger_open(call->settings->ledger, LEDGER_READ, error);
+    return call->ledger ? 0 : -1;
+}
+
+static cJSON *sorted_keys(const Map *map)
+{
+    AUTO(array_done) Strings keys = {0};
+    MAP_FOREACH (entry, map)
+        *ARRAY_PUSH(&keys) = entry->key;
+    ARRAY_SORT(&keys, strings_compare);
+    return json_from_strings(&keys);
+}
+
 static int answer_whoami(Call *call, Error *error)
 {
     static const char *const sights[] = {"namespaces", "cluster", "everything"};
-    (void)error;
+    Visitor *visitor = &call->visitor;
+    if (visitor->sight == SEES_NAMESPACES && sight_find_all_namespaces(visitor, error) < 0)
+        return -1;
+    /* Without the ledger the rest is still worth an answer. */
+    bool rights_known = visitor->sight == SEES_EVERYTHING ||
+                        (open_ledger(call, error) == 0 && sight_find_all_rights(visitor, call->ledger, error) == 0);
+    if (!rights_known && error->http_status)
+        return -1;
     AUTO(json_freep) cJSON *json = cJSON_CreateObject();
-    json_set_string(json, "user", call->visitor.name);
-    json_set_string(json, "knownBy", call->visitor.forwarded ? "proxy" : "token");
+    json_set_string(json, "user", visitor->name);
+    json_set_string(json, "knownBy", visitor->token ? "token" : "proxy");
     json_set_string(json, "cluster", call->settings->cluster_name);
-    json_set_string(json, "sees", sights[call->visitor.sight]);
-    cJSON *namespaces = json_set(json, "namespaces", cJSON_CreateArray());
-    MAP_FOREACH (namespace, &call->visitor.namespaces)
-        cJSON_AddItemToArray(namespaces, cJSON_CreateString(namespace->key));
+    json_set_string(json, "sees", sights[visitor->sight]);
+    json_set(json, "namespaces", sorted_keys(&visitor->namespaces));
+    if (rights_known)
+        json_set(json, "charges", sorted_keys(&visitor->rights));
     send_json(call->reply, json);
     return 0;
 }
@@ -73,26 +96,25 @@ static int note_hour(void *context, Fact *fact, Error *error)
     return 0;
 }
 
-static Scope scope_of(const Call *call)
+/* Finds what the visitor may see of the query. Every way to the ledger's charges leads through here. */
+static int confine_query(Call *call, Error *error)
 {
-    const Visitor *visitor = &call->visitor;
-    return (Scope){visitor->sight == SEES_EVERYTHING ? NULL : call->settings->cluster_name,
-                   .namespaces = visitor->sight == SEES_NAMESPACES ? &visitor->namespaces : NULL};
+    call->query.cancelled = client_has_gone;
+    call->query.cancel_context = call->reply;
+    if (open_ledger(call, error) < 0 || sight_find_for_query(&call->visitor, call->ledger, &call->query, error) < 0)
+        return -1;
+    call->query.scope = visitor_scope(&call->visitor);
+    return 0;
 }
 
-/* Every way to the ledger leads through here, and so through the visitor's scope. */
 static int open_query(Call *call, Incomplete *incomplete, Error *error)
 {
     if (parameters_parse(&call->request->query, &call->query, error) < 0) {
         error->http_status = 400;
         return -1;
     }
-    call->query.scope = scope_of(call);
     call->query.issuer = text_or(call->settings->issuer, call->query.issuer);
-    call->query.cancelled = client_has_gone;
-    call->query.cancel_context = call->reply;
-    call->ledger = ledger_open(call->settings->ledger, LEDGER_READ, error);
-    if (!call->ledger)
+    if (confine_query(call, error) < 0)
         return -1;
     const Scan scan = {
         .query = &call->query, .now = clock_now(), .on_hour = note_hour, .context = call, .incomplete = incomplete};
@@ -181,6 +203,18 @@ static int answer_report(Call *call, Error *error)
     return stream_page(reply, &page, error);
 }
 
+static int confine_invoices(Call *call, InvoiceQuery *query, Map *wholes, Error *error)
+{
+    AUTO(map_done) Map names = {0};
+    int sees_all = call->visitor.sight == SEES_EVERYTHING ? 1 : visitor_may_list(&call->visitor, "invoices", error);
+    if (sees_all)
+        return sees_all < 0 ? -1 : 0;
+    query->wholes = wholes;
+    return invoice_query_names(call->ledger, query, &names, error) < 0
+               ? -1
+               : sight_find_wholes(&call->visitor, call->ledger, &names, wholes, error);
+}
+
 static int answer_invoices(Call *call, Error *error)
 {
     static const char *const types[] = {[INVOICES_TABLE] = "text/plain; charset=utf-8",
@@ -188,13 +222,12 @@ static int answer_invoices(Call *call, Error *error)
                                         [INVOICES_JSON] = "application/json",
                                         [INVOICES_HTML] = "text/html; charset=utf-8"};
     InvoiceQuery query;
-    if (visitor_require_invoices(&call->visitor, error) < 0)
-        return -1;
+    AUTO(map_done) Map wholes = {0};
     if (parameters_parse_invoices(&call->request->query, call->settings->issuer, &query, error) < 0) {
         error->http_status = 400;
         return -1;
     }
-    if (!(call->ledger = ledger_open(call->settings->ledger, LEDGER_READ, error)))
+    if (open_ledger(call, error) < 0 || confine_invoices(call, &query, &wholes, error) < 0)
         return -1;
     web_reply_begin(call->reply, 200, types[query.format]);
     if (query.format == INVOICES_CSV)
@@ -205,7 +238,26 @@ static int answer_invoices(Call *call, Error *error)
     return invoices_print(call->ledger, &query, (Sink){web_reply_stream, .context = call->reply}, &count, error);
 }
 
-static int list_budgets(const Call *call, KubeObjects *visible, Error *error)
+static int ask_about_budgets(Call *call, const KubeObjects *budgets, Map *wholes, Error *error)
+{
+    const char *own_namespace = call->settings->namespace;
+    AUTO(map_done) Map namespaces = {0};
+    AUTO(map_done) Map names = {0};
+    ARRAY_FOREACH (budget, budgets)
+        if (!text_equal((*budget)->namespace, own_namespace))
+            map_entry(&namespaces, (*budget)->namespace);
+    if (visitor_ask_namespaces(&call->visitor, &namespaces, error) < 0)
+        return -1;
+    const Scope scope = visitor_scope(&call->visitor);
+    ARRAY_FOREACH (budget, budgets)
+        if (!budget_in_scope(*budget, &scope, wholes, own_namespace))
+            budget_add_names(*budget, own_namespace, &names);
+    if (!map_count(&names))
+        return 0;
+    return open_ledger(call, error) < 0 ? -1 : sight_find_wholes(&call->visitor, call->ledger, &names, wholes, error);
+}
+
+static int list_budgets(Call *call, KubeObjects *visible, Error *error)
 {
     KubeInformer *cache = call->visitor.gate->environment->budgets;
     const KubeInformerState state = cache ? kube_informer_state(cache, NULL) : KUBE_INFORMER_ABSENT;
@@ -216,10 +268,13 @@ static int list_budgets(const Call *call, KubeObjects *visible, Error *error)
         error->http_status = 503;
         return -1;
     }
-    const Scope scope = scope_of(call);
     AUTO(kube_objects_done) KubeObjects budgets = kube_informer_list(cache);
+    AUTO(map_done) Map wholes = {0};
+    if (ask_about_budgets(call, &budgets, &wholes, error) < 0)
+        return -1;
+    const Scope scope = visitor_scope(&call->visitor);
     ARRAY_FOREACH (budget, &budgets)
-        if (budget_in_scope(*budget, &scope, call->settings->namespace))
+        if (budget_in_scope(*budget, &scope, &wholes, call->settings->namespace))
             *ARRAY_PUSH(visible) = kube_object_retain(*budget);
     return 0;
 }
@@ -240,10 +295,10 @@ static int answer_metrics(Call *call, Error *error)
 {
     AUTO(kube_objects_done) KubeObjects budgets = {0};
     AUTO(buffer_done) Buffer text = {0};
-    call->query = (ReportQuery){.scope = scope_of(call), .cancelled = client_has_gone, .cancel_context = call->reply};
-    if (list_budgets(call, &budgets, error) < 0 ||
-        !(call->ledger = ledger_open(call->settings->ledger, LEDGER_READ, error)) ||
-        cost_metrics_print(call->ledger, &call->query, clock_now(), &text, error) < 0)
+    const int64_t now = clock_now();
+    call->query.from = cost_metrics_since(now);
+    if (list_budgets(call, &budgets, error) < 0 || confine_query(call, error) < 0 ||
+        cost_metrics_print(call->ledger, &call->query, now, &text, error) < 0)
         return -1;
     budget_metrics_print(&budgets, &text);
     web_reply_begin(call->reply, 200, "text/plain; version=0.0.4; charset=utf-8");
@@ -260,8 +315,7 @@ static void answer_error(const Call *call, const Error *error)
     } else {
         if (error->kind != ERROR_CANCELLED)
             log_warning("a report for %s failed: %s", call->visitor.name, error->message);
-        bool trusted = call->visitor.sight == SEES_EVERYTHING;
-        web_reply_fail(call->reply, 503, trusted ? error->message : "the ledger cannot be read");
+        web_reply_fail(call->reply, 503, call->visitor.lists_models ? error->message : "the ledger cannot be read");
     }
     if (error->http_status == 401)
         web_reply_header(call->reply, "www-authenticate", "Bearer");

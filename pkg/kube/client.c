@@ -37,8 +37,13 @@ cJSON *kube_get(KubeClient *client, KubeRef object, Error *error)
 
 cJSON *kube_create(KubeClient *client, KubeRef collection, const cJSON *object, Error *error)
 {
+    return kube_create_as(client, NULL, collection, object, error);
+}
+
+cJSON *kube_create_as(KubeClient *client, const char *token, KubeRef collection, const cJSON *object, Error *error)
+{
     collection.name = NULL;
-    return fetch(client, &(KubeRequest){.method = "POST", .target = collection, .body = object}, error);
+    return fetch(client, &(KubeRequest){.method = "POST", .target = collection, .body = object, .token = token}, error);
 }
 
 cJSON *kube_update(KubeClient *client, KubeRef object, const cJSON *body, Error *error)

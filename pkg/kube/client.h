@@ -36,6 +36,8 @@ cJSON *kube_body_new(KubeRef object);
 /* The caller frees what these return. */
 cJSON *kube_get(KubeClient *client, KubeRef object, Error *error);
 cJSON *kube_create(KubeClient *client, KubeRef collection, const cJSON *object, Error *error);
+/* With this bearer token in place of the client's own credentials. */
+cJSON *kube_create_as(KubeClient *client, const char *token, KubeRef collection, const cJSON *object, Error *error);
 /* PUT; the body's resourceVersion is the precondition. */
 cJSON *kube_update(KubeClient *client, KubeRef object, const cJSON *body, Error *error);
 /* Forced server-side apply, with strict field validation. */

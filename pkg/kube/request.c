@@ -167,8 +167,10 @@ static int send_as(KubeClient *client, const KubeIdentity *identity, const KubeR
 static int send_once(KubeClient *client, const KubeRequest *request, HttpResponse *response, Error *error)
 {
     AUTO(arena_done) Arena arena = {0};
-    KubeIdentity identity;
-    if (kube_credentials_get(client->credentials, clock_now(), &arena, &identity, error) < 0)
+    KubeIdentity identity = {0};
+    if (request->token)
+        identity.authorization = arena_printf(&arena, "Authorization: Bearer %s", request->token);
+    else if (kube_credentials_get(client->credentials, clock_now(), &arena, &identity, error) < 0)
         return -1;
     if (send_as(client, &identity, request, response, error) < 0) {
         if (error->kind != ERROR_UNAVAILABLE || error->http_status)
@@ -177,7 +179,7 @@ static int send_once(KubeClient *client, const KubeRequest *request, HttpRespons
         url_describe(client->config.cluster.server, &server);
         return error_wrap(error, "API server %s", server.data);
     }
-    if (response->status == 401)
+    if (response->status == 401 && !request->token)
         kube_credentials_reject(client->credentials, &identity);
     return response->status / 100 == 2 ? 0 : read_failure(response, error);
 }

@@ -14,6 +14,7 @@ typedef struct {
     Pair query[6];                     /* those without a value are left out */
     const char *accept, *content_type; /* default: JSON */
     const cJSON *body;
+    const char *token; /* presented in place of the client's own credentials */
     int64_t timeout;   /* seconds; default: 30 */
     bool impatient;    /* a reply that asks for patience is returned at once */
     bool despite_stop; /* as in HttpRequest */

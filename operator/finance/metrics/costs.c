@@ -137,6 +137,18 @@ static int on_last_hour(void *context, Fact *fact, Error *error)
     return 0;
 }
 
+/* The present month of the zone furthest west is the earliest. */
+static int64_t first_day(int64_t now)
+{
+    return date_in_utc(month_first_day(month_at(NULL, now - 13 * HOUR)));
+}
+
+Bound cost_metrics_since(int64_t now)
+{
+    const int64_t month = first_day(now) - 14 * HOUR, last = hour_of(now) - LAST_HOURS * HOUR;
+    return (Bound){.moment = month < last ? month : last};
+}
+
 static int read_costs(Costs *costs, Ledger *ledger, const ReportQuery *asked, Error *error)
 {
     ReportQuery query = {.scope = asked->scope, .cancelled = asked->cancelled, .cancel_context = asked->cancel_context};
@@ -152,8 +164,7 @@ static int read_costs(Costs *costs, Ledger *ledger, const ReportQuery *asked, Er
     const Scan last = {
         &query, costs->now, .substitute = only_last, .on_hour = on_last_hour, .on_fact = on_fact, .context = costs};
 
-    /* The present month of the zone furthest west is the earliest. */
-    query.from = (Bound){date_in_utc(month_first_day(month_at(NULL, costs->now - 13 * HOUR))), true};
+    query.from = (Bound){first_day(costs->now), true};
     if (report_scan(ledger, &month, error) < 0)
         return -1;
     query.from = (Bound){.moment = hour_of(costs->now) - LAST_HOURS * HOUR};

@@ -1,7 +1,7 @@
 #include "finance/print/print.h"
 
 #include "base/text.h"
-#include "ledger/invoices.h"
+#include "finance/print/audience.h"
 #include "report/query.h"
 
 int invoice_query_parse(const InvoiceWords *words, InvoiceQuery *query, Error *error)
@@ -14,7 +14,7 @@ int invoice_query_parse(const InvoiceWords *words, InvoiceQuery *query, Error *e
                             text_or(words->payer, NULL),
                             (InvoicesFormat)format,
                             (Language)language,
-                            text_or(words->issuer, DEFAULT_ISSUER)};
+                            .issuer = text_or(words->issuer, DEFAULT_ISSUER)};
     if (format < 0)
         return error_set(error, ERROR_INVALID, "there is no format \"%.60s\"; there are table, csv, json and html",
                          words->format);
@@ -25,6 +25,36 @@ int invoice_query_parse(const InvoiceWords *words, InvoiceQuery *query, Error *e
     if (!text_is_utf8(query->issuer) || !text_is_utf8(text_or(query->payer, "")))
         return error_set(error, ERROR_INVALID, "the issuer or the payer is not UTF-8");
     return 0;
+}
+
+static bool selects(const InvoiceQuery *query, const Period *period)
+{
+    return (!query->month || period->month == query->month) &&
+           (!query->model || text_equal(period->model, query->model) || text_equal(period->series, query->model));
+}
+
+typedef struct {
+    Audience *audience;
+    const Period *period;
+    Map *names;
+} Naming;
+
+static void on_payer(void *context, const StoredInvoice *stored)
+{
+    const Naming *naming = context;
+    audience_add_names(naming->audience, naming->period, stored->payer, naming->names);
+}
+
+int invoice_query_names(Ledger *ledger, const InvoiceQuery *query, Map *names, Error *error)
+{
+    AUTO(arena_done) Arena arena = {0};
+    ledger_begin(ledger, LEDGER_READ);
+    AUTO(array_done) Periods periods = ledger_periods(ledger, &arena);
+    AUTO(audience_done) Audience audience = {ledger, .periods = &periods};
+    ARRAY_FOREACH (period, &periods)
+        if (selects(query, period))
+            ledger_visit_invoices(ledger, period, query->payer, false, on_payer, &(Naming){&audience, period, names});
+    return ledger_end(ledger, error);
 }
 
 static Heading CSV_HEADINGS[] = {
@@ -44,12 +74,15 @@ typedef struct {
     Sheet *csv;
     Buffer text;
     size_t count;
+    Audience audience;
+    const Period *period;
 } Printer;
 
 static void printer_done(Printer *printer)
 {
     sheet_freep(&printer->csv);
     buffer_done(&printer->text);
+    audience_done(&printer->audience);
 }
 
 static int flush(Printer *printer, Error *error)
@@ -133,36 +166,58 @@ static int add_table(Printer *printer, const Invoice *invoice, Error *error)
     return 0;
 }
 
-static int add_invoice(Printer *printer, const StoredInvoice *stored, Error *error)
+static int add_json(Printer *printer, const Invoice *invoice, const char *body, Error *error)
+{
+    buffer_add(&printer->text, printer->count ? ",\n" : "\n");
+    if (!printer->query->wholes) {
+        buffer_add(&printer->text, body);
+        return 0;
+    }
+    AUTO(json_freep) cJSON *redacted = invoice_encode(invoice, error);
+    if (redacted)
+        json_print(redacted, &printer->text);
+    return redacted ? 0 : -1;
+}
+
+static int add_invoice(Printer *printer, const Invoice *invoice, const char *body, Error *error)
 {
     const InvoiceQuery *query = printer->query;
+    switch (query->format) {
+    case INVOICES_TABLE:
+        return add_table(printer, invoice, error);
+    case INVOICES_CSV:
+        return add_csv(printer, invoice, error);
+    case INVOICES_JSON:
+        return add_json(printer, invoice, body, error);
+    case INVOICES_HTML:
+        return page_add(invoice, query->issuer, query->language, &printer->text, error);
+    }
+    return 0;
+}
+
+static int print_invoice(Printer *printer, const StoredInvoice *stored, Error *error)
+{
+    const Map *wholes = printer->query->wholes;
     AUTO(arena_done) Arena arena = {0};
     AUTO(invoice_done) Invoice invoice = {0};
     if (invoice_decode(stored->body, &arena, &invoice, error) < 0)
         return -1;
-    switch (query->format) {
-    case INVOICES_TABLE:
-        return add_table(printer, &invoice, error);
-    case INVOICES_CSV:
-        return add_csv(printer, &invoice, error);
-    case INVOICES_JSON:
-        buffer_printf(&printer->text, "%s\n%s", printer->count ? "," : "", stored->body);
+    if (wholes && !audience_admits(&printer->audience, printer->period, &invoice, wholes))
         return 0;
-    case INVOICES_HTML:
-        return page_add(&invoice, query->issuer, query->language, &printer->text, error);
-    }
-    return 0;
+    if (wholes)
+        invoice_redact(&invoice);
+    if (add_invoice(printer, &invoice, stored->body, error) < 0)
+        return -1;
+    printer->count++;
+    return flush(printer, error);
 }
 
 static void on_invoice(void *context, const StoredInvoice *stored)
 {
     Printer *printer = context;
     Error error;
-    if (ledger_failed(printer->ledger))
-        return;
-    if (add_invoice(printer, stored, &error) < 0 || flush(printer, &error) < 0)
+    if (!ledger_failed(printer->ledger) && print_invoice(printer, stored, &error) < 0)
         ledger_abort(printer->ledger, &error);
-    printer->count++;
 }
 
 int invoices_print(Ledger *ledger, const InvoiceQuery *query, Sink sink, size_t *count, Error *error)
@@ -178,10 +233,12 @@ int invoices_print(Ledger *ledger, const InvoiceQuery *query, Sink sink, size_t 
 
     ledger_begin(ledger, LEDGER_READ);
     AUTO(array_done) Periods periods = ledger_periods(ledger, &arena);
-    ARRAY_FOREACH (period, &periods)
-        if ((!query->month || period->month == query->month) &&
-            (!query->model || text_equal(period->model, query->model) || text_equal(period->series, query->model)))
+    printer.audience = (Audience){ledger, .periods = &periods};
+    ARRAY_FOREACH (period, &periods) {
+        printer.period = period;
+        if (selects(query, period))
             ledger_visit_invoices(ledger, period, query->payer, true, on_invoice, &printer);
+    }
     if (ledger_end(ledger, error) < 0)
         return -1;
 

@@ -4,7 +4,7 @@ import { LINE_COLUMNS } from "./view.js";
 
 /** @typedef {Record<string, string>} Row */
 /** @typedef {{hour: string, days: string[], phase: string}} Gap */
-/** @typedef {{user: string, cluster: string, sees: string, namespaces: string[]}} Caller */
+/** @typedef {{user: string, cluster: string, sees: string, namespaces: string[], charges?: string[]}} Caller */
 /** @typedef {string[][]} Query Names and values. */
 
 const TOKEN_KEY = `slark-operator token ${new URL(".", location.href).pathname}`;

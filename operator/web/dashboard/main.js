@@ -29,10 +29,14 @@ const isKnown = () => token.get() !== null || mayBeKnown;
 
 function callerText() {
   const sight = { everything: "everything", cluster: "onlyCluster", namespaces: "onlyNamespaces" }[caller.sees];
-  return [html("bdi", { title: caller.user }, caller.user), html("small", {}, say(sight, caller.cluster))];
+  const names = caller.charges?.join(", ");
+  const text = names ? say("granted") : say(sight, caller.cluster);
+  return [html("bdi", { title: caller.user }, caller.user), html("small", { title: names }, text)];
 }
 
-const hasAccess = () => caller !== null && (caller.sees !== "namespaces" || caller.namespaces.length > 0);
+/** Do they see nothing but the namespaces that it lists? @param {import("./api.js").Caller} who */
+const isTenant = (who) => who.sees === "namespaces" && who.charges?.length === 0;
+const hasAccess = () => caller !== null && (!isTenant(caller) || caller.namespaces.length > 0);
 
 /** Everything around the filters and results. @param {View} view */
 function showFrame(view) {
@@ -62,10 +66,10 @@ async function results(view, signal) {
     showFrame(view);
   }
   if (!hasAccess()) return [state("noAccess", say("noAccessHint", caller.user), retryButton())];
-  if (caller.sees === "namespaces" && view.namespace !== null && !caller.namespaces.includes(view.namespace)) {
+  if (isTenant(caller) && view.namespace !== null && !caller.namespaces.includes(view.namespace)) {
     // Asked again, because a right may have been granted since signing in.
-    const { sees, namespaces } = await whoami(signal);
-    if (sees === "namespaces" && !namespaces.includes(view.namespace)) {
+    const now = await whoami(signal);
+    if (isTenant(now) && !now.namespaces.includes(view.namespace)) {
       const clear = link(noFilters(view), { class: "button" }, say("clear"));
       return [state("notYours", say("notYoursHint", caller.user), clear)];
     }

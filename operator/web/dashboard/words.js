@@ -19,6 +19,7 @@ const WORDS = {
   refused: ["Kubernetes does not accept this token. It may have expired.", "Kubernetes 不接受此令牌，令牌可能已过期。"],
   everything: ["All clusters", "全部集群"],
   onlyCluster: ["Cluster {0} only", "仅集群 {0}"],
+  granted: ["Only the charges granted to you", "仅授权给您的费用"],
   onlyNamespaces: ["Your namespaces only", "仅您的命名空间"],
 
   filters: ["Filters", "筛选"],
