@@ -4,7 +4,8 @@ info:
   version: v1
   description: |
     The reports of `slark-operator report`, over HTTP. Whoever may list CostModels sees everything. Anyone else sees
-    the namespaces of the operator's own cluster in which they may list Bills.
+    the namespaces of the operator's own cluster in which they may list Bills, and on every cluster the
+    charges.cost.slark.io that they may get. api.md has the rules, and the headers that name a caller on --proxy-socket.
 security:
   - kubernetesToken: []
 paths:
@@ -133,7 +134,7 @@ paths:
         - {name: language, in: query, description: Of the HTML., schema: {type: string, enum: [en, zh], default: en}}
       responses:
         "200":
-          description: The invoices.
+          description: Those that the caller may see.
           content:
             application/json:
               schema:
@@ -144,7 +145,6 @@ paths:
             text/plain: {}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
-        "403": {description: The caller may list neither Invoices nor CostModels.}
         "429": {$ref: "#/components/responses/Busy"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /api/v1/budgets:
@@ -207,6 +207,12 @@ paths:
                     description: Those that the caller sees, if sees is namespaces.
                     type: array
                     items: {type: string}
+                  charges:
+                    description: >-
+                      The names that the caller may get besides, among those that have had charges and the projects of
+                      the cluster's namespaces. Empty if sees is everything; absent if the ledger cannot be read.
+                    type: array
+                    items: {type: string, example: project=vision}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "429": {$ref: "#/components/responses/Busy"}
         "503": {$ref: "#/components/responses/Unavailable"}
