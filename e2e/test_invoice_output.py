@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from lab import focus, invoices, objects, tenants
+from lab import focus, invoices, tenants
 from lab.api import Ref
 from lab.clock import HOUR, MINUTE, rfc3339
 from lab.history import correction, start_at, wait_correction

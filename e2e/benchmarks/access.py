@@ -86,7 +86,7 @@ def reviews(lab: Lab) -> Iterator[Figure]:
         [*(ask(f"{turn}-{n}", charged) for n, (_, ask, charged, _) in enumerate(cases)), one_by_one(lab)]
         for turn in range(ROUNDS)
     ]
-    *times, base = map(statistics.median, zip(*rounds, strict=True))
+    *times, base = (statistics.median(one[n] for one in rounds) for n in range(len(cases) + 1))
     yield Figure("5,000 reviews, one by one", base, "s")
     for (what, _, _, target), time in zip(cases, times, strict=True):
         yield Figure(f"a first report, over those: {what}", time / base, "x", target)
