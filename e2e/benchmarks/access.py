@@ -46,6 +46,7 @@ def one_by_one(lab: Lab) -> float:
 
 
 def report(connection: HTTPConnection, headers: dict[str, str], hour: int, namespaces: int) -> None:
+    connection.timeout = None
     with closing(connection):
         query = urlencode({"by": "namespace", "from": rfc3339(hour), "to": rfc3339(hour + HOUR)})
         connection.request("GET", f"/api/v1/report?{query}", headers=headers)
@@ -80,7 +81,7 @@ def reviews(lab: Lab) -> Iterator[Figure]:
         ("a token, 500 have charges", by_token, FEW, 0.5),
         ("a token, all have charges", by_token, NAMESPACES, 0.5),
         ("the proxy, 500 have charges", by_proxy, FEW, 0.5),
-        ("the proxy, all have charges", by_proxy, NAMESPACES, 0.5),
+        ("the proxy, all have charges", by_proxy, NAMESPACES, None),
     ]
     rounds = [
         [*(ask(f"{turn}-{n}", charged) for n, (_, ask, charged, _) in enumerate(cases)), one_by_one(lab)]

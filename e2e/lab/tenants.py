@@ -60,7 +60,7 @@ def grant(lab: Lab, subject: Object, *names: str, namespace: str | None = None) 
     asked = {"verb": "get", "group": _GROUP, "resource": "charges", "name": "".join(names[:1]), "namespace": namespace}
     review = {"spec": {"user": user, "groups": [name], "resourceAttributes": asked}}
     path = "/apis/authorization.k8s.io/v1/subjectaccessreviews"
-    lab.wait_equal(f"{name}'s right", lambda: lab.api.request("POST", path, review).json()["status"]["allowed"], True)
+    lab.wait_for(f"{name}'s right", lambda: bool(lab.api.request("POST", path, review).json()["status"]["allowed"]))
 
 
 def service_account(name: str) -> Object:
