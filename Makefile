@@ -60,7 +60,7 @@ unit: packages ## Run the unit tests under ASan and UBSan (ONLY=pkg/base picks s
 e2e: all ## Run the end-to-end tests on real servers (ONLY=restart picks some)
 	@scripts/install-packages.sh demo test image browser
 	@scripts/install-postgresql.sh
-	@scripts/install-tools.sh servers victoria pgbouncer helm
+	@scripts/install-tools.sh servers victoria pgbouncer alerts sign-in helm
 	OPERATOR=$${OPERATOR:-$(abspath $(BUILD))/slark-operator} $(PYTHON) -m pytest e2e \
 		$(if $(ONLY),,-n $(CLUSTERS)) $(if $(SELECTION),-k '$(SELECTION)') $(PYTEST_FLAGS)
 

@@ -8,6 +8,7 @@ import pytest
 
 from lab import objects
 from lab.api import Ref
+from lab.chart import CHART, RELEASE, chart, only, pod_of, template
 from lab.cluster import OPERATOR_USER, Cluster
 from lab.objects import MODEL, OPERATOR_NAMESPACE, SLARK_NAMESPACE, billing_item, cost_model, price
 from lab.operator import command
@@ -16,26 +17,7 @@ from lab.samples import card
 from lab.wait import wait_for
 
 MANIFESTS = ROOT / "manifests"
-CHART = MANIFESTS / "chart"
-RELEASE = ["slark-operator", CHART, f"--namespace={OPERATOR_NAMESPACE}"]
 CRDS = [thing for file in (ROOT / "crds").glob("*.yaml") for thing in objects.load(file) if "spec" in thing]
-
-
-def template(status=0, **values):
-    return run(["helm", "template", *RELEASE, "--values=-"], stdin=json.dumps(values), status=status)
-
-
-def chart(**values):
-    return objects.parse(template(**values).stdout)
-
-
-def only(kind, things):
-    [thing] = (thing for thing in things if thing["kind"] == kind)
-    return thing
-
-
-def pod_of(things):
-    return only("Deployment", things)["spec"]["template"]["spec"]
 
 
 def may(cluster, question, user=OPERATOR_USER):
@@ -325,6 +307,7 @@ def test_monitoring_selects_the_service_and_carries_the_alerts():
     assert monitor["spec"]["selector"]["matchLabels"].items() <= service["metadata"]["labels"].items()
     assert monitor["spec"]["endpoints"][0]["port"] == service["spec"]["ports"][0]["name"]
     assert [rule["spec"]] == objects.load(CHART / "alerts.yaml")
+    assert len(monitor["spec"]["endpoints"]) == 1
     assert [thing["metadata"]["labels"]["release"] for thing in (monitor, rule)] == ["stack", "stack"]
 
 
@@ -335,6 +318,8 @@ def test_monitoring_selects_the_service_and_carries_the_alerts():
         ({"prometheus": {"tokenSecret": "a", "basicAuthSecret": "b"}}, "not both"),
         ({"prometheus": {"ulr": "http://prometheus"}}, "ulr"),
         ({"roles": ["biling"]}, "roles"),
+        ({"serviceMonitor": {"costs": {"enabled": True}}}, "needs serviceMonitor.enabled"),
+        ({"serviceMonitor": {"enabled": True, "costs": {"enabled": True}}, "roles": ["agent"]}, "needs a ledger"),
     ],
 )
 def test_values_that_cannot_work_are_refused(values, cause):

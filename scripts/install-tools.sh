@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
-# Puts the named programs into .tools/bin, unless they are on PATH already. Needs no root and starts no service.
+# Puts the named programs into .tools/bin, unless they are on PATH already. Starts no service.
 #
 #   servers   etcd, prometheus and promtool, unpacked from Debian's packages; kube-apiserver, kube-controller-manager
 #             and kubectl from conda-forge or, without micromamba, mamba or conda, from Kubernetes' own release
 #   victoria  victoria-metrics, unpacked from Debian's package
 #   pgbouncer unpacked from Debian's package into .tools/pgbouncer, with the libraries that the system lacks
+#   alerts    prometheus-alertmanager, unpacked from Debian's package. Only this needs root, to copy two templates
+#   sign-in   oauth2-proxy from conda-forge or, without micromamba, mamba or conda, from its own release
 #   ruff      from conda-forge
 #   helm      from conda-forge or, without micromamba, mamba or conda, from Helm's own release
 #
@@ -14,13 +16,14 @@ set -euo pipefail
 kubernetes_version=1.34.3
 kubernetes_release_url=${KUBERNETES_RELEASE_URL:-https://dl.k8s.io/release}
 helm_version=4.2.0
+oauth2_proxy_version=7.15.1
 ruff_version=0.16
 
 tools=$(cd "$(dirname "$0")/.." && pwd)/.tools
 PATH=$tools/bin:$PATH
 
 usage() {
-    echo "usage: $0 NAME...    (names: servers victoria pgbouncer ruff helm)" >&2
+    echo "usage: $0 NAME...    (names: servers victoria pgbouncer alerts sign-in ruff helm)" >&2
     exit 2
 }
 
@@ -95,11 +98,11 @@ architecture() {
     esac
 }
 
-# download URL FILE: holds the file to the checksum in URL.sha256.
+# download URL FILE [SUFFIX]: holds the file to the checksum at URL with SUFFIX, by default .sha256.
 download() {
     local checksum
     echo "Downloading $1" >&2
-    checksum=$(curl --fail --silent --show-error --location "$1.sha256")
+    checksum=$(curl --fail --silent --show-error --location "$1${3:-.sha256}")
     curl --fail --silent --show-error --location --output "$2" "$1"
     sha256sum --check --status <<<"${checksum%% *}  $2" || die "$1 does not match its checksum"
 }
@@ -144,6 +147,31 @@ install_pgbouncer() {
     link pgbouncer/usr/sbin pgbouncer
 }
 
+# Debian's build does not start without its templates, and has no flag to say where they are.
+install_alertmanager() {
+    local templates=/usr/share/prometheus/alertmanager as_root=()
+    from_debian prometheus-alertmanager prometheus-alertmanager
+    [[ -d $tools/debian$templates && ! -f $templates/default.tmpl ]] || return 0
+    echo "Copying Alertmanager's templates to $templates" >&2
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" install -D --mode 644 --target-directory "$templates" "$tools/debian$templates"/*.tmpl ||
+        die "as root, copy $tools/debian$templates/*.tmpl to $templates"
+}
+
+install_oauth2_proxy() {
+    have oauth2-proxy && return
+    if find_conda >/dev/null; then
+        from_conda oauth2-proxy "oauth2-proxy=${oauth2_proxy_version%.*}"
+        link oauth2-proxy/bin oauth2-proxy
+    else
+        local version=v$oauth2_proxy_version releases=https://github.com/oauth2-proxy/oauth2-proxy/releases/download
+        download "$releases/$version/oauth2-proxy-$version.linux-$(architecture).tar.gz" "$scratch/proxy.tar.gz" \
+            -sha256sum.txt
+        tar --extract --file "$scratch/proxy.tar.gz" --directory "$tools/bin" --strip-components 1 \
+            --wildcards '*/oauth2-proxy'
+    fi
+}
+
 install_ruff() {
     have ruff && return
     find_conda >/dev/null || die "ruff is not on PATH: install it, or micromamba, mamba or conda to fetch it with"
@@ -175,6 +203,8 @@ for name; do
     servers) install_servers ;;
     victoria) from_debian victoria-metrics victoria-metrics ;;
     pgbouncer) install_pgbouncer ;;
+    alerts) install_alertmanager ;;
+    sign-in) install_oauth2_proxy ;;
     ruff) install_ruff ;;
     helm) install_helm ;;
     *) usage ;;

@@ -31,6 +31,9 @@
 | `gateway`    | a proxy that injects faults; `stub` is a server that only has faults |
 | `victoria`   | VictoriaMetrics, in place of Prometheus                              |
 | `newest`     | proof that the newest Prometheus and SQLite are the ones in use      |
+| `chart`      | the Helm chart, rendered, and its pod as local processes             |
+| `monitoring` | a ServiceMonitor as scrape jobs, and Alertmanager with a webhook     |
+| `issuer`     | a small OpenID Connect issuer                                        |
 | `browser`    | headless Chromium, over WebDriver                                    |
 | `process`    | children that die with their parent                                  |
 | `web`        | one HTTP request                                                     |

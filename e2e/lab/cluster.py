@@ -18,7 +18,7 @@ _ACCESS_KINDS = ("ServiceAccount", "ClusterRole", "ClusterRoleBinding", "Role", 
 
 # Without the namespace controller, which could empty a namespace that the next scenario has made anew. `Api.purge`
 # removes a namespace at once instead.
-TEST_CONTROLLERS = "deployment,replicaset,disruption,garbagecollector,clusterrole-aggregation"
+TEST_CONTROLLERS = "deployment,replicaset,disruption,garbagecollector,clusterrole-aggregation,serviceaccount-token"
 
 _STARTUP_PATIENCE = 4 * PATIENCE
 
@@ -26,7 +26,7 @@ _STARTUP_PATIENCE = 4 * PATIENCE
 class Cluster(Service):
     """It has the CRDs, slark's and the operator's namespaces, and the operator's RBAC."""
 
-    def __init__(self, folder: Path, controllers: str = TEST_CONTROLLERS) -> None:
+    def __init__(self, folder: Path, controllers: str = TEST_CONTROLLERS, api_server_flags: Arguments = ()) -> None:
         super().__init__()
         self.folder = folder
         self.authority = Authority(folder / "cluster-authority")
@@ -37,6 +37,7 @@ class Cluster(Service):
         """For commands that a person runs. It may do anything and, unlike the lab's own, shows in the audit log."""
         self._administrator_token = secrets.token_hex(16)
         self._controllers = controllers
+        self._api_server_flags = api_server_flags
         self.api = self.api_as(self._administrator_token)
         self.kubeconfig = self.write_kubeconfig(folder / "kubeconfig", {"token": self._administrator_token})
 
@@ -136,6 +137,7 @@ class Cluster(Service):
 
     def _start_api_server(self, etcd_url: str) -> None:
         tls = self.authority.server("kube-apiserver")
+        self._token_key = tls.key
         tokens, policy = self.folder / "tokens.csv", self.folder / "audit-policy.json"
         # A static token in the account's name outlives the scenarios that delete the account or its namespace.
         tokens.write_text(
@@ -164,6 +166,7 @@ class Cluster(Service):
                 "--disable-admission-plugins=ServiceAccount",
                 "--endpoint-reconciler-type=none",
                 "--service-cluster-ip-range=10.0.0.0/24",
+                *self._api_server_flags,
             ]
         )
         self.wait_ready()
@@ -178,6 +181,7 @@ class Cluster(Service):
                 "kube-controller-manager",
                 f"--kubeconfig={self.kubeconfig}",
                 f"--controllers={self._controllers}",
+                f"--service-account-private-key-file={self._token_key}",
                 "--leader-elect=false",
                 "--secure-port=0",
                 "--kube-api-qps=200",

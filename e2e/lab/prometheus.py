@@ -1,4 +1,4 @@
-"""A real Prometheus that scrapes nothing and accepts history in any order."""
+"""A real Prometheus that accepts history in any order, and scrapes nothing unless it is told to."""
 
 import math
 from collections.abc import Iterable
@@ -18,13 +18,15 @@ class Prometheus(Process):
         address = free_address()
         self.url = f"http://{address}"
         self._rule_file = objects.dump(folder / "rules.yaml", {"groups": []})
-        config = {"rule_files": [str(self._rule_file)], "storage": {"tsdb": {"out_of_order_time_window": "90d"}}}
+        self._config = {"rule_files": [str(self._rule_file)], "storage": {"tsdb": {"out_of_order_time_window": "90d"}}}
+        self._config_file = objects.dump(folder / "config.yaml", self._config)
         arguments = [
             "prometheus",
-            f"--config.file={objects.dump(folder / 'config.yaml', config)}",
+            f"--config.file={self._config_file}",
             f"--web.listen-address={address}",
             "--web.enable-remote-write-receiver",
             "--web.enable-lifecycle",
+            "--rules.alert.resend-delay=1s",
             f"--storage.tsdb.path={folder}/data",
             # Keeps all history in memory, so that no compaction or retention runs in the middle of a scenario.
             "--storage.tsdb.retention.time=1y",
@@ -55,6 +57,16 @@ class Prometheus(Process):
         """Does prometheus-operator's job: these PrometheusRules run from now on, and no others."""
         objects.dump(self._rule_file, {"groups": [group for rule in rules for group in rule["spec"]["groups"]]})
         fetch(f"{self.url}/-/reload", "POST").check()
+
+    def monitor(self, jobs: list[Object], alertmanager: str) -> None:
+        """Scrapes these jobs from now on, runs its rules every second, and sends their alerts to that address."""
+        alerting = {"alertmanagers": [{"static_configs": [{"targets": [alertmanager]}]}]}
+        more = {"global": {"evaluation_interval": "1s"}, "scrape_configs": jobs, "alerting": alerting}
+        objects.dump(self._config_file, {**self._config, **more})
+        fetch(f"{self.url}/-/reload", "POST").check()
+
+    def query(self, query: str) -> list[Object]:
+        return list(fetch(f"{self.url}/api/v1/query?{urlencode({'query': query})}").json()["data"]["result"])
 
     def query_range(self, query: str, start: int, end: int, step: int) -> list[Object]:
         form = urlencode({"query": query, "start": start, "end": end, "step": step})

@@ -31,6 +31,14 @@ groups:
         annotations:
           summary: CostModel {{ $labels.model }} is not {{ $labels.condition }}.
           description: "`kubectl describe costmodel {{ $labels.model }}` gives the cause."
+      # Naming a month in closeThrough before it is over is no fault.
+      - alert: SlarkMonthCannotClose
+        expr: max without (instance, pod) (slark_operator_closing_held{reason!="MonthNotOver"}) == 1
+        for: 2h
+        labels: {severity: warning}
+        annotations:
+          summary: "CostModel {{ $labels.model }} cannot close its month: {{ $labels.reason }}."
+          description: "`kubectl describe costmodel {{ $labels.model }}` gives the cause, in the condition Invoicing."
       - alert: SlarkOperatorWatchFailing
         expr: sum without (instance, pod) (rate(slark_operator_watch_failures_total[5m])) > 0
         for: 15m

@@ -52,6 +52,28 @@ ledger:
 tls:
   secret: "" # keys: tls.crt, tls.key. With it, the port speaks HTTPS only
 
+# oauth2-proxy beside the operator, on the Service's port 4180: see docs/sign-in.md.
+signIn:
+  enabled: false
+  # socket: the proxy names the user and groups, and RBAC knows them as sso:NAME.
+  # token: it passes the ID token on, for an API server that trusts the same issuer and client.
+  mode: socket
+  url: "" # what people open: https://costs.example
+  issuer: ""
+  clientID: ""
+  secret: "" # keys: client-secret, cookie-secret
+  caSecret: "" # key: ca.crt, to verify the issuer against; default: the public authorities
+  scopes: [openid, email, profile]
+  userClaim: email
+  groupsClaim: groups
+  image:
+    repository: quay.io/oauth2-proxy/oauth2-proxy
+    tag: v7.15.3
+  resources:
+    requests: {cpu: 10m, memory: 32Mi}
+    limits: {memory: 256Mi}
+  extraArgs: [] # more flags of oauth2-proxy, such as --allowed-group=staff
+
 # More than one needs PostgreSQL. One leads, and the others stand by.
 replicas: 1
 
@@ -67,9 +89,19 @@ serviceMonitor:
   enabled: false
   labels: {}
   tlsConfig: {} # with tls.secret; default: trust its ca.crt, and expect the name RELEASE.NAMESPACE.svc
+  # Also scrapes costs and Budgets, and adds their alerts. Whoever may query that Prometheus then sees every tenant's.
+  costs:
+    enabled: false
+    tokenSecret: "" # key: token; default: that of a new account, which may read all charges and nothing else
 alerts:
   enabled: false
   labels: {}
+
+# A ConfigMap for Grafana's sidecar to find. It shows what serviceMonitor.costs scrapes.
+grafanaDashboard:
+  enabled: false
+  namespace: "" # default: the release's
+  labels: {grafana_dashboard: "1"}
 
 # The limit holds the 8 hours that one cluster may have under way, at 384 MiB each: see Memory in docs/limits.md.
 resources:

@@ -7,6 +7,9 @@
 --tls-cert-file=/etc/tls/tls.crt
 --tls-key-file=/etc/tls/tls.key
 {{- end }}
+{{- with include "slark.socket" . }}
+--proxy-socket={{ . }}
+{{- end }}
 {{- if ne .Values.clusterName "local" }}
 --cluster-name={{ .Values.clusterName }}
 {{- end }}

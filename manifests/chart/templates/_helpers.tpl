@@ -27,6 +27,23 @@ kustomize.toolkit.fluxcd.io/prune: disabled
 {{- if .Values.tls.secret }}https{{ else }}http{{ end }}
 {{- end }}
 
+{{/* The Service's name in the cluster's DNS. */}}
+{{- define "slark.host" -}}
+{{ .Release.Name }}.{{ .Release.Namespace }}.svc
+{{- end }}
+
+{{/* How a ServiceMonitor reaches the port. */}}
+{{- define "slark.endpoint" -}}
+port: {{ include "slark.scheme" . }}
+scheme: {{ include "slark.scheme" . }}
+{{- if .Values.tls.secret }}
+{{- /* Prometheus dials the pod's address, which no certificate names. */}}
+{{- $ca := dict "secret" (dict "name" .Values.tls.secret "key" "ca.crt") }}
+tlsConfig:
+  {{- .Values.serviceMonitor.tlsConfig | default (dict "serverName" (include "slark.host" .) "ca" $ca) | toYaml | nindent 2 }}
+{{- end }}
+{{- end }}
+
 {{/*
 A Role and its binding, from (list ROOT PURPOSE NAMESPACE RULES), where a rule is (list GROUP RESOURCE VERBS).
 Each also allows Events in its namespace.

@@ -124,9 +124,18 @@ spec:
             {{- if .Values.tls.secret }}
             - {name: tls, mountPath: /etc/tls, readOnly: true}
             {{- end }}
+            {{- with include "slark.socket" . }}
+            - {name: socket, mountPath: {{ dir . }}}
+            {{- end }}
+        {{- if .Values.signIn.enabled }}
+        - {{ include "slark.signInContainer" . | indent 10 | trim }}
+        {{- end }}
       volumes:
         - name: tmp
           emptyDir: {}
+        {{- if .Values.signIn.enabled }}
+        {{- include "slark.signInVolumes" . | nindent 8 }}
+        {{- end }}
         {{- if $sqlite }}
         - name: ledger
           persistentVolumeClaim:

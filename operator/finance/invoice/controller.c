@@ -3,6 +3,7 @@
 #include "api/conditions.h"
 #include "api/field.h"
 #include "base/clock.h"
+#include "base/metrics.h"
 #include "base/text.h"
 #include "base/thread.h"
 #include "billing/hours/enrol.h"
@@ -14,6 +15,9 @@
 #include "kube/status.h"
 
 static const KubeResource CONTRACTS = {API_VERSION, "Contract", "contracts"};
+
+static Metric HELD = {"closing_held", METRIC_GAUGE, "1 if a CostModel's first open month cannot close.",
+                      .labels = {"model", "reason"}};
 
 /* The queue's keys. */
 static const char RECKON[] = "reckon", SHOW[] = "show";
@@ -93,6 +97,8 @@ static void submit(InvoicesController *controller, KubeStatusWriter **writer, Ku
 static void tell_model(Pass *pass, const KubeObject *model, bool held, const char *reason, const char *message)
 {
     InvoicesController *controller = pass->controller;
+    if (reason)
+        metric_set(&HELD, LABELS(model->name, reason), held);
     if (!reason && !controller->model_writer && !kube_condition_find(model, CONDITION_INVOICING))
         return;
     cJSON *status = cJSON_CreateObject();
@@ -294,6 +300,7 @@ static int64_t reckon_all(Pass *pass, Error *error)
         forget_models(controller, &(Map){0});
     list_contracts(pass);
     reckon_models(pass);
+    metric_sweep(&HELD);
     tell_orphans(pass);
     forget_models(controller, &pass->invoicing);
     kube_queue_add(controller->queue, SHOW);
