@@ -101,6 +101,7 @@ manifests: ## Generate the kustomize files from the Helm chart
 bench: all ## Measure time and memory against their targets (ONLY=hour picks some)
 	@scripts/install-packages.sh demo
 	@scripts/install-tools.sh servers
+	@scripts/install-newest.sh
 	@cd e2e && $(PYTHON) -m benchmarks $(ONLY)
 
 lint: packages ## Check format and run the linters

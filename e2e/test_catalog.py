@@ -9,9 +9,12 @@ import pytest
 from catalog_cases import CASES, FIRST_HALF, GIB, card, chip, dcgm, exported, held, vgpu
 from catalog_field_cases import FIELD_CASES
 from catalog_workload_cases import KSM, KUBELET, WORKLOAD_CASES, WORKLOAD_FIELD_CASES, A, B, Pod, kubelet
+from lab.api import Ref
 from lab.clock import HOUR, MINUTE, hours_ago, rfc3339
 from lab.exporters import CATALOG, catalog_items, generated_records, replay, shifted, whole_catalog
-from lab.objects import cost_model, item_ref, price
+from lab.gateway import Gateway, make_hours_seem_large
+from lab.history import rows
+from lab.objects import MODEL, cost_model, item_ref, price
 from lab.samples import Series, Span
 from lab.victoria import VictoriaMetrics
 
@@ -27,6 +30,7 @@ COLUMNS = (
     "label:storageClass",
     "label:resource",
 )
+BILLED = ("item", "method", "project", "namespace", "name", "labels", "minutesSeen", "mean", "quantity", "amount")
 EVERY_CASE, EVERY_FIELD_CASE = CASES | WORKLOAD_CASES, FIELD_CASES | WORKLOAD_FIELD_CASES
 
 
@@ -75,6 +79,14 @@ def expect_bills(lab, items, cases, starts, **flags):
                 assert words in got[method][2], f"{case.name} ({path})"
 
 
+def lines_of(lab, first, hours):
+    """Every line of each hour, to the last digit."""
+    found = {rfc3339(first + n * HOUR): [] for n in range(hours)}
+    for row in rows(lab, "--lines"):
+        found.get(row["hour"], []).append([row[column] for column in BILLED])
+    return [sorted(lines) for lines in found.values()]
+
+
 def expect_bills_both_ways(lab, items, cases):
     """Some hours have only what the rules recorded and others only the exporter's series, so neither helps out."""
     length = len(cases) * HOUR
@@ -84,6 +96,18 @@ def expect_bills_both_ways(lab, items, cases):
     records = replay(lab.prometheus, generated_records(lab.prometheus, items), rehearsal, rehearsal + length)
     lab.prometheus.load(*shifted(records, recorded - rehearsal), *series_of(cases, expanded))
     expect_bills(lab, items, cases, {"recorded": recorded, "expanded": expanded})
+    lines = lines_of(lab, recorded, len(cases))
+    assert lines_of(lab, expanded, len(cases)) == lines
+
+    # A large hour's joins are done by the operator.
+    lab.operators.pop().stop()
+    for ref in (MODEL, *map(Ref.of, items)):
+        lab.api.delete(ref)
+    lab.ledger = lab.folder / "joined.db"
+    gateway = lab.enter_context(Gateway(lab.prometheus.url))
+    make_hours_seem_large(gateway)
+    expect_bills(lab, items, cases, {"joined": expanded}, prometheus_url=gateway.url)
+    assert lines_of(lab, expanded, len(cases)) == lines
 
 
 @pytest.mark.parametrize("file", sorted(file.stem for file in CATALOG.glob("*.yaml")))

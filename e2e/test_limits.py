@@ -15,7 +15,7 @@ from lab.operator import BINARY, SANITIZED
 
 MIB = 1 << 20
 COMMAND_CAP = 256 * MIB
-DAEMON_CAP = 640 * MIB
+DAEMON_CAP = 704 * MIB
 """The cap is on writable memory, in which each thread's stack counts whole."""
 
 
@@ -121,7 +121,7 @@ def each_series(labels, count=None):
 
 MATRIX = '{"status":"success","data":{"resultType":"matrix","result":['
 REPLIES = {
-    "series": (streaming(MATRIX, each_series('"resource":"#"')), "more than 500000 resources in one hour"),
+    "series": (streaming(MATRIX, each_series('"resource":"#"')), "more than 1000000 resources in one hour"),
     "long names": (streaming(MATRIX, each_series(f'"resource":"#{"x" * 2000}"')), "take more than 384 MiB"),
     "label sets": (
         streaming(MATRIX, each_series(f'"resource":"#","label_a":"#{"x" * 8000}"')),

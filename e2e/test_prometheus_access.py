@@ -330,6 +330,9 @@ def test_a_query_that_is_too_large_for_one_step_fails_in_prometheuss_words(lab, 
     start(lab, hour, frugal_prometheus(lab, 10))
 
     expect_failed(lab, hour, "too many samples")
+    message = lab.wait_hour(hour, "Failed")["message"]
+    assert "raise Prometheus's --query.max-samples" in message
+    assert "BillingItem" not in message
 
 
 @pytest.mark.on_newest

@@ -66,7 +66,7 @@ def test_several_clusters_are_noticed_and_a_selector_and_a_correction_mend_the_b
     assert wait_correction(lab, "west")["delta"] == "-1"
     lab.wait_condition(ITEM, "MetricsFound")
     # The correction also asks without the selector, to see that Prometheus still holds what was billed.
-    asked = {dict(request.parameters).get("query", "") for request in gateway.requests if not request.is_measurement}
+    asked = {request.query for request in gateway.requests if not (request.is_measurement or request.is_sizing)}
     assert {query for query in asked if 'cluster="west"' not in query} <= {"", "vector(1)"}
 
 

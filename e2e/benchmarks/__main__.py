@@ -4,12 +4,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import access, attribution, budgets, closing, compute, control, metering, month
+from benchmarks import access, attribution, budgets, closing, compute, control, history, metering, month
 from lab.cluster import Cluster
 from lab.scenario import Lab
 
 BENCHMARKS = {
     "hour": metering.hour,
+    "million": metering.million,
+    "history": history.hami,
+    "history-newest": history.hami_on_prometheus_3,
+    "history-catalog": history.catalog,
     "hami": metering.hami,
     "gpu": metering.gpu,
     "compute": compute.effective,

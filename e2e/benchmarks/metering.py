@@ -35,10 +35,10 @@ def _writes_model_status(event: Object) -> bool:
     return event["verb"] == "patch" and "/costmodels/" in event["requestURI"]
 
 
-def bill(
-    lab: Lab, item: Object, price: Object, start: int, end: int, amount: Decimal, dimensions: Sequence[Object] = ()
+def time_billing(
+    lab: Lab, item: Object, price: Object, start: int, end: int, dimensions: Sequence[Object] = ()
 ) -> tuple[float, float]:
-    """The time and the peak memory of a new operator with a new ledger. Each hour must cost `amount`."""
+    """The time and the peak memory of a new operator with a new ledger."""
     lab.ledger = lab.folder / f"ledger-{len(lab.operators)}.db"
     operator = lab.start_operator()
     lab.apply_ready(item)
@@ -49,10 +49,18 @@ def bill(
     wait_billed(lab, end)
     written = max(moments(event)[1] for event in lab.cluster.audit.events() if _writes_model_status(event))
     taken, peak = written - applied, megabytes(operator, "VmHWM")
-    assert sum(lab.amounts("model").values()) == amount * ((end - start) // HOUR)
     operator.stop()
     lab.api.delete(MODEL)
     return taken, peak
+
+
+def bill(
+    lab: Lab, item: Object, price: Object, start: int, end: int, amount: Decimal, dimensions: Sequence[Object] = ()
+) -> tuple[float, float]:
+    """The same, where each hour must cost `amount`."""
+    figures = time_billing(lab, item, price, start, end, dimensions)
+    assert sum(lab.amounts("model").values()) == amount * ((end - start) // HOUR)
+    return figures
 
 
 def measure(
@@ -85,7 +93,7 @@ def hour(lab: Lab) -> Iterator[Figure]:
 
     small = run(ALLOCATIONS, PAIRS)
     yield Figure("10,000 allocations: baseline", small.baseline, "s")
-    yield Figure("10,000 allocations: one hour, over the baseline", small.seconds / small.baseline, "x", 1.5)
+    yield Figure("10,000 allocations: one hour, over the baseline", small.seconds / small.baseline, "x", 1.3)
     yield Figure("10,000 allocations: peak memory", small.peak, "MB", 40)
     restless = run(ALLOCATIONS, PAIRS // 2, swing=12345)
     yield Figure(
@@ -95,6 +103,24 @@ def hour(lab: Lab) -> Iterator[Figure]:
     yield Figure("100,000 allocations: one hour, over the baseline", large.seconds / large.baseline, "x")
     yield Figure("100,000 allocations: one hour, over that of 10,000", large.seconds / small.seconds, "x", 12)
     yield Figure("100,000 allocations: peak memory", large.peak, "MB", 128)
+
+
+def million(lab: Lab) -> Iterator[Figure]:
+    """It has no baseline, as Prometheus refuses one query for 60 million points. Prometheus needs 8 GB for it."""
+
+    def run(count: int, runs: int) -> list[tuple[float, float]]:
+        metric, amount = f"slices_{count}", fleet.hourly_amount(count)
+        fleet.load_slices(lab, count, start, start + HOUR, metric)
+        item, price = fleet.slices_item(metric), fleet.fleet_price()
+        return [bill(lab, item, price, start, start + HOUR, amount) for _ in range(runs)]
+
+    stay_within_the_hour(6)
+    start = hours_ago(1)
+    tenth = statistics.median(taken for taken, _ in run(10 * ALLOCATIONS, 3))
+    ((taken, peak),) = run(100 * ALLOCATIONS, 1)
+    yield Figure("100,000 allocations: one hour", tenth, "s")
+    yield Figure("1,000,000 allocations: one hour, over that of 100,000", taken / tenth, "x", 12)
+    yield Figure("1,000,000 allocations: peak memory", peak, "MB", 512)
 
 
 def _recorded(lab: Lab, item: Object, start: int, scale: int) -> Run:
@@ -113,22 +139,8 @@ def _recorded(lab: Lab, item: Object, start: int, scale: int) -> Run:
 
 def hami(lab: Lab) -> Iterator[Figure]:
     (item,) = objects.load(objects.HAMI_CATALOG)
-    price = fleet.fleet_price("hami", item["spec"]["methods"][0]["name"])
-    stay_within_the_hour(5)
-    allocations, start = fleet.fleet(ALLOCATIONS), hours_ago(1)
-
-    held, cards = "hami_vgpu_memory_allocated_bytes", "hami_gpu_memory_limit_bytes"
-    exported = [
-        ({"__name__": held, "device_uuid": a.card, "namespace": a.namespace, "pod": f"train-{a.number}"}, a.bytes)
-        for a in allocations
-    ]
-    exported += (({"__name__": cards, "device_uuid": a.card, "device_type": a.model}, 2**36) for a in allocations[::4])
-    fleet.load(lab, exported, start, start + HOUR)
-    run = measure(lab, item, price, [held], start, ALLOCATIONS, 1)
-    yield Figure("hami, from expanded rules: one hour", run.seconds, "s")
-    yield Figure("hami, from expanded rules: over the baseline", run.seconds / run.baseline, "x")
-
-    run = _recorded(lab, item, start, fleet.GIB)
+    stay_within_the_hour(3)
+    run = _recorded(lab, item, hours_ago(1), fleet.GIB)
     yield Figure("hami with its gaps, from recorded series: over the baseline", run.seconds / run.baseline, "x", 2.5)
 
 

@@ -48,6 +48,15 @@ class Request:
         asked = dict(self.parameters)
         return self.path.endswith("/query_range") and asked["start"] != asked["end"] and int(asked["end"]) % HOUR == 0
 
+    @property
+    def query(self) -> str:
+        return dict(self.parameters).get("query", "")
+
+    @property
+    def is_sizing(self) -> bool:
+        """It counts series, so that the operator can choose how to ask for an hour."""
+        return self.query.startswith("(count(") and self.query.endswith("\n) or vector(0))")
+
 
 Action = Callable[["Exchange"], None]
 """Answers a request in the gateway's place."""
@@ -230,6 +239,15 @@ def rewrite(edit: Callable[[Any], object]) -> Action:
         exchange.reply(response.status, dict(response.getheaders()), json.dumps(document).encode())
 
     return action
+
+
+def make_hours_seem_large(gateway: Gateway) -> None:
+    """From now on the operator asks for a few series as it would for many."""
+
+    def inflate(reply: Any) -> None:
+        reply["data"]["result"][0]["values"][0][1] = "10000"
+
+    gateway.inject(rewrite(inflate), lambda request: request.is_sizing)
 
 
 def _server_tls(pair: KeyPair, client_authority: Path | None) -> ssl.SSLContext:

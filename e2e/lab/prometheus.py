@@ -13,7 +13,7 @@ from lab.web import fetch
 
 
 class Prometheus(Process):
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, program: str | Path = "prometheus") -> None:
         folder.mkdir()
         address = free_address()
         self.url = f"http://{address}"
@@ -21,7 +21,7 @@ class Prometheus(Process):
         self._config = {"rule_files": [str(self._rule_file)], "storage": {"tsdb": {"out_of_order_time_window": "90d"}}}
         self._config_file = objects.dump(folder / "config.yaml", self._config)
         arguments = [
-            "prometheus",
+            program,
             f"--config.file={self._config_file}",
             f"--web.listen-address={address}",
             "--web.enable-remote-write-receiver",

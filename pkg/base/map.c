@@ -55,14 +55,20 @@ void *map_value(Map *map, const char *key, size_t size)
     return entry->value = entry->value ? entry->value : xcalloc(1, size);
 }
 
+void map_drop(Map *map, MapEntry *entry)
+{
+    MapNode *node = (MapNode *)entry;
+    HASH_DEL(map->head, node);
+    free(node);
+}
+
 void *map_remove(Map *map, const char *key)
 {
     MapNode *node = find(map, key);
     if (!node)
         return NULL;
     void *value = node->entry.value;
-    HASH_DEL(map->head, node);
-    free(node);
+    map_drop(map, &node->entry);
     return value;
 }
 

@@ -26,6 +26,8 @@ MapEntry *map_entry(Map *map, const char *key) __attribute__((returns_nonnull));
 void *map_value(Map *map, const char *key, size_t size) __attribute__((returns_nonnull));
 /* Removes the key and returns its value, or NULL. */
 void *map_remove(Map *map, const char *key);
+/* Removes an entry of the map, without looking it up. */
+void map_drop(Map *map, MapEntry *entry);
 size_t map_count(const Map *map);
 MapEntry *map_first(const Map *map);
 MapEntry *map_next(const MapEntry *entry);

@@ -196,6 +196,15 @@ static int query_piece(const Prom *prom, RangeReader *reader, Error *error)
     return envelope ? 0 : -1;
 }
 
+static int name_the_limit(Error *error)
+{
+    int status = error->http_status;
+    error_fill(error, ERROR_TOO_LARGE, "%s, even for a single step: %s", error->message,
+               prom_refusal_advice(status, error->message));
+    error->http_status = status;
+    return -1;
+}
+
 int prom_query_range(const Prom *prom, PromRange range, PromVisit *visit, void *context, Error *error)
 {
     AUTO(buffer_done) Buffer restricted = {0};
@@ -212,9 +221,30 @@ int prom_query_range(const Prom *prom, PromRange range, PromVisit *visit, void *
         else if (error->kind == ERROR_TOO_LARGE && !reader.delivered && points > 1)
             points = (points + 1) / 2;
         else
-            return -1;
+            return error->kind == ERROR_TOO_LARGE && error->http_status ? name_the_limit(error) : -1;
     }
     return 0;
+}
+
+static int on_count(void *context, const PromSeries *series, Error *error)
+{
+    (void)error;
+    long long count = series->points.count ? strtoll(series->points.items->value, NULL, 10) : 0;
+    *(int64_t *)context = count < 0 ? 0 : count < INT32_MAX ? count : INT32_MAX;
+    return 0;
+}
+
+int64_t prom_count_series(const Prom *prom, const char *const *selectors, size_t count, PromRange range, Error *error)
+{
+    AUTO(buffer_done) Buffer query = {0};
+    for (size_t i = 0; i < count; i++) {
+        buffer_separate(&query, " + ");
+        buffer_printf(&query, "(count(%s\n) or vector(0))", selectors[i]);
+    }
+    int64_t middle = range.first + (range.last - range.first) / 2, series = 0;
+    if (prom_query_range(prom, (PromRange){query.data, middle, middle, 1}, on_count, &series, error) == 0)
+        return series;
+    return error->kind == ERROR_UNAVAILABLE || error->kind == ERROR_CANCELLED ? -1 : 0;
 }
 
 typedef struct {

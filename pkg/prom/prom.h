@@ -33,6 +33,10 @@ typedef int PromVisit(void *context, const PromSeries *series, Error *error);
  * for in pieces, so a series may be delivered several times, with different points. */
 int prom_query_range(const Prom *prom, PromRange range, PromVisit *visit, void *context, Error *error);
 
+/* How many series the selectors have together in the middle of the range, to choose a way of asking for them. It is 0
+ * if the server does not say, so that the query itself shows why, and -1 only if the server is away. */
+int64_t prom_count_series(const Prom *prom, const char *const *selectors, size_t count, PromRange range, Error *error);
+
 /* Visits each group of /api/v1/rules, with its recording rules. */
 int prom_rule_groups(const Prom *prom, int (*visit)(void *context, const cJSON *group, Error *error), void *context,
                      Error *error);

@@ -5,13 +5,16 @@
 
 #include "base/text.h"
 
+#define TOO_MANY_SAMPLES "would load too many samples into memory"
+#define TIMED_OUT "query timed out in"
+
 /* Each has a space or a hyphen, so no metric or label name can hold it, unless that name is in quotes. */
 static const char *const TOO_LARGE[] = {
     /* Prometheus, and the engine that Thanos and Mimir take from it */
-    "would load too many samples into memory",
+    TOO_MANY_SAMPLES,
     "exceeded maximum resolution of",
     "exceeded sample limit (",
-    "query timed out in",
+    TIMED_OUT,
     /* Go and gRPC, between the parts of a distributed store */
     "context deadline exceeded",
     "message larger than max (",
@@ -84,4 +87,13 @@ bool prom_refusal_is_too_large(int status, const char *type, const char *message
         if (starts_with_phrase(at))
             return true;
     return false;
+}
+
+const char *prom_refusal_advice(int status, const char *message)
+{
+    if (strstr(message, TOO_MANY_SAMPLES))
+        return "raise Prometheus's --query.max-samples, which is below the series and samples that one step reads";
+    if (status == 504 || strstr(message, TIMED_OUT))
+        return "raise --prometheus-timeout, and the timeouts of the server and of any proxy before it";
+    return "raise that limit of the server";
 }

@@ -88,12 +88,21 @@ TEST(a_shorter_range_does_not_help_with_other_limits)
     expect(refusals, COUNT_OF(refusals), false);
 }
 
+TEST(the_advice_names_the_limit)
+{
+    assert_contains(prom_refusal_advice(422, "would load too many samples into memory"), "--query.max-samples");
+    assert_contains(prom_refusal_advice(503, "query timed out in expression evaluation"), "--prometheus-timeout");
+    assert_contains(prom_refusal_advice(504, ""), "proxy");
+    assert_contains(prom_refusal_advice(422, "exceeded series limit"), "that limit");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_server_says_too_large_in_its_own_words),
         cmocka_unit_test(names_labels_and_queries_never_decide),
         cmocka_unit_test(a_shorter_range_does_not_help_with_other_limits),
+        cmocka_unit_test(the_advice_names_the_limit),
     };
     return cmocka_run_group_tests_name("prom/refusal", tests, NULL, NULL);
 }

@@ -62,6 +62,13 @@ bool token_is_keyword(Token token)
     return token_is_one_of(token, keywords);
 }
 
+bool token_is_label(const char *text)
+{
+    Token token = token_scan(text);
+    return token.kind == TOKEN_WORD && token.start == text && !*token.end && !strchr(text, ':') &&
+           strncmp(text, "__", 2) != 0;
+}
+
 Token token_skip_to(Token token, const char *symbol)
 {
     while (token.kind != TOKEN_END && !token_is_symbol(token, symbol))

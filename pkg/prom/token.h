@@ -20,5 +20,7 @@ bool token_is_word(Token token, const char *word);
 bool token_is_one_of(Token token, const char *const *words);
 /* An operator or constant that is spelt as a word. */
 bool token_is_keyword(Token token);
+/* Can the text stand as a label's name without quotes? Those that begin with __ are the server's own, and do not. */
+bool token_is_label(const char *text);
 /* The first token from this one on that is the symbol, or else the end. */
 Token token_skip_to(Token token, const char *symbol);

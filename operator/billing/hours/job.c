@@ -125,7 +125,7 @@ static int measure(Job *job, Error *error)
         error_prefix(error, "with the selector {%.100s}", job->recipe.selector);
     if (error->kind == ERROR_UNAVAILABLE || error->kind == ERROR_FAILED)
         return error_set(error, error->kind, "%.800s; check Prometheus at %s", error->message, source.name);
-    if (error->kind == ERROR_INVALID || error->kind == ERROR_TOO_LARGE)
+    if (error->kind == ERROR_INVALID || (error->kind == ERROR_TOO_LARGE && !error->http_status))
         return error_set(
             error, error->kind, "%.800s; %s", error->message,
             job->frozen ? "the method's unit has changed since, so only a correction gives this hour its new queries"

@@ -1,5 +1,7 @@
 #include "billing/meter/measure.h"
 
+#include <malloc.h>
+
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "billing/meter/coverage.h"
@@ -7,6 +9,10 @@
 #include "billing/meter/gaps.h"
 #include "billing/meter/records.h"
 #include "billing/meter/tally.h"
+#include "prom/local/evaluate.h"
+#include "prom/parts.h"
+
+enum { WORTH_TRIMMING = 50000 }; /* resources */
 
 static int on_usage(void *tally, const PromSeries *series, Error *error)
 {
@@ -44,29 +50,71 @@ static int on_gap(void *context, const PromSeries *series, Error *error)
     return 0;
 }
 
-/* `missing` is what is known to be missing beforehand. */
-static int tally_queries(const Prom *prom, const Measurement *measurement, const Recipe *recipe, Buffer *missing,
-                         Usage *usage, Fills *fills, Error *error)
+/* The label by which a large hour's series are shared out, or "". All series of one resource must be in one part, where
+ * they keep their order. Namespaces are fewer than names, and so quicker for the server to go through. */
+static const char *sharing_label(const Recipe *recipe)
 {
+    const Mappers *usage = &recipe->usage.mappers, *labels = *recipe->labels.query ? &recipe->labels.mappers : usage;
+    if (*usage->namespace && text_equal(usage->namespace, labels->namespace))
+        return usage->namespace;
+    return text_equal(usage->name, labels->name) ? usage->name : "";
+}
+
+/* How an hour's queries are put. */
+typedef struct {
+    const Prom *prom;
+    const Measurement *measurement;
+    bool locally; /* they are written out and read many series, so their joins are done here */
+} Asker;
+
+static PromRange range_of(const Measurement *measurement, const char *query)
+{
+    int64_t step = measurement->recipe->step;
+    return (PromRange){query, measurement->hour + step, measurement->hour + HOUR, step};
+}
+
+/* Decides for all of a recipe's written-out queries, by the size of its usage. */
+static int choose_way(Asker *asker, const Recipe *expanded, Error *error)
+{
+    int pays = prom_locally_pays(asker->prom, range_of(asker->measurement, expanded->usage.query), error);
+    asker->locally = pays > 0;
+    return pays < 0 ? error_wrap(error, "the usage query") : 0;
+}
+
+/* An empty query gives nothing. */
+static int ask(const Asker *asker, const char *query, const char *shared_by, PromVisit *visit, void *context,
+               Error *error)
+{
+    PromRange range = range_of(asker->measurement, query);
+    if (!*query)
+        return 0;
+    return asker->locally ? prom_query_locally(asker->prom, range, visit, context, error)
+                          : prom_query_parts(asker->prom, range, shared_by, visit, context, error);
+}
+
+/* `missing` is what is known to be missing beforehand. */
+static int tally_queries(const Asker *asker, const Recipe *recipe, Buffer *missing, Usage *usage, Fills *fills,
+                         Error *error)
+{
+    const Measurement *measurement = asker->measurement;
     AUTO(tally_freep) Tally *tally = tally_new(recipe, measurement->cluster, measurement->hour);
     Gaps gaps = {answered_new(measurement->hour, measurement->hour + HOUR, recipe->step), measurement};
     bool shared = text_equal(recipe->labels.query, recipe->usage.query);
     /* Coverage and gaps are asked first. Data that arrives between the queries then makes the hour Partial, and it is
      * measured again; the other way round, they would vouch for usage that was never seen. */
     const struct {
-        const char *name, *query;
+        const char *name, *query, *shared_by;
         PromVisit *visit;
         void *context;
-    } queries[] = {{"coverage", recipe->coverage, on_coverage, tally},
-                   {"gaps", recipe->gaps, on_gap, &gaps},
-                   {"usage", recipe->usage.query, shared ? on_usage_and_labels : on_usage, tally},
-                   {"labels", shared ? "" : recipe->labels.query, on_labels, tally}};
+    } queries[] = {
+        {"coverage", recipe->coverage, "", on_coverage, tally},
+        {"gaps", recipe->gaps, "", on_gap, &gaps},
+        {"usage", recipe->usage.query, sharing_label(recipe), shared ? on_usage_and_labels : on_usage, tally},
+        {"labels", shared ? "" : recipe->labels.query, sharing_label(recipe), on_labels, tally}};
     int result = 0;
-    for (size_t i = 0; result == 0 && i < COUNT_OF(queries); i++) {
-        PromRange range = {queries[i].query, measurement->hour + recipe->step, measurement->hour + HOUR, recipe->step};
-        if (*range.query && prom_query_range(prom, range, queries[i].visit, queries[i].context, error) < 0)
+    for (size_t i = 0; result == 0 && i < COUNT_OF(queries); i++)
+        if (ask(asker, queries[i].query, queries[i].shared_by, queries[i].visit, queries[i].context, error) < 0)
             result = error_wrap(error, "the %s query", queries[i].name);
-    }
     gaps_describe(&gaps.answered, missing);
     answered_done(&gaps.answered);
     if (result < 0 || tally_finish(tally, usage, fills, error) < 0)
@@ -76,25 +124,26 @@ static int tally_queries(const Prom *prom, const Measurement *measurement, const
 }
 
 /* Measures the capacity, or what was used, as if it were usage. */
-static int tally_extra(const Prom *prom, const Measurement *measurement, Recipe recipe, Usage *usage, Error *error)
+static int tally_extra(const Asker *asker, Recipe recipe, Usage *usage, Error *error)
 {
+    const Measurement *measurement = asker->measurement;
     AUTO(tally_freep) Tally *tally = tally_new(&recipe, measurement->cluster, measurement->hour);
-    PromRange range = {recipe.usage.query, measurement->hour + recipe.step, measurement->hour + HOUR, recipe.step};
-    if (prom_query_range(prom, range, *recipe.labels.query ? on_usage_and_labels : on_usage, tally, error) < 0)
+    PromVisit *visit = *recipe.labels.query ? on_usage_and_labels : on_usage;
+    if (ask(asker, recipe.usage.query, "", visit, tally, error) < 0)
         return -1;
     return tally_finish(tally, usage, NULL, error);
 }
 
-static int measure(const Prom *prom, const Measurement *measurement, const Recipe *recipe, Buffer *missing,
-                   Usage *usage, Error *error)
+static int measure(const Asker *asker, const Recipe *recipe, Buffer *missing, Usage *usage, Error *error)
 {
+    const Measurement *measurement = asker->measurement;
     AUTO(array_done) Fills fills = {0};
-    if (tally_queries(prom, measurement, recipe, missing, usage, &fills, error) < 0)
+    if (tally_queries(asker, recipe, missing, usage, &fills, error) < 0)
         return -1;
     if (!*recipe->capacity.query)
         return 0;
     AUTO(usage_done) Usage capacity = {0};
-    if (tally_extra(prom, measurement, capacity_recipe(recipe), &capacity, error) < 0)
+    if (tally_extra(asker, capacity_recipe(recipe), &capacity, error) < 0)
         return error_wrap(error, "the capacity query, whose name is its label \"%s\"", recipe->capacity.by);
     usage->unsized = coverage_busy(&capacity.coverage) < HOUR;
     return usage_add_idle(usage, &fills, &capacity, recipe->capacity.by, measurement->divisor, error);
@@ -103,7 +152,7 @@ static int measure(const Prom *prom, const Measurement *measurement, const Recip
 static int measure_recorded(const Prom *prom, const Measurement *measurement, Usage *usage, Error *error)
 {
     AUTO(buffer_done) Buffer missing = {0};
-    return measure(prom, measurement, measurement->recipe, &missing, usage, error);
+    return measure(&(Asker){prom, measurement, .locally = false}, measurement->recipe, &missing, usage, error);
 }
 
 static int measure_source(const Prom *prom, const Measurement *measurement, Usage *usage, Error *error)
@@ -111,8 +160,9 @@ static int measure_source(const Prom *prom, const Measurement *measurement, Usag
     AUTO(arena_done) Arena arena = {0};
     AUTO(buffer_done) Buffer missing = {0};
     Recipe expanded;
+    Asker asker = {prom, measurement, .locally = false};
     if (records_write_out(prom, measurement->recipe, measurement->hour, &arena, &expanded, &missing, error) < 0 ||
-        measure(prom, measurement, &expanded, &missing, usage, error) < 0)
+        choose_way(&asker, &expanded, error) < 0 || measure(&asker, &expanded, &missing, usage, error) < 0)
         return error_wrap(error, "with the rules written out");
     usage->from_source = true;
     return 0;
@@ -182,12 +232,13 @@ static int measure_used(const Prom *prom, const Measurement *measurement, bool r
     AUTO(arena_done) Arena arena = {0};
     AUTO(usage_done) Usage used = {0};
     Recipe expanded;
-    int result = recorded ? tally_extra(prom, measurement, used_recipe(recipe), &used, error) : 0;
+    Asker asker = {prom, measurement, .locally = false};
+    int result = recorded ? tally_extra(&asker, used_recipe(recipe), &used, error) : 0;
     if (result == 0 && (!recorded || (recipe->records.count && !used.resources.count))) {
         usage_done(&used);
-        result = recipe_expand(recipe, &arena, &expanded, error) < 0
+        result = recipe_expand(recipe, &arena, &expanded, error) < 0 || choose_way(&asker, &expanded, error) < 0
                      ? -1
-                     : tally_extra(prom, measurement, used_recipe(&expanded), &used, error);
+                     : tally_extra(&asker, used_recipe(&expanded), &used, error);
     }
     if (result == 0)
         usage_add_readings(usage, &used);
@@ -201,6 +252,9 @@ int meter_measure(const Prom *prom, const Measurement *measurement, Usage *usage
 {
     if (measure_usage(prom, measurement, usage, rewrite, error) < 0)
         return -1;
+    /* Pricing and storing take large blocks, for which the tally's many small ones are of no use. */
+    if (usage->resources.count >= WORTH_TRIMMING)
+        malloc_trim(0);
     if (!*measurement->recipe->used || !usage->resources.count)
         return 0;
     return measure_used(prom, measurement, !usage->from_source, usage, error);

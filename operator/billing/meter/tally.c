@@ -8,7 +8,7 @@
 #include "billing/meter/points.h"
 
 enum { NAMES_LISTED = 12 };
-enum { KEY_OVERHEAD = 128 }; /* bytes that a map needs beside a key */
+enum { KEY_OVERHEAD = 96 }; /* bytes that a map needs beside a key */
 enum { SAW_USAGE = 1, SAW_LABELS = 2, SAW_COVERAGE = 4 };
 
 typedef struct {
@@ -96,8 +96,10 @@ static void mark_steps(Tally *tally, const PromSeries *series, unsigned char wha
 static const char *intern(Tally *tally, const char *text)
 {
     MapEntry *entry = map_entry(&tally->texts, text);
-    if (!entry->value)
+    if (!entry->value) {
         entry->value = arena_strdup(&tally->usage.arena, text);
+        tally->loose_bytes += KEY_OVERHEAD + strlen(text);
+    }
     return entry->value;
 }
 
@@ -153,11 +155,10 @@ static int check_count(size_t count, Error *error)
                      TALLY_RESOURCE_LIMIT);
 }
 
-/* Each text is a key too, and label sets get one more copy in the usage. */
+/* A label set is a key too, and gets one more copy in the usage. */
 static int check_memory(const Tally *tally, Error *error)
 {
-    size_t bytes =
-        tally->arena.size + 2 * tally->usage.arena.size + 3 * tally->label_sets.arena.size + tally->loose_bytes;
+    size_t bytes = tally->arena.size + tally->usage.arena.size + 3 * tally->label_sets.arena.size + tally->loose_bytes;
     if (bytes <= TALLY_MEMORY_LIMIT)
         return 0;
     return error_set(error, ERROR_INVALID,
@@ -181,7 +182,7 @@ static Group *find_group(Tally *tally, const Identity *identity, Error *error)
     if (entry->value)
         return entry->value;
     entry->value = arena_alloc(&tally->arena, 1, sizeof(Group));
-    tally->loose_bytes += KEY_OVERHEAD + 2 * key->length;
+    tally->loose_bytes += KEY_OVERHEAD + key->length;
     return check_count(map_count(&tally->groups) - 1, error) < 0 ? NULL : entry->value;
 }
 
@@ -424,7 +425,8 @@ static void write_note(Tally *tally)
 
 int tally_finish(Tally *tally, Usage *usage, Fills *fills, Error *error)
 {
-    MAP_FOREACH (keyed, &tally->groups) {
+    /* Each key makes room for the resources that follow it. */
+    for (MapEntry *keyed; (keyed = map_first(&tally->groups)); map_drop(&tally->groups, keyed)) {
         for (Entry *entry = ((Group *)keyed->value)->entries; entry; entry = entry->next) {
             if (entry->packed && add_resource(tally, keyed, entry, fills, error) < 0)
                 return -1;

@@ -6,7 +6,7 @@
 #include "prom/series.h"
 
 enum {
-    TALLY_RESOURCE_LIMIT = 500000,          /* in one hour of one method */
+    TALLY_RESOURCE_LIMIT = 1000000,         /* in one hour of one method */
     TALLY_NAME_LIMIT = 2048,                /* bytes of a name, namespace or project */
     TALLY_MEMORY_LIMIT = 384 * 1024 * 1024, /* bytes, roughly; the chart's memory limit follows from it */
 };
