@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import access, attribution, budgets, closing, compute, control, history, metering, month
+from benchmarks import access, asking, attribution, budgets, closing, compute, control, history, metering, month
 from lab.cluster import Cluster
 from lab.scenario import Lab
 
@@ -18,6 +18,8 @@ BENCHMARKS = {
     "gpu": metering.gpu,
     "compute": compute.effective,
     "catch-up": metering.catch_up,
+    "first-day": asking.first_day,
+    "partial": asking.partial,
     "rest": control.rest,
     "apply": control.apply,
     "month": month.month,

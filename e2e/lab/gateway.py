@@ -43,6 +43,11 @@ class Request:
         return dict(self.parameters).get("watch") in ("true", "1")
 
     @property
+    def is_count(self) -> bool:
+        """A query for how many samples an hour's own queries could read."""
+        return '"input"' in dict(self.parameters).get("query", "")
+
+    @property
     def is_measurement(self) -> bool:
         """A range query that ends with an hour, as those for billing do and those for diagnosis do not."""
         asked = dict(self.parameters)

@@ -4,6 +4,7 @@ import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from lab.objects import MODEL
 from lab.operator import command, report_rows
@@ -31,6 +32,12 @@ def execute(ledger: Path, script: str) -> None:
     """Runs SQL behind the operator's back."""
     with closing(sqlite3.connect(ledger)) as database:
         database.executescript(script)
+
+
+def select(ledger: Path, sql: str, *arguments: object) -> list[tuple[Any, ...]]:
+    """For what no command tells, such as an hour's tries."""
+    with closing(sqlite3.connect(f"file:{ledger}?mode=ro", uri=True)) as database:
+        return database.execute(sql, arguments).fetchall()
 
 
 def wait_token(lab: Lab, reason: str) -> str:

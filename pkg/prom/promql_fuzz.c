@@ -4,6 +4,7 @@
 #include "base/fuzzing.h"
 #include "prom/compare.h"
 #include "prom/expand.h"
+#include "prom/inputs.h"
 #include "prom/promql.h"
 #include "prom/selectors.h"
 #include "prom/token.h"
@@ -89,6 +90,17 @@ static void check_expansion(const char *query, const Pairs *records)
     REQUIRE(!well_formed || promql_check(expanded.data, &error) == 0 || strstr(error.message, "nested too deeply"));
 }
 
+/* A selector that escaped would have an hour with samples pass for one without. */
+static void check_inputs(const char *query, const Pairs *records)
+{
+    AUTO(promql_inputs_done) PromqlInputs inputs = {.only_leading = strlen(query) % 2};
+    promql_inputs_add(&inputs, query, records);
+    Selectors selectors = selectors_of(query, &inputs.arena);
+    REQUIRE(inputs.opaque || inputs.list.count || !selectors.count);
+    ARRAY_FOREACH (input, &inputs.list)
+        REQUIRE(input->reach >= 0 && *input->selector.metric);
+}
+
 static void fuzz(char *text, size_t length)
 {
     (void)length;
@@ -104,4 +116,5 @@ static void fuzz(char *text, size_t length)
     REQUIRE(promql_alike(query, query));
     check_restriction(query);
     check_expansion(query, &records);
+    check_inputs(query, &records);
 }

@@ -8,8 +8,6 @@
 #include "base/timestamp.h"
 #include "billing/attribute/dimensions.h"
 
-/* Exporters are scraped at different moments, so a pod may have usage in an hour and be listed only just outside it. */
-#define MARGIN (5 * MINUTE)
 /* A series that is silent for longer has ended, and begins anew. */
 #define LONGEST_SILENCE (5 * MINUTE)
 
@@ -20,10 +18,10 @@ static const struct {
     bool namespaced;
     const char *prefix, *allowlist;
 } KINDS[LISTING_KINDS] = {
-    [LISTING_POD_INFO] = {"kube_pod_info", "pod", MARGIN, .namespaced = true},
-    [LISTING_POD_OWNER] = {"kube_pod_owner", "pod", MARGIN, .namespaced = true},
-    [LISTING_REPLICASET_OWNER] = {"kube_replicaset_owner", "replicaset", MARGIN, .namespaced = true},
-    [LISTING_JOB_OWNER] = {"kube_job_owner", "job_name", MARGIN, .namespaced = true},
+    [LISTING_POD_INFO] = {"kube_pod_info", "pod", LISTING_MARGIN, .namespaced = true},
+    [LISTING_POD_OWNER] = {"kube_pod_owner", "pod", LISTING_MARGIN, .namespaced = true},
+    [LISTING_REPLICASET_OWNER] = {"kube_replicaset_owner", "replicaset", LISTING_MARGIN, .namespaced = true},
+    [LISTING_JOB_OWNER] = {"kube_job_owner", "job_name", LISTING_MARGIN, .namespaced = true},
     [LISTING_POD_LABELS] = {"kube_pod_labels", "pod", MINUTE, true, "label_", "labels-allowlist=pods"},
     [LISTING_NODE_LABELS] = {"kube_node_labels", "node", MINUTE, false, "label_", "labels-allowlist=nodes"},
     [LISTING_NAMESPACE_LABELS] = {"kube_namespace_labels", "namespace", MINUTE, false, "label_",
@@ -97,7 +95,7 @@ PromRange listing_range(Listing *listing)
     int64_t step = KINDS[listing->kind].step;
     const char *query =
         arena_printf(&listing->arena, "last_over_time(%s[%ds])", KINDS[listing->kind].metric, (int)step);
-    return (PromRange){query, listing->hour - MARGIN + step, listing->hour + HOUR + MARGIN, step};
+    return (PromRange){query, listing->hour - LISTING_MARGIN + step, listing->hour + HOUR + LISTING_MARGIN, step};
 }
 
 /* Without honorLabels, the plain name is the target's. Up to 2.7, nothing is written <none>. */

@@ -2,7 +2,11 @@
 #pragma once
 
 #include "base/map.h"
+#include "base/timestamp.h"
 #include "prom/prom.h"
+
+/* Exporters are scraped at different moments, so a pod may have usage in an hour and be listed only just outside it. */
+enum { LISTING_MARGIN = 5 * MINUTE };
 
 typedef enum {
     LISTING_POD_INFO,

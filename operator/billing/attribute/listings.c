@@ -114,6 +114,7 @@ const Listing *listing_borrow(void *context, ListingKind kind, const Strings *ke
     if (!entry->asked)
         entry->listing = ask(loan, kind, keys);
     entry->asked = true;
+    loan->failed |= entry->listing.failure.kind != 0;
     return &entry->listing;
 }
 

@@ -22,7 +22,7 @@ typedef struct {
     const char *label, *name;
 } ListingCluster;
 
-/* The listings that one thread holds. Start with all but `held`. */
+/* The listings that one thread holds. Start with all but `held` and `failed`. */
 typedef struct {
     ListingCache *cache;
     const Prom *prom;
@@ -30,6 +30,7 @@ typedef struct {
     int64_t hour;
     ListingCluster cluster; /* may be left out */
     SharedListings held;
+    bool failed; /* the query of one of them has */
 } ListingLoan;
 
 /* As Inquiry.list, with a loan for its context. It waits for another thread that is asking for the same. */

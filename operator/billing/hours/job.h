@@ -3,11 +3,13 @@
 
 #include <stdatomic.h>
 
+#include "base/crypto.h"
 #include "base/thread.h"
 #include "billing/attribute/describe.h"
 #include "billing/attribute/listings.h"
 #include "billing/hours/billing.h"
 #include "billing/meter/measure.h"
+#include "billing/meter/survey.h"
 #include "billing/price/terms.h"
 #include "kube/client.h"
 
@@ -23,14 +25,24 @@ typedef struct {
     const char *former_selector; /* of the stored result, if a correction measures it again with another; else NULL */
     bool outdated;               /* a spec has changed since it began, perhaps to mend what it is about to fail on */
     bool abandoned;              /* the ledger that it was prepared from has been closed */
+    int64_t began;
+    HourRun run;     /* its hour, and the due ones beside it that may turn out as empty */
+    bool probes;     /* see probes.h */
+    Digest expected; /* the probe's answer when the hour was last measured, or empty */
 
     /* The thread's, until `finished`. */
     Usage usage;
     Usage unnarrowed; /* what `former_selector` gives now */
     Description description;
     Rewrite rewrite;
+    bool listing_failed;
+    Digest answer;  /* of the probe, or empty */
+    bool unchanged; /* that is as expected, so nothing was measured */
+    bool *silent;   /* for each of `run`: it has no sample, as this hour, and so the same usage; or NULL */
     Error error;
     atomic_bool finished;
+
+    size_t swept; /* how many other hours were settled with it */
 
     const Settings *settings;
     KubeClient *client;

@@ -1,6 +1,7 @@
 #include "billing/hours/schedule.h"
 
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "billing/hours/retry.h"
 
 static void lane_free(Lane *lane)
@@ -113,6 +114,27 @@ Lane *schedule_take(Schedule *schedule, int64_t monotonic, HourId *id)
     best->retry_next = kind == QUEUE_BACKLOG;
     best->started = monotonic;
     return best;
+}
+
+static HourRun run_towards(const Lane *lane, int64_t start, int64_t stride)
+{
+    bool waits[SCHEDULE_LONGEST_RUN] = {0};
+    for (size_t kind = 0; kind < QUEUE_COUNT; kind++)
+        ARRAY_FOREACH (due, &lane->queues[kind]) {
+            int64_t place = (stride > 0 ? due->start - start : start - due->start) / HOUR;
+            if (place > 0 && place < SCHEDULE_LONGEST_RUN)
+                waits[place] = true;
+        }
+    HourRun run = {start, stride, 1};
+    while (run.count < SCHEDULE_LONGEST_RUN && waits[run.count])
+        run.count++;
+    return run;
+}
+
+HourRun schedule_run(const Lane *lane, int64_t start)
+{
+    HourRun later = run_towards(lane, start, HOUR);
+    return later.count > 1 ? later : run_towards(lane, start, -HOUR);
 }
 
 size_t schedule_waiting(const Schedule *schedule, QueueKind kind)

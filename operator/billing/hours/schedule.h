@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "billing/meter/survey.h"
 #include "ledger/hours.h"
 
 typedef enum { QUEUE_RECENT, QUEUE_BACKLOG, QUEUE_RETRIES, QUEUE_COUNT } QueueKind;
@@ -31,6 +32,7 @@ enum {
     SCHEDULE_PARALLEL = 2,   /* jobs at once for one cluster, */
     SCHEDULE_SLOW_MS = 2000, /* not counting those that have run longer than this, */
     SCHEDULE_MOST = 8,       /* up to this many in all */
+    SCHEDULE_LONGEST_RUN = 366 * 24,
 };
 
 /* Filling the schedule is: clear, add each due hour, sort. Busy lanes stay busy; idle ones with nothing due go. */
@@ -40,6 +42,9 @@ void schedule_sort(Schedule *schedule);
 
 /* Takes the next hour that may start, and returns its lane, whose `job` the caller then sets; or NULL. */
 Lane *schedule_take(Schedule *schedule, int64_t monotonic, HourId *id);
+/* The hour that was taken, with the waiting ones of its lane that follow it without a break, or else that precede it.
+ */
+HourRun schedule_run(const Lane *lane, int64_t start);
 /* How many hours wait in these queues. */
 size_t schedule_waiting(const Schedule *schedule, QueueKind kind);
 /* Nothing waits and no lane is busy. */

@@ -20,6 +20,26 @@ TEST(the_newest_go_first_then_backlog_and_retries_take_turns)
     assert_true(schedule_idle(&schedule));
 }
 
+TEST(a_run_is_the_due_hours_that_adjoin_the_one_taken)
+{
+    AUTO(schedule_done) Schedule schedule = {0};
+    static const int due[] = {1, 2, 3, 5, 74, 75, 76, 77};
+    static const struct {
+        int first, stride, count;
+    } expected[] = {{77, -1, 4}, {76, -1, 3}, {1, 1, 3}, {75, -1, 2}, {2, 1, 2}, {3, -1, 1}};
+    for (size_t i = 0; i < COUNT_OF(due); i++)
+        schedule_add(&schedule, &(Hour){.id = {AT(due[i]), "east", "a"}, .tries = due[i] == 75}, AT(100));
+    schedule_sort(&schedule);
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        HourId id = {0};
+        const Lane *lane = schedule_take(&schedule, 0, &id);
+        HourRun run = schedule_run(lane, id.start);
+        assert_int_equal(run.first, AT(expected[i].first));
+        assert_int_equal(run.stride, expected[i].stride * HOUR);
+        assert_int_equal(run.count, expected[i].count);
+    }
+}
+
 static int start_all(Schedule *schedule, int64_t monotonic)
 {
     int started = 0;
@@ -64,6 +84,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_newest_go_first_then_backlog_and_retries_take_turns),
+        cmocka_unit_test(a_run_is_the_due_hours_that_adjoin_the_one_taken),
         cmocka_unit_test(a_job_that_hangs_holds_up_only_its_lane),
         cmocka_unit_test(a_lane_goes_once_it_has_no_job_and_nothing_due),
     };

@@ -15,6 +15,8 @@ void work_refresh(Work *work)
 
 void work_disturb(Work *work, bool edited, bool reopened)
 {
+    if (edited || reopened)
+        probes_forget(&work->probes);
     MAP_FOREACH (entry, &work->schedule.lanes) {
         Job *job = ((Lane *)entry->value)->job;
         if (!job)
@@ -65,6 +67,14 @@ int work_collect(Work *work, const Billing *billing, size_t *settled, Error *err
         if (hour.id.start) {
             log_outcome(&job->hour, &hour, billing->now);
             expect(work, &hour, billing);
+            probes_note(&work->probes, job, &hour);
+        }
+        if (job->swept) {
+            log_write(job->hour.tries ? LOG_LEVEL_DEBUG : LOG_LEVEL_INFO,
+                      "%s/%s on %s: %zu hours %s %s have no samples either, and are %s", hour.item, hour.method,
+                      hour.id.cluster, job->swept, job->run.stride > 0 ? "after" : "before",
+                      timestamp_format(hour.id.start).text, phase_name(hour.phase));
+            work_refresh(work);
         }
         ++*settled;
     }
@@ -122,8 +132,11 @@ int work_dispatch(Work *work, const Billing *billing, Error *error)
         AUTO(job_freep) Job *job = job_prepare(billing, id);
         if (ledger_end(billing->ledger, error) < 0)
             return -1;
-        if (job)
-            job_start(job, work->client, &work->listings, work->waker);
+        if (!job)
+            continue;
+        job->run = schedule_run(lane, id.start);
+        probes_brief(&work->probes, job);
+        job_start(job, work->client, &work->listings, work->waker);
         lane->job = TAKE(job);
     }
     return 0;
@@ -136,5 +149,6 @@ void work_done(Work *work)
         job_freep(&job);
     }
     listing_cache_clear(&work->listings);
+    probes_forget(&work->probes);
     schedule_done(&work->schedule);
 }

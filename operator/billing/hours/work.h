@@ -1,7 +1,7 @@
 /* Works off the hours that are due: reads them from the ledger, runs their jobs and settles them. */
 #pragma once
 
-#include "billing/hours/job.h"
+#include "billing/hours/probes.h"
 #include "billing/hours/schedule.h"
 
 /* Start with `client`, `waker` and `listings` set. */
@@ -11,6 +11,7 @@ typedef struct {
     ListingCache listings;
 
     Schedule schedule;
+    Probes probes;
     int64_t next_due;      /* when the ledger must be read again */
     int64_t next_progress; /* when a long catch-up is next logged; 0 if there is none */
 } Work;

@@ -240,6 +240,7 @@ static int measure_used(const Prom *prom, const Measurement *measurement, bool r
                      ? -1
                      : tally_extra(&asker, used_recipe(&expanded), &used, error);
     }
+    usage->used_failed = result < 0;
     if (result == 0)
         usage_add_readings(usage, &used);
     else

@@ -66,6 +66,7 @@ typedef struct {
     size_t unlabelled_steps; /* with usage, but nothing from the labels query */
     bool unsized;            /* the capacity query gave nothing at some step */
     bool from_source;        /* the rules were written out */
+    bool used_failed;        /* so there are no readings */
 } Usage;
 
 const char *phase_name(Phase phase);
