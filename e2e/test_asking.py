@@ -13,6 +13,7 @@ from lab.gateway import Gateway, fail
 from lab.history import correction, covered_cards, querying, start_at, wait_correction
 from lab.objects import MODEL, billing_item, cost_model, method, price
 from lab.samples import Series, card
+from lab.victoria import VictoriaMetrics
 
 EAST = card("a", cluster="east")
 EXPORTER = Series("exporter_info", cluster="east")
@@ -174,6 +175,21 @@ def test_a_sample_counts_for_as_long_as_the_server_looks_back(lab):
     lab.api.apply(billing_item("cards"), cost_model(end - 3 * DAY, price("cards", 60)))
     lab.wait_billed_through(end)
     assert lab.amounts("model") == {MODEL.name: 240 if lab.prometheus.release() >= (2, 43) else 5}
+
+
+def test_victoria_metrics_counts_samples_too(lab):
+    end = hours_ago(1)
+    island = end - 9 * DAY - 7 * HOUR
+    store = VictoriaMetrics(lab.folder / "victoria", "-search.minStalenessInterval=5m")
+    lab.callback(store.kill)
+    store.wait_ready()
+    store.load(EAST.during(island, 1, (20, 30)))
+    gateway = lab.enter_context(Gateway(store.url))
+    start_at(lab, end + MINUTE, prometheus_url=gateway.url, retry_interval="1h")
+    lab.api.apply(billing_item("cards"), cost_model(end - 20 * DAY, price("cards", 60)))
+    lab.wait_billed_through(end)
+    assert lab.amounts("hour") == {rfc3339(island): 10}
+    assert len(gateway.requests) < 60
 
 
 @pytest.mark.on_newest
