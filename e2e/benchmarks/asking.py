@@ -17,7 +17,9 @@ ALLOCATIONS = 2000
 
 def _wait_tried(lab: Lab, moment: int) -> None:
     due = "SELECT COUNT(*) FROM hours WHERE next_try BETWEEN 1 AND ? AND start + 3600 <= ?"
-    wait.wait_equal("the hours that are due", lambda: ledger.select(lab.ledger, due, moment, moment)[0][0], 0, 1800)
+    wait.wait_equal(
+        "the hours that are due", lambda: int(ledger.select(lab.ledger, due, moment, moment)[0][0]), 0, 1800
+    )
 
 
 def _next_try(lab: Lab, clock: Clock, hour: int) -> int:
@@ -94,5 +96,4 @@ def partial(lab: Lab) -> Iterator[Figure]:
     probe = (_query_seconds(lab) - began) / tries
     floor = min(baseline(lab, held, hour) for _ in range(3))
     yield Figure("a Partial hour: a full try, over the baseline", full / floor, "x")
-    yield Figure("a Partial hour: a try that finds no change, over the baseline", probe / floor, "x")
-    yield Figure("a Partial hour: such a try, over a full one", probe / full, "x", 0.2)
+    yield Figure("a Partial hour: a try that finds no change, over the baseline", probe / floor, "x", 1.5)
