@@ -13,7 +13,7 @@ NEWEST := $(CURDIR)/.tools/newest
 VERSION := $(shell awk -F '"' '/define VERSION/ { print $$2 }' operator/api/version.h)
 RELEASE := slark-operator-$(VERSION)
 
-LIBRARIES := libcurl libwebsockets libcjson yaml-0.1 libcrypto sqlite3 libpq gmp
+LIBRARIES := libcurl libwebsockets libcjson yaml-0.1 libcrypto sqlite3 libpq gmp libzstd
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
 COMPILE = $(CC) $(shell cat compile_flags.txt) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed,-z,relro,-z,now

@@ -39,6 +39,16 @@ paths:
           in: query
           description: Add used, efficiency and wasted to sums or lines.
           schema: {type: boolean, default: false}
+        - name: search
+          in: query
+          description: Only charges whose name, pod or workload contains this, whatever the case of ASCII letters.
+          schema: {type: string, example: chat}
+        - name: sort
+          in: query
+          description: >-
+            Any column that the rows have; with a minus in front, falling. Without a limit, or deep into the pages,
+            more than 250,000 rows are refused. Not for focus.
+          schema: {type: string, example: -amount}
         - name: format
           in: query
           schema: {type: string, enum: [json, csv, table, focus], default: json}
@@ -52,7 +62,7 @@ paths:
           schema: {type: integer, format: int64, minimum: 0, default: 0}
       responses:
         "200":
-          description: The rows, oldest period first.
+          description: The rows, oldest period first unless they are sorted.
           headers:
             X-Incomplete-Hours:
               description: How many hours of the range have ended and are not Billed. Above 0, amounts may be too low.
@@ -65,6 +75,14 @@ paths:
             X-Dimensions:
               description: The names of up to 32 dimensions that the range's hours have, between commas; absent if none.
               schema: {type: string}
+            X-Dropped-Hours:
+              description: >-
+                How many hours of the range have lost their lines to --keep-lines, if the request needs lines. Their
+                charges have __dropped__ as name, pod, node, device and workload.
+              schema: {type: integer}
+            X-Total-Rows:
+              description: With a limit, the number of rows on all pages. Absent for focus.
+              schema: {type: integer, format: int64}
             X-Next-Offset:
               description: The offset of the next page. Absent on the last.
               schema: {type: integer, format: int64}
@@ -89,6 +107,30 @@ paths:
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "422": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/Busy"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/values:
+    get:
+      operationId: values
+      summary: The values that each column has among the charges, to filter by
+      parameters:
+        - $ref: "#/components/parameters/month"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/where"
+      responses:
+        "200":
+          description: >-
+            Up to 1,000 sorted values for each of model, cluster, item, method, project and namespace, and for up to 58
+            of dim:NAME and label:KEY. `truncated` names the columns that have more.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [model, cluster, item, method, project, namespace, truncated]
+                additionalProperties: {type: array, items: {type: string}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
         "429": {$ref: "#/components/responses/Busy"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /api/v1/incomplete:
@@ -241,7 +283,9 @@ components:
     where:
       name: where
       in: query
-      description: COLUMN=VALUE. Values of one column are alternatives; different columns must all match.
+      description: >-
+        COLUMN=VALUE, or COLUMN~TEXT for values that contain it. Those of one column are alternatives; different columns
+        must all match.
       explode: true
       schema: {type: array, items: {type: string, example: namespace=vision}}
   schemas:

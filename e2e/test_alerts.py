@@ -29,6 +29,7 @@ HEALTHY = {
     'model_condition{model="gpu",condition="Billing",pod="a"}': steady(1),
     'closing_held{model="gpu",reason="Drafting",pod="a"}': steady(0),
     'watch_failures_total{resource="pods",pod="a"}': steady(3),
+    'ledger_days_until_full{pod="a"}': steady(400),
 }
 
 SCENARIOS = {
@@ -58,6 +59,7 @@ SCENARIOS = {
         {'closing_held{model="gpu",reason="InvalidContract",pod="a"}': steady(1)},
         {"SlarkMonthCannotClose": ',model="gpu",reason="InvalidContract"'},
     ),
+    "a volume that fills up": ({'ledger_days_until_full{pod="a"}': steady(12)}, {"SlarkLedgerFillingUp": ""}),
     "a missing permission": (
         {'watch_failures_total{resource="pods",pod="a"}': f"0+2x{MINUTES}"},
         {"SlarkOperatorWatchFailing": ',resource="pods"'},

@@ -227,11 +227,10 @@ def test_a_newer_schema_is_refused_and_left_untouched(lab, books):
 
 
 TAMPERING = {
-    "an amount": "UPDATE lines SET amount = '1'",
-    "the usage": "UPDATE lines SET total = '1'",
-    "a line gone": "DELETE FROM lines",
-    "every total to match": "".join(f"UPDATE {t} SET amount = '1';" for t in ("lines", "subtotals", "revisions")),
-    "a resource's name": "UPDATE names SET name = 'b'",
+    "an amount": "UPDATE subtotals SET amount = '1'",
+    "the lines": "UPDATE line_blocks SET body = CAST(substr(body, 1, 30) || 'x' || substr(body, 32) AS BLOB)",
+    "the lines gone": "DELETE FROM line_blocks",
+    "every total to match": "".join(f"UPDATE {t} SET amount = '1';" for t in ("subtotals", "revisions")),
     "who pays": "UPDATE accounts SET namespace = 'other'",
 }
 

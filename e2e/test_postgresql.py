@@ -89,7 +89,7 @@ def test_a_database_emptied_under_the_operator_is_noticed_and_restored(lab, post
     lab.wait_billed_through(first + 2 * HOUR)
     assert hourly(lab, first, 2) == [10, 20]
 
-    postgresql.execute(lab.ledger, "UPDATE lines SET amount = '1'")
+    postgresql.execute(lab.ledger, "UPDATE subtotals SET amount = '1'")
     assert rfc3339(first) in command("ledger", "verify", "--ledger", lab.ledger, status=1).stderr
 
 

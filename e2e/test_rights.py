@@ -110,6 +110,8 @@ def check_report(client, caller):
         (["dim:team="], QUOTA_FAR + POOL),
         (["cluster=far"], V1_FAR + QUOTA_FAR),
         (["name=r2"], V2),
+        (["project~IS"], VISION),
+        (["namespace=v2", "namespace~1"], V1 + V2 + V1_FAR),
     ]:
         assert client.total(month=JANUARY, where=where) == caller.sees & selected, where
     values = client.get("report", by="cluster,project,namespace").json()
@@ -117,7 +119,17 @@ def check_report(client, caller):
     assert {(row["cluster"], row["project"], row["namespace"]) for row in values} == expected
     clusters = {row["cluster"] for row in client.get("report", revisions="").json()}
     assert clusters == {cluster for cluster, _, _ in expected}
-    assert client.get("report", lines="", limit=1, offset=2 * len(expected)).json() == []
+    for order in ("", "-amount"):
+        page = client.get("report", lines="", limit=1, offset=2 * len(expected), search="r", sort=order)
+        assert (page.json(), page.headers["X-Total-Rows"]) == ([], str(2 * len(expected)))
+
+
+def check_values(client, caller):
+    values = client.get("values").json()
+    places = [place for amount, place in CHARGES.items() if amount & caller.sees]
+    for index, column in enumerate(("cluster", "project", "namespace")):
+        assert values[column] == sorted({place[index] for place in places})
+    assert ("blue" in values.get("dim:team", [])) == bool(caller.sees & V2)
 
 
 def reaches_other_clusters(caller):
@@ -167,6 +179,7 @@ ROUTES = {
     "invoices": check_invoices,
     "budgets": check_budgets,
     "metrics": check_metrics,
+    "values": check_values,
     "whoami": check_whoami,
 }
 

@@ -4,7 +4,20 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import access, asking, attribution, budgets, closing, compute, control, history, metering, month
+from benchmarks import (
+    access,
+    asking,
+    attribution,
+    budgets,
+    closing,
+    compute,
+    control,
+    distance,
+    history,
+    lifetime,
+    metering,
+    month,
+)
 from lab.cluster import Cluster
 from lab.scenario import Lab
 
@@ -27,6 +40,11 @@ BENCHMARKS = {
     "month-of-teams": attribution.month,
     "closing": closing.closing,
     "budgets": budgets.budgets,
+    "age": lifetime.age,
+    "churn": lifetime.churn,
+    "trips": distance.trips,
+    "sharing": distance.sharing,
+    "clusters": distance.clusters,
     "reviews": access.reviews,
 }
 

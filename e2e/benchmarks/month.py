@@ -38,7 +38,8 @@ def month(lab: Lab) -> Iterator[Figure]:
     assert sum(lab.amounts("model", start, DAYS * 24).values()) == fleet.hourly_amount(ALLOCATIONS) * DAYS * 24
     yield Figure("a month: ledger, for each line", lab.ledger.stat().st_size / LINES, "bytes", 80)
     report = ("report", "--ledger", str(lab.ledger))
-    yield Figure("a month: by namespace", median_seconds(lambda: command(*report, "--by", "namespace")), "s", 1)
+    by_namespace = median_seconds(lambda: command(*report, "--by", "namespace"))
+    yield Figure("a month: by namespace", by_namespace, "s", 1)
 
     operator = lab.start_operator(roles="agent")
     (administrator,) = objects.load(lab.cluster.kubeconfig)[0]["users"]
@@ -58,6 +59,19 @@ def month(lab: Lab) -> Iterator[Figure]:
         (0, "label:modelName=none", 0),
     ]
     yield Figure("a month: the slowest page of details", max(median_seconds(partial(page, *p)) for p in pages), "s", 1)
+
+    def over_report(*queries: str) -> float:
+        def ask() -> None:
+            for query in queries:
+                assert fetch(f"{operator.url}/api/v1/{query}", headers=headers).json()
+
+        return median_seconds(ask) / by_namespace
+
+    view = over_report("values", "report?by=day,project")
+    yield Figure("a month: a view's filters and totals, over by namespace", view, "x", 1.5)
+    for what, search in (("sorted by amount", ""), ("of a rare search", "N-7777"), ("of a search for all", "train")):
+        first_page = over_report(f"report?lines&limit={PAGE}&sort=-amount&search={search}")
+        yield Figure(f"a month: the first page {what}, likewise", first_page, "x", 3)
 
     _, day = export(*report, "-o", "focus", "--to", rfc3339(start + DAY + HOUR))
     began = time.perf_counter()

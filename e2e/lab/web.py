@@ -5,7 +5,8 @@ import json
 import socket
 import ssl
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from email.message import Message
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -18,6 +19,7 @@ class Reply:
     status: int
     """0 when nothing answered; `text` is then the reason."""
     text: str
+    headers: Message = field(default_factory=Message, compare=False)
 
     @property
     def ok(self) -> bool:
@@ -59,7 +61,7 @@ def fetch(
     try:
         connection.request(method, parts._replace(scheme="", netloc="").geturl(), body, dict(headers or {}))
         response = connection.getresponse()
-        return Reply(response.status, response.read().decode(errors="replace"))
+        return Reply(response.status, response.read().decode(errors="replace"), response.headers)
     except (OSError, http.client.HTTPException) as error:
         return Reply(0, f"{url}: {error}")
     finally:

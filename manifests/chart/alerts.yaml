@@ -46,3 +46,10 @@ groups:
         annotations:
           summary: slark-operator cannot watch {{ $labels.resource }}.
           description: Its log names the missing permission or CRD, or the fault of the API server.
+      - alert: SlarkLedgerFillingUp
+        expr: min without (instance, pod) (slark_operator_ledger_days_until_full) < 30
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: The ledger's volume will be full in {{ $value | printf "%.0f" }} days.
+          description: Enlarge the volume, or set --keep-lines. Billing stops on a full one, and catches up afterwards.

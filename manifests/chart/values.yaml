@@ -37,6 +37,8 @@ budgets:
   enforce: false
 
 ledger:
+  # Drop the lines of final hours that are older, such as 90d. Totals and invoices stay. Default: keep them for ever.
+  keepLines: ""
   # An SQLite file on a volume, which outlives the release. A network file system will not do.
   volume:
     size: 10Gi

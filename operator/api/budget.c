@@ -111,3 +111,17 @@ Budget *budget_decode(const cJSON *object, const char *zone, Arena *arena)
     budget->block = decode_block(field_optional(spec, "block"));
     return budget;
 }
+
+YearMonth budget_first_month(const Budget *budget, YearMonth month)
+{
+    return month - (month_first_day(month).month - 1) % budget->months;
+}
+
+bool budget_counts_lines(const Budget *budget)
+{
+    static const char *const columns[] = {"name", "pod", "node", "device", "workload"};
+    ARRAY_FOREACH (match, &budget->where)
+        if (text_index(match->name, columns, COUNT_OF(columns)) >= 0)
+            return true;
+    return false;
+}

@@ -4,6 +4,8 @@
 #include "api/costmodel.h"
 
 enum { THRESHOLD_LIMIT = 16 };
+/* A forecast goes by so many measured hours, and looks this far before its period for them. */
+enum { FORECAST_HOURS = 168, FORECAST_REACH = 2 * FORECAST_HOURS * HOUR };
 
 typedef struct {
     const char *name, *namespace, *model;
@@ -19,3 +21,7 @@ typedef struct {
 
 /* Never fails: what is wrong is in `problem`. Dates begin in the `zone` of its model. It lies in the arena. */
 Budget *budget_decode(const cJSON *object, const char *zone, Arena *arena);
+/* The first month of the calendar period that has this one. */
+YearMonth budget_first_month(const Budget *budget, YearMonth month);
+/* Does it select by what only single lines have? */
+bool budget_counts_lines(const Budget *budget);

@@ -12,6 +12,7 @@
 
 typedef struct {
     Ledger *ledger;
+    LineCursor *cursor;
     Audit *audit;
     const Hour *hour;
     const char *fault; /* the first of this revision */
@@ -49,12 +50,15 @@ static bool check_subtotal(void *context, const StoredSubtotal *stored)
     check->of_lines = (Totals){0};
     check->lines = 0;
     check->price = subtotal->price;
-    ledger_visit_lines(check->ledger, check->hour->result.id, stored->account_id, (LineReading){0}, check_line, check);
-    return require(check,
-                   check->lines == subtotal->resources && totals_equal(&check->of_lines, &subtotal->totals) &&
-                       totals_add(&check->of_subtotals, &subtotal->totals, &error) == 0 &&
-                       efficiency_add(&check->efficiency, &subtotal->efficiency, &error) == 0,
-                   "a subtotal is not the sum of its lines");
+    const bool dropped = check->hour->lines_dropped;
+    if (!dropped)
+        line_cursor_visit(check->cursor, check->hour->result.id, stored->account_id, check_line, check);
+    return require(
+        check,
+        (dropped || (check->lines == subtotal->resources && totals_equal(&check->of_lines, &subtotal->totals))) &&
+            totals_add(&check->of_subtotals, &subtotal->totals, &error) == 0 &&
+            efficiency_add(&check->efficiency, &subtotal->efficiency, &error) == 0,
+        "a subtotal is not the sum of its lines");
 }
 
 static void check_pricing(Check *check)
@@ -90,7 +94,9 @@ static void check_revision(void *context, const Hour *hour)
         return;
     check.audit->revisions++;
     ledger_visit_subtotals(check.ledger, hour->result.id, (LineReading){.efficiency = true}, check_subtotal, &check);
-    if (require(&check, totals_equal(&check.of_subtotals, &hour->result.totals), "its total is not that of its lines"))
+    if (require(&check, totals_equal(&check.of_subtotals, &hour->result.totals),
+                "its total is not that of its lines") &&
+        !hour->lines_dropped)
         check_pricing(&check);
     if (!check.fault || ledger_failed(check.ledger))
         return;
@@ -112,7 +118,8 @@ int audit_ledger(Ledger *ledger, Audit *audit, Error *error)
         audit->faults++;
         audit->on_fault(*message);
     }
+    AUTO(line_cursor_done) LineCursor cursor = {ledger, .reading = &(LineReading){0}};
     ledger_visit_hours(ledger, (HourFilter){.history = true}, check_revision,
-                       &(Check){.ledger = ledger, .audit = audit});
+                       &(Check){.ledger = ledger, .cursor = &cursor, .audit = audit});
     return ledger_end(ledger, error);
 }

@@ -13,8 +13,10 @@
 #include "billing/hours/enrol.h"
 #include "billing/hours/inherit.h"
 #include "billing/hours/open.h"
+#include "billing/hours/prune.h"
 #include "billing/hours/work.h"
 #include "billing/price/jump.h"
+#include "billing/status/space.h"
 #include "billing/status/writers.h"
 #include "ledger/enforcements.h"
 
@@ -25,6 +27,7 @@ enum {
     BUSY_PUBLISHING = 500,  /* between statuses while work remains */
     FIRST_PAUSE = 500,      /* after a halt, doubling */
     LONGEST_PAUSE = 30000,
+    PRUNING_PAUSE = 50,        /* after each step, so that other writers get their turn */
     OTHERS_PUBLISHING = 60000, /* between statuses that include other operators' hours */
     LEDGER_CHECKS = 60000,     /* between looks at a ledger that is at rest */
 };
@@ -42,12 +45,14 @@ struct BillingController {
     Billing billing;
     Work work;
     StatusWriters writers;
+    Pruning pruning;
+    SpaceLog space;
     Halt halt;
     bool halt_cleared; /* the ledger has opened since; what remains is to see a write succeed */
     bool unpublished;
     int64_t planned_hour;
-    int64_t enforced_until;                                                 /* as last saved */
-    int64_t correct_at, publish_at, refresh_at, check_at, resume_at, pause; /* monotonic; 0 is not set */
+    int64_t enforced_until;                                                           /* as last saved */
+    int64_t correct_at, publish_at, refresh_at, check_at, prune_at, resume_at, pause; /* monotonic; 0 is not set */
 };
 
 static void on_spec(void *context, const KubeObject *before, const KubeObject *after)
@@ -122,6 +127,7 @@ static void close_ledger(BillingController *controller)
 {
     controller->observer.notify(controller->observer.context, false);
     ledger_closep(&controller->billing.ledger);
+    status_writers_forget(&controller->writers);
 }
 
 static void follow_specs(BillingController *controller, bool edited, bool reopened)
@@ -239,7 +245,9 @@ static int publish(BillingController *controller, Error *error)
     controller->publish_at = ended + BUSY_PUBLISHING + 10 * (ended - began);
     controller->refresh_at =
         shows_other_billers(billing->plan) ? ended + at_most_retry_interval(controller, OTHERS_PUBLISHING) : 0;
+    space_gauges_set(&controller->space, billing->ledger, billing->now);
     if (idle) {
+        pruning_begin(&controller->pruning, billing->settings);
         ledger_rest(billing->ledger);
         malloc_trim(0);
     }
@@ -271,6 +279,22 @@ static int save_enforcement(BillingController *controller, Error *error)
     return 0;
 }
 
+/* Only while nothing else is to be done, so that a correction comes first. */
+static int prune(BillingController *controller, Error *error)
+{
+    KubeInformer *budgets = controller->environment->budgets;
+    const KubeInformerState known = kube_informer_state(budgets, NULL);
+    if (!controller->pruning.sweeping || controller->correct_at || !schedule_idle(&controller->work.schedule) ||
+        (known != KUBE_INFORMER_SYNCED && known != KUBE_INFORMER_ABSENT))
+        return 0;
+    if (pruning_step(&controller->pruning, &controller->billing, budgets, error) < 0)
+        return -1;
+    controller->prune_at = clock_monotonic() + PRUNING_PAUSE;
+    if (!controller->pruning.sweeping)
+        space_gauges_set(&controller->space, controller->billing.ledger, controller->billing.now);
+    return 0;
+}
+
 static int work(BillingController *controller, Error *error)
 {
     const Billing *billing = &controller->billing;
@@ -290,7 +314,7 @@ static int work(BillingController *controller, Error *error)
         log_info("billing goes on");
         controller->halt = (Halt){0};
     }
-    return publish(controller, error);
+    return publish(controller, error) < 0 ? -1 : prune(controller, error);
 }
 
 static int step(BillingController *controller, bool edited)
@@ -334,7 +358,7 @@ static int64_t time_to_sleep(const BillingController *controller)
 {
     int64_t sleep = TICK - clock_now_microseconds() / 1000 % TICK, now = clock_monotonic();
     const int64_t deadlines[] = {controller->correct_at, controller->unpublished ? controller->publish_at : 0,
-                                 controller->resume_at};
+                                 controller->prune_at, controller->resume_at};
     for (size_t i = 0; i < COUNT_OF(deadlines); i++)
         if (deadlines[i] > now && deadlines[i] - now < sleep)
             sleep = deadlines[i] - now;

@@ -35,6 +35,11 @@ static int print_report(const char *location, const ReportQuery *query, Error *e
     warn_of_blanks(query, &incomplete);
     MAP_FOREACH (currency, &currencies)
         (void)fprintf(stderr, "warning: %s is not an ISO 4217 currency, which FOCUS requires\n", currency->key);
+    if (incomplete.dropped && report_query_needs_lines(query)) {
+        AUTO(buffer_done) Buffer warning = {0};
+        incomplete_describe_dropped(&incomplete, &warning);
+        (void)fprintf(stderr, "warning: %s\n", warning.data);
+    }
     if (incomplete.hours.count) {
         AUTO(buffer_done) Buffer warning = {0};
         incomplete_describe(&incomplete, &warning);
@@ -46,7 +51,7 @@ static int print_report(const char *location, const ReportQuery *query, Error *e
 
 int report_main(int argc, char **argv)
 {
-    const char *location;
+    const char *location, *limit;
     ReportWords words = {.flags = true};
     const Command command = {
         "report",
@@ -59,8 +64,12 @@ int report_main(int argc, char **argv)
             ledger_flag(&location), {"month", "YYYY-MM", "One month", .text = &words.month},
             {"from", "TIME", "The first hour: a date, or RFC 3339", .text = &words.from},
             {"to", "TIME", "The end, which is not included", .text = &words.to},
-            {"where", "COLUMN=VALUE", "Only these charges; values of one column are alternatives",
+            {"where", "COLUMN=VALUE",
+             "Only these charges, or with COLUMN~TEXT those that contain it; those of one column are alternatives",
              .list = &words.where},
+            {"search", "TEXT", "Only charges whose name, pod or workload contains it", .text = &words.search},
+            {"sort", "COLUMN", "Order the rows by it; --sort=-amount puts the dearest first", .text = &words.sort},
+            {"limit", "COUNT", "Only the first so many rows", .text = &limit},
             {"by", "COLUMNS", "What to sum by", "month,project,namespace,item,method", .text = &words.by},
             {"lines", NULL, "Explain each charge, instead of summing", .toggle = &words.lines},
             {"efficiency", NULL, "Add what was really used, and what the rest cost", .toggle = &words.efficiency},
@@ -75,7 +84,8 @@ int report_main(int argc, char **argv)
 
     Error error;
     AUTO(report_query_done) ReportQuery query = {0};
-    if (report_query_parse(&words, &query, &error) < 0)
+    if (report_query_parse(&words, &query, &error) < 0 || report_check_order(&query, "--sort", &error) < 0 ||
+        count_parse("--limit", limit, 1, INT32_MAX, &query.page.limit, &error) < 0)
         return usage_failure(&command, &error);
     return print_report(location, &query, &error) < 0 ? command_failure(&error) : EXIT_SUCCESS;
 }

@@ -2,10 +2,8 @@
 
 #include "ledger/private.h"
 
-#define SELECT_ACCOUNTS "SELECT id, project, namespace, labels, dimensions FROM accounts"
-
-static void visit_rows(Ledger *ledger, const char *sql, const Value *arguments,
-                       void (*visit)(void *context, int64_t id, const Account *account), void *context)
+void accounts_visit(Ledger *ledger, const char *sql, const Value *arguments,
+                    void (*visit)(void *context, int64_t id, const Account *account), void *context)
 {
     AUTO(rows_done) Rows rows = database_query(&ledger->database, sql, arguments);
     while (rows_next(&rows)) {
@@ -22,7 +20,7 @@ void ledger_visit_accounts(Ledger *ledger, const RevisionIds *revisions,
                            void (*visit)(void *context, int64_t id, const Account *account), void *context)
 {
     if (!revisions)
-        visit_rows(ledger, SELECT_ACCOUNTS, NULL, visit, context);
+        accounts_visit(ledger, SELECT_ACCOUNTS, NULL, visit, context);
     for (size_t next = 0; revisions && next < revisions->count;) {
         AUTO(buffer_done) Buffer sql = {0};
         AUTO(array_done) ARRAY(Value) arguments = {0};
@@ -33,11 +31,16 @@ void ledger_visit_accounts(Ledger *ledger, const RevisionIds *revisions,
         }
         ARRAY_PUSH(&arguments);
         buffer_add(&sql, "))");
-        visit_rows(ledger, sql.data, arguments.items, visit, context);
+        accounts_visit(ledger, sql.data, arguments.items, visit, context);
     }
 }
 
 int64_t ledger_last_revision(Ledger *ledger)
 {
     return database_integer(&ledger->database, "SELECT MAX(id) FROM revisions", NULL);
+}
+
+int64_t ledger_last_account(Ledger *ledger)
+{
+    return database_integer(&ledger->database, "SELECT MAX(id) FROM accounts", NULL);
 }

@@ -12,3 +12,5 @@ void ledger_visit_accounts(Ledger *ledger, const RevisionIds *revisions,
                            void (*visit)(void *context, int64_t id, const Account *account), void *context);
 /* Any result that is stored later has a higher id. */
 int64_t ledger_last_revision(Ledger *ledger);
+/* The same for accounts. */
+int64_t ledger_last_account(Ledger *ledger);

@@ -40,9 +40,11 @@ void ledger_save_biller(Ledger *ledger, const Biller *biller)
 void ledger_hand_over(Ledger *ledger, const char *from, const char *to)
 {
     Database *database = &ledger->database;
-    static const char *const tables[] = {"models", "starts", "namespace_spans", "omissions", "final_bills"};
+    static const char *const tables[] = {"models",    "starts",      "namespace_spans",
+                                         "omissions", "final_bills", "bill_months"};
     const Value *both = ARGUMENTS(TEXT(to), TEXT(from));
     database_execute(database, "UPDATE hours SET meter = ?, version = version + 1 WHERE meter = ?", both);
+    changes_note(ledger, 0, INT64_MAX);
     database_execute(database, "UPDATE periods SET meter = ? WHERE meter = ?", both);
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         AUTO(arena_done) Arena arena = {0};

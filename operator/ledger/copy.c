@@ -9,18 +9,18 @@
 #include "ledger/private.h"
 #include "ledger/schema.h"
 
-/* Every value travels as text, which both back ends convert to the column's type. */
+/* Numbers travel as text, which both back ends convert to the column's type. */
 static void copy_table(Database *source, Database *target, const char *table)
 {
     AUTO(buffer_done) Buffer sql = {0};
     buffer_printf(&sql, "SELECT * FROM %s", table);
-    AUTO(rows_done) Rows rows = database_stream(source, sql.data);
+    AUTO(rows_done) Rows rows = database_stream(source, sql.data, NULL);
     AUTO(batch_done) Batch batch = {.database = target, .table = table};
     AUTO(array_done) ARRAY(Value) row = {0};
     while (!database_failed(target) && rows_next(&rows)) {
         row.count = 0;
         while (rows_has_column(&rows))
-            *ARRAY_PUSH(&row) = TEXT(rows_text(&rows));
+            *ARRAY_PUSH(&row) = rows_value(&rows);
         ARRAY_PUSH(&row);
         batch_add(&batch, row.items);
     }

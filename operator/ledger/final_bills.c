@@ -24,3 +24,18 @@ void ledger_save_final_bill(Ledger *ledger, const char *biller, const char *mont
                      " DO UPDATE SET revision = excluded.revision, digest = excluded.digest",
                      ARGUMENTS(TEXT(biller), TEXT(month), TEXT(key), INTEGER(bill->revision), TEXT(bill->digest.text)));
 }
+
+const char *ledger_bill_month(Ledger *ledger, const char *biller, const char *month, Arena *arena)
+{
+    static const char sql[] = "SELECT body FROM bill_months WHERE meter = ? AND month = ?";
+    AUTO(rows_done) Rows rows = database_query(&ledger->database, sql, ARGUMENTS(TEXT(biller), TEXT(month)));
+    return rows_next(&rows) ? rows_copy(&rows, arena) : "";
+}
+
+void ledger_save_bill_month(Ledger *ledger, const char *biller, const char *month, const char *body)
+{
+    database_execute(
+        &ledger->database,
+        "INSERT INTO bill_months VALUES (?, ?, ?) ON CONFLICT (meter, month) DO UPDATE SET body = excluded.body",
+        ARGUMENTS(TEXT(biller), TEXT(month), TEXT(body)));
+}

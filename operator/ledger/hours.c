@@ -6,11 +6,10 @@
 
 static const char SELECT_HOURS[] =
     "SELECT h.start, h.cluster, h.item_key, h.meter, h.model, h.heir, h.item, h.method, h.terms, h.recipe, h.phase,"
-    " h.message, h.correction, h.remeasure, h.first_try, h.tries, h.next_try, h.version,"
+    " h.message, h.correction, h.remeasure, h.first_try, h.tries, h.next_try, h.version, h.lines_dropped,"
     " r.id, r.number, r.created, r.reason, r.correction, r.terms, r.recipe, r.phase, r.steps, r.checked, r.unlabelled,"
-    " r.note, r.currency, r.resources, r.quantity, r.amount, r.delta, r.digest, r.digest_version, r.missing, "
-    "r.undescribed"
-    " FROM hours h LEFT JOIN revisions r";
+    " r.note, r.currency, r.resources, r.quantity, r.amount, r.delta, r.digest, r.digest_version, r.missing,"
+    " r.undescribed FROM hours h LEFT JOIN revisions r";
 
 static void read_revision(Rows *rows, Revision *revision)
 {
@@ -57,6 +56,7 @@ static void read_hour(Rows *rows, Hour *hour)
     hour->tries = rows_integer(rows);
     hour->next_try = rows_integer(rows);
     hour->version = rows_integer(rows);
+    hour->lines_dropped = rows_integer(rows);
     read_revision(rows, &hour->result);
 }
 
@@ -89,7 +89,7 @@ static Rows select_hours(Database *database, HourFilter filter)
     else /* the plus keeps SQLite from reading every hour, in order, where the index of unfinished ones has a few */
         buffer_printf(&sql, " ORDER BY %sh.start, h.cluster, h.item_key%s", filter.unfinished ? "+" : "",
                       filter.history ? ", r.number" : "");
-    return database_query(database, sql.data, arguments);
+    return (filter.streamed ? database_stream : database_query)(database, sql.data, arguments);
 }
 
 void ledger_visit_hours(Ledger *ledger, HourFilter filter, void (*visit)(void *context, const Hour *hour),
@@ -158,9 +158,16 @@ static Value heir_of(const char *opener, const char *model)
     return TEXT(text_equal(opener, model) ? "" : model);
 }
 
-void ledger_add_hours(Ledger *ledger, const Hours *hours)
+static void write_hours(Ledger *ledger, const Hours *hours, const char *suffix)
 {
-    AUTO(batch_done) Batch batch = {.database = &ledger->database, .table = "hours"};
+    AUTO(batch_done) Batch batch = {.database = &ledger->database, .table = "hours", .suffix = suffix};
+    int64_t first = INT64_MAX, last = 0;
+    ARRAY_FOREACH (hour, hours) {
+        first = hour->id.start < first ? hour->id.start : first;
+        last = hour->id.start > last ? hour->id.start : last;
+    }
+    if (hours->count)
+        changes_note(ledger, first, last + HOUR);
     ARRAY_FOREACH (hour, hours)
         batch_add(&batch,
                   ARGUMENTS(INTEGER(hour->id.start), TEXT(hour->id.cluster), TEXT(hour->id.key), TEXT(hour->biller),
@@ -168,31 +175,29 @@ void ledger_add_hours(Ledger *ledger, const Hours *hours)
                             INTEGER(hour->recipe), TEXT(phase_name(hour->phase)), TEXT(hour->message),
                             INTEGER(hour->result.id), INTEGER(hour->correction), INTEGER(hour->remeasure),
                             INTEGER(hour->first_try), INTEGER(hour->tries), INTEGER(hour->next_try),
-                            INTEGER(hour->version), heir_of(hour->opener, hour->model)));
+                            INTEGER(hour->version), heir_of(hour->opener, hour->model), INTEGER(hour->lines_dropped)));
+}
+
+void ledger_add_hours(Ledger *ledger, const Hours *hours)
+{
+    write_hours(ledger, hours, NULL);
+}
+
+#define ANEW(column) #column " = excluded." #column ", "
+
+void ledger_save_hours(Ledger *ledger, const Hours *hours)
+{
+    // clang-format off
+    write_hours(ledger, hours,
+                "ON CONFLICT (start, cluster, item_key) DO UPDATE SET " ANEW(meter) ANEW(model) ANEW(heir) ANEW(item)
+                ANEW(method) ANEW(terms) ANEW(recipe) ANEW(phase) ANEW(message) ANEW(revision) ANEW(correction)
+                ANEW(remeasure) ANEW(first_try) ANEW(tries) ANEW(next_try) "version = hours.version + 1");
+    // clang-format on
 }
 
 void ledger_save_hour(Ledger *ledger, const Hour *hour)
 {
-    database_execute(
-        &ledger->database,
-        "UPDATE hours SET meter = ?, model = ?, heir = ?, item = ?, method = ?, terms = ?, recipe = ?, phase = ?,"
-        " message = ?, revision = ?, correction = ?, remeasure = ?, first_try = ?, tries = ?, next_try = ?,"
-        " version = version + 1 WHERE start = ? AND cluster = ? AND item_key = ?",
-        ARGUMENTS(TEXT(hour->biller), TEXT(hour->opener), heir_of(hour->opener, hour->model), TEXT(hour->item),
-                  TEXT(hour->method), INTEGER(hour->terms), INTEGER(hour->recipe), TEXT(phase_name(hour->phase)),
-                  TEXT(hour->message), INTEGER(hour->result.id), INTEGER(hour->correction), INTEGER(hour->remeasure),
-                  INTEGER(hour->first_try), INTEGER(hour->tries), INTEGER(hour->next_try), INTEGER(hour->id.start),
-                  TEXT(hour->id.cluster), TEXT(hour->id.key)));
-}
-
-void ledger_save_tries(Ledger *ledger, const Hour *hour, int64_t end)
-{
-    database_execute(&ledger->database,
-                     "UPDATE hours SET phase = ?, message = ?, correction = ?, first_try = ?, tries = ?, next_try = ?,"
-                     " version = version + 1 WHERE start >= ? AND start < ? AND cluster = ? AND item_key = ?",
-                     ARGUMENTS(TEXT(phase_name(hour->phase)), TEXT(hour->message), INTEGER(hour->correction),
-                               INTEGER(hour->first_try), INTEGER(hour->tries), INTEGER(hour->next_try),
-                               INTEGER(hour->id.start), INTEGER(end), TEXT(hour->id.cluster), TEXT(hour->id.key)));
+    ledger_save_hours(ledger, &(Hours){(Hour[]){*hour}, .count = 1});
 }
 
 void ledger_hasten(Ledger *ledger, const char *biller, int64_t now)
@@ -223,9 +228,10 @@ Tenures ledger_tenures(Ledger *ledger, Arena *arena)
 
 void ledger_transfer(Ledger *ledger, const Tenure *tenure, const char *model)
 {
+    changes_note(ledger, tenure->from, tenure->to);
     database_execute(&ledger->database,
-                     "UPDATE hours SET heir = ?, version = version + 1 WHERE start >= ? AND start < ? AND cluster = ?"
-                     " AND meter = ? AND model = ? AND heir = ? AND terms = ?",
+                     "UPDATE hours SET heir = ? WHERE start >= ? AND start < ? AND cluster = ? AND meter = ?"
+                     " AND model = ? AND heir = ? AND terms = ?",
                      ARGUMENTS(heir_of(tenure->opener, model), INTEGER(tenure->from), INTEGER(tenure->to),
                                TEXT(tenure->cluster), TEXT(tenure->biller), TEXT(tenure->opener),
                                heir_of(tenure->opener, tenure->model), INTEGER(tenure->terms)));

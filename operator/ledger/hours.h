@@ -42,7 +42,8 @@ typedef struct {
     int64_t correction; /* one that it has yet to carry out, or 0 */
     bool remeasure;
     int64_t first_try, tries, next_try;
-    int64_t version; /* rises with each write, so that work begun on an older one can be dropped */
+    int64_t version;    /* rises with each write, so that work begun on an older one can be dropped */
+    bool lines_dropped; /* of all its results, whose subtotals stay */
     Revision result;
 } Hour;
 
@@ -55,6 +56,7 @@ typedef struct {
     bool latest;     /* only the last of them */
     bool unfinished; /* only those that will be tried again */
     bool history;    /* each hour once for every revision that it has had, oldest first */
+    bool streamed;   /* in flat memory however many they are, for a visit that asks the ledger nothing */
 } HourFilter;
 
 /* In order of time, cluster and key. The hour is borrowed. */
@@ -72,6 +74,7 @@ int64_t ledger_first_result(Ledger *ledger, const char *cluster, int64_t from);
 void ledger_add_hours(Ledger *ledger, const Hours *hours);
 /* Writes all but the contents of its result, and raises its version. */
 void ledger_save_hour(Ledger *ledger, const Hour *hour);
+void ledger_save_hours(Ledger *ledger, const Hours *hours);
 /* Gives the phase, message, correction and tries of `hour` to it and to those of its cluster and key that follow it,
  * up to `end`, and raises their versions. */
 void ledger_save_tries(Ledger *ledger, const Hour *hour, int64_t end);

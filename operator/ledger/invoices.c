@@ -56,7 +56,7 @@ Strings ledger_predecessors(Ledger *ledger, const char *model, Arena *arena)
     Strings models = {0};
     const Value *arguments = ARGUMENTS(TEXT(model));
     AUTO(rows_done)
-    Rows rows = database_query(&ledger->database, "SELECT DISTINCT model FROM hours WHERE heir = ?", arguments);
+    Rows rows = database_query(&ledger->database, "SELECT DISTINCT model FROM hours WHERE heir <> '' AND heir = ?", arguments);
     while (rows_next(&rows))
         *ARRAY_PUSH(&models) = rows_copy(&rows, arena);
     return models;
@@ -172,7 +172,7 @@ LedgerNews ledger_news(Ledger *ledger, const char *model)
 {
     LedgerNews news = {.last_revision = ledger_last_revision(ledger)};
     news.inherited =
-        database_integer(&ledger->database, "SELECT COUNT(*) FROM hours WHERE heir = ?", ARGUMENTS(TEXT(model)));
+        database_integer(&ledger->database, "SELECT COUNT(*) FROM hours WHERE heir <> '' AND heir = ?", ARGUMENTS(TEXT(model)));
     return news;
 }
 

@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "base/crypto.h"
+#include "base/invariant.h"
 #include "base/text.h"
 #include "ledger/private.h"
 #include "ledger/schema.h"
+#include <inttypes.h>
 
 static DatabaseAccess database_access(LedgerAccess access)
 {
@@ -39,6 +41,7 @@ void ledger_closep(Ledger **pointer)
         ledger->database.driver->close(ledger->database.connection);
     buffer_done(&ledger->database.prelude);
     buffer_done(&ledger->name);
+    map_done_values(&ledger->documents);
     free(ledger);
 }
 
@@ -55,11 +58,18 @@ static void fail_on_damage(Database *database, const char *check)
 int ledger_check_storage(Ledger *ledger, bool thorough, Error *error)
 {
     const char *check = ledger->database.driver->check[thorough];
-    if (!check)
+    LedgerSpace space;
+    if (!check || (!thorough && ledger_space(ledger, &space) && space.used > QUICK_CHECK_LIMIT))
         return 0;
     ledger_begin(ledger, LEDGER_READ);
     fail_on_damage(&ledger->database, check);
     return ledger_end(ledger, error);
+}
+
+bool ledger_space(Ledger *ledger, LedgerSpace *space)
+{
+    const Database *database = &ledger->database;
+    return database->driver->space && database->driver->space(database->connection, &space->used, &space->room);
 }
 
 bool ledger_replaced(Ledger *ledger)
@@ -69,6 +79,7 @@ bool ledger_replaced(Ledger *ledger)
 
 void ledger_rest(Ledger *ledger)
 {
+    map_done_values(&ledger->documents);
     if (ledger->database.driver->rest)
         ledger->database.driver->rest(ledger->database.connection);
 }
@@ -93,6 +104,10 @@ static Progress read_progress(Ledger *ledger)
 
 void ledger_begin(Ledger *ledger, LedgerAccess access)
 {
+    if (ledger->joined++) {
+        INVARIANT(access == LEDGER_READ);
+        return;
+    }
     ledger->access = access;
     database_begin(&ledger->database, database_access(access));
     if (!*ledger->committed.id.text)
@@ -105,14 +120,20 @@ void ledger_begin(Ledger *ledger, LedgerAccess access)
 
 int ledger_end(Ledger *ledger, Error *error)
 {
+    if (--ledger->joined) {
+        *error = ledger->database.error;
+        return error->kind ? error_wrap(error, "ledger %s", ledger->name.data) : 0;
+    }
     bool writes = ledger->access == LEDGER_WRITE;
     if (ledger->followed && writes)
         database_execute(&ledger->database, "UPDATE meters SET commits = commits + 1 WHERE name = ?",
                          ARGUMENTS(TEXT(ledger->followed)));
     bool may_advance = writes || !*ledger->committed.id.text;
     Progress progress = ledger->followed && may_advance ? read_progress(ledger) : ledger->committed;
-    if (database_end(&ledger->database, error) < 0)
+    if (database_end(&ledger->database, error) < 0) {
+        map_done_values(&ledger->documents); /* some may have been undone */
         return error_wrap(error, "ledger %s", ledger->name.data);
+    }
     ledger->committed = progress;
     return 0;
 }
@@ -142,7 +163,12 @@ int64_t ledger_store_document(Ledger *ledger, const char *text)
 
 const char *ledger_document(Ledger *ledger, int64_t id, Arena *arena)
 {
-    AUTO(rows_done)
-    Rows rows = database_query(&ledger->database, "SELECT body FROM documents WHERE id = ?", ARGUMENTS(INTEGER(id)));
-    return rows_next(&rows) ? rows_copy(&rows, arena) : "";
+    MapEntry *entry = map_entry(&ledger->documents, arena_printf(arena, "%" PRId64, id));
+    if (!entry->value) {
+        AUTO(rows_done)
+        Rows rows =
+            database_query(&ledger->database, "SELECT body FROM documents WHERE id = ?", ARGUMENTS(INTEGER(id)));
+        entry->value = rows_next(&rows) ? xstrdup(rows_text(&rows)) : NULL;
+    }
+    return entry->value ? arena_strdup(arena, entry->value) : "";
 }

@@ -17,9 +17,19 @@ typedef enum { LEDGER_READ, LEDGER_WRITE } LedgerAccess;
  * need be; an older one is read as it is. ERROR_NOT_FOUND means that the location itself is wrong. */
 Ledger *ledger_open(const char *location, LedgerAccess access, Error *error);
 void ledger_closep(Ledger **pointer);
-/* Looks for damage in the storage itself. It reads all of it, in a transaction of its own; a thorough check also
- * holds the indexes to the tables. */
+
+enum { QUICK_CHECK_LIMIT = 16 * 1024 * 1024 };
+
+/* Looks for damage in the storage itself, by reading all of it in a transaction of its own. A thorough check also holds
+ * the indexes to the tables. A quick one passes over a file of more bytes than its limit. */
 int ledger_check_storage(Ledger *ledger, bool thorough, Error *error);
+
+typedef struct {
+    int64_t used, room; /* bytes */
+} LedgerSpace;
+
+/* Outside a transaction. False if it cannot be told, as of PostgreSQL. */
+bool ledger_space(Ledger *ledger, LedgerSpace *space);
 /* Has its file been deleted or swapped, or its server gone, since it was opened? Then it must be opened again. */
 bool ledger_replaced(Ledger *ledger);
 
@@ -31,6 +41,7 @@ void ledger_rest(Ledger *ledger);
  * must outlive the ledger. */
 void ledger_follow(Ledger *ledger, const char *biller);
 
+/* A read that begins within another transaction is part of it, and sees the same moment. */
 void ledger_begin(Ledger *ledger, LedgerAccess access);
 /* Commits, or leaves the ledger as it was. The error names the ledger. */
 int ledger_end(Ledger *ledger, Error *error);

@@ -9,8 +9,8 @@
 #include "ledger/lines.h"
 #include "ledger/private.h"
 
-/* More than one batch of names. */
-enum { RESOURCES = BATCH_VALUES + 40 };
+/* An account's lines then lie in two blocks. */
+enum { RESOURCES = 3000 };
 
 static const HourId ID = {AT(0), "east", "gpu-count"};
 static char directory[] = "/tmp/slark-ledger-XXXXXX";
@@ -124,14 +124,14 @@ TEST(a_billed_hour_is_read_back_after_reopening)
     Hour hour = {0};
     assert_true(ledger_hour(ledger, ID, &written.arena, &hour));
     assert_int_equal(hour.phase, PHASE_BILLED);
-    assert_decimal(hour.result.totals.quantity, "500");
-    assert_decimal(hour.result.totals.amount, "15");
+    assert_decimal(hour.result.totals.quantity, "1500");
+    assert_decimal(hour.result.totals.amount, "45");
     assert_decimal(ledger_terms(ledger, hour.result.terms, &written.arena).tariff.price, "0.03");
     assert_stored(ledger, &hour.result, &written);
     assert_ok(ledger_end(ledger, &error), &error);
 }
 
-TEST(known_and_new_names_are_each_stored_once)
+TEST(accounts_are_used_again_by_neighbours_and_among_the_newest)
 {
     AUTO(usage_done) Usage first = usage_of(2);
     AUTO(usage_done) Usage second = usage_of(3);
@@ -139,9 +139,15 @@ TEST(known_and_new_names_are_each_stored_once)
     Revision earlier = bill_hour(ledger, AT(0), &first, NULL), later = bill_hour(ledger, AT(1), &second, NULL);
     assert_stored(ledger, &earlier, &first);
     assert_stored(ledger, &later, &second);
-    int shared = (RESOURCES + 5) / 6; /* the multiples of both 2 and 3 */
-    assert_int_equal(database_integer(&ledger->database, "SELECT COUNT(*) FROM names", NULL), RESOURCES - shared);
+    bill_hour(ledger, AT(9), &first, NULL);
     assert_int_equal(database_integer(&ledger->database, "SELECT COUNT(*) FROM accounts", NULL), 2);
+
+    database_execute(&ledger->database, "INSERT INTO accounts VALUES (1000000, '', 'newest', '{}', '')", NULL);
+    bill_hour(ledger, AT(8), &first, NULL);
+    assert_int_equal(database_integer(&ledger->database, "SELECT COUNT(*) FROM accounts", NULL), 3);
+    Revision apart = bill_hour(ledger, AT(5), &second, NULL);
+    assert_int_equal(database_integer(&ledger->database, "SELECT MAX(id) FROM accounts", NULL), 1000002);
+    assert_stored(ledger, &apart, &second);
     Error error;
     assert_ok(ledger_end(ledger, &error), &error);
 }
@@ -158,7 +164,7 @@ TEST(opening_an_hour_twice_undoes_the_whole_transaction)
 
     ledger_begin(ledger, LEDGER_READ);
     assert_int_equal(ledger_next_hour(ledger, 0), 0);
-    assert_int_equal(database_integer(&ledger->database, "SELECT COUNT(*) FROM lines", NULL), 0);
+    assert_int_equal(database_integer(&ledger->database, "SELECT COUNT(*) FROM line_blocks", NULL), 0);
     assert_ok(ledger_end(ledger, &error), &error);
 }
 
@@ -234,7 +240,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_billed_hour_is_read_back_after_reopening),
-        cmocka_unit_test(known_and_new_names_are_each_stored_once),
+        cmocka_unit_test(accounts_are_used_again_by_neighbours_and_among_the_newest),
         cmocka_unit_test(opening_an_hour_twice_undoes_the_whole_transaction),
         cmocka_unit_test(a_newer_schema_is_refused),
         cmocka_unit_test(reading_creates_no_ledger),

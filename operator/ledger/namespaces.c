@@ -18,21 +18,31 @@ void namespace_histories_done(NamespaceHistories *histories)
     arena_done(&histories->arena);
 }
 
-/* Reads those of a batch of names, and returns the name after it. */
+typedef ARRAY(Value) Values;
+
+/* Appends the condition for a batch of names, and returns the name after it. */
+static const MapEntry *select_some(const char *biller, const MapEntry *name, Buffer *sql, Values *arguments)
+{
+    enum { NAMES_AT_ONCE = 8192 };
+    buffer_add(sql, " FROM namespace_spans WHERE meter = ? AND name IN ");
+    *ARRAY_PUSH(arguments) = TEXT(biller);
+    for (; name && arguments->count <= NAMES_AT_ONCE; name = map_next(name)) {
+        buffer_add(sql, arguments->count > 1 ? ",?" : "(?");
+        *ARRAY_PUSH(arguments) = TEXT(name->key);
+    }
+    ARRAY_PUSH(arguments);
+    buffer_add_char(sql, ')');
+    return name;
+}
+
 static const MapEntry *read_some(Ledger *ledger, const char *biller, const MapEntry *name,
                                  NamespaceHistories *histories)
 {
     AUTO(buffer_done) Buffer sql = {0};
-    AUTO(array_done) ARRAY(Value) arguments = {0};
-    buffer_add(&sql, "SELECT name, since, ended, uid, carried, project_label, project, labels FROM namespace_spans"
-                     " WHERE meter = ? AND name IN ");
-    *ARRAY_PUSH(&arguments) = TEXT(biller);
-    for (; name && arguments.count < BATCH_VALUES; name = map_next(name)) {
-        buffer_add(&sql, arguments.count > 1 ? ",?" : "(?");
-        *ARRAY_PUSH(&arguments) = TEXT(name->key);
-    }
-    ARRAY_PUSH(&arguments);
-    buffer_add(&sql, ") ORDER BY name, number");
+    AUTO(array_done) Values arguments = {0};
+    buffer_add(&sql, "SELECT name, since, ended, uid, carried, project_label, project, labels");
+    name = select_some(biller, name, &sql, &arguments);
+    buffer_add(&sql, " ORDER BY name, number");
 
     AUTO(rows_done) Rows rows = database_query(&ledger->database, sql.data, arguments.items);
     while (rows_next(&rows)) {
@@ -65,15 +75,24 @@ void ledger_lasting_namespaces(Ledger *ledger, const char *biller, Map *names)
         map_entry(names, rows_text(&rows));
 }
 
-void ledger_save_namespace(Ledger *ledger, const char *biller, const char *name, const NamespaceHistory *history)
+void ledger_save_namespaces(Ledger *ledger, const char *biller, const Map *names, NamespaceHistories *histories)
 {
-    database_execute(&ledger->database, "DELETE FROM namespace_spans WHERE meter = ? AND name = ?",
-                     ARGUMENTS(TEXT(biller), TEXT(name)));
+    for (const MapEntry *name = map_first(names); name;) {
+        AUTO(buffer_done) Buffer sql = {0};
+        AUTO(array_done) Values arguments = {0};
+        buffer_add(&sql, "DELETE");
+        name = select_some(biller, name, &sql, &arguments);
+        database_execute(&ledger->database, sql.data, arguments.items);
+    }
     AUTO(batch_done) Batch batch = {.database = &ledger->database, .table = "namespace_spans"};
-    ARRAY_FOREACH (span, history)
-        batch_add(&batch, ARGUMENTS(TEXT(biller), TEXT(name), INTEGER(span - history->items + 1), INTEGER(span->since),
-                                    INTEGER(span->ended), TEXT(span->uid), INTEGER(span->carried),
-                                    TEXT(span->project_label), TEXT(span->project), TEXT(span->labels)));
+    MAP_FOREACH (name, names) {
+        const NamespaceHistory *history = namespace_history(histories, name->key);
+        ARRAY_FOREACH (span, history)
+            batch_add(&batch,
+                      ARGUMENTS(TEXT(biller), TEXT(name->key), INTEGER(span - history->items + 1), INTEGER(span->since),
+                                INTEGER(span->ended), TEXT(span->uid), INTEGER(span->carried),
+                                TEXT(span->project_label), TEXT(span->project), TEXT(span->labels)));
+    }
 }
 
 void ledger_carry_namespaces(Ledger *ledger, const char *biller)

@@ -34,6 +34,7 @@ void namespace_histories_done(NamespaceHistories *histories);
 
 /* Adds, as keys, the names whose last span has not ended. */
 void ledger_lasting_namespaces(Ledger *ledger, const char *biller, Map *names);
-void ledger_save_namespace(Ledger *ledger, const char *biller, const char *name, const NamespaceHistory *history);
+/* Replaces the stored histories of the names that are the map's keys. */
+void ledger_save_namespaces(Ledger *ledger, const char *biller, const Map *names, NamespaceHistories *histories);
 /* Marks every span that has not ended as carried. */
 void ledger_carry_namespaces(Ledger *ledger, const char *biller);

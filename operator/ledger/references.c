@@ -20,7 +20,9 @@ static const Pair RULES[] = {
      "SELECT COUNT(*) FROM invoices i WHERE NOT EXISTS (SELECT 1 FROM periods p"
      " WHERE (p.series, p.month) = (i.series, i.month) AND (p.closed > 0) = (i.number > 0))"},
     {"lines more or fewer than the revisions count",
-     "SELECT ABS((SELECT COUNT(*) FROM lines) - (SELECT COALESCE(SUM(resources), 0) FROM revisions))"},
+     "SELECT ABS((SELECT COUNT(*) FROM lines) + (SELECT COALESCE(SUM(lines), 0) FROM line_blocks)"
+     " - (SELECT COALESCE(SUM(resources), 0) FROM revisions r WHERE NOT EXISTS (SELECT 1 FROM hours h"
+     " WHERE (r.start, r.cluster, r.item_key) = (h.start, h.cluster, h.item_key) AND h.lines_dropped > 0)))"},
 };
 
 Strings ledger_broken_references(Ledger *ledger, Arena *arena)

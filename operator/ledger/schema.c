@@ -6,9 +6,10 @@
 #include "base/text.h"
 
 const char *const SCHEMA_TABLES[] = {
-    "meters",      "models",    "starts",      "aliases", "namespace_spans", "omissions",        "enforcements",
-    "final_bills", "documents", "corrections", "hours",   "revisions",       "accounts",         "names",
-    "attributes",  "subtotals", "lines",       "periods", "invoices",        "invoiced_results", NULL};
+    "meters",       "models",      "starts",           "aliases",     "namespace_spans", "omissions",
+    "enforcements", "final_bills", "documents",        "corrections", "hours",           "revisions",
+    "accounts",     "names",       "subtotals",        "lines",       "line_blocks",     "bill_months", "changes",
+    "periods",      "invoices",    "invoiced_results", NULL};
 
 /* docs/storage.md describes every table and column. */
 static const char *const VERSION_1[] = {
@@ -58,17 +59,22 @@ static const char *const VERSION_1[] = {
 
 static const char *const VERSION_2[] = {
     "ALTER TABLE hours ADD COLUMN heir TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE hours ADD COLUMN lines_dropped INTEGER NOT NULL DEFAULT 0",
+    "CREATE INDEX hours_inherited ON hours (heir) WHERE heir <> ''",
+    "CREATE TABLE changes (id INTEGER PRIMARY KEY, first_hour INTEGER NOT NULL, end_hour INTEGER NOT NULL)",
     "ALTER TABLE revisions ADD COLUMN digest_version INTEGER NOT NULL DEFAULT 1",
     "ALTER TABLE revisions ADD COLUMN missing TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE revisions ADD COLUMN undescribed INTEGER NOT NULL DEFAULT 0",
-    "ALTER TABLE accounts ADD COLUMN dimensions TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE accounts RENAME TO accounts_of_version_1",
+    "CREATE TABLE accounts (id INTEGER PRIMARY KEY, project TEXT NOT NULL, namespace TEXT NOT NULL,"
+    " labels TEXT NOT NULL, dimensions TEXT NOT NULL)",
+    "INSERT INTO accounts SELECT id, project, namespace, labels, '' FROM accounts_of_version_1",
+    "DROP TABLE accounts_of_version_1",
     "ALTER TABLE subtotals ADD COLUMN used TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE subtotals ADD COLUMN held TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE subtotals ADD COLUMN wasted TEXT NOT NULL DEFAULT ''",
-    "ALTER TABLE lines ADD COLUMN attributes INTEGER NOT NULL DEFAULT 0",
-    "ALTER TABLE lines ADD COLUMN used TEXT NOT NULL DEFAULT ''",
-    "CREATE TABLE attributes (id INTEGER PRIMARY KEY, digest TEXT NOT NULL UNIQUE, pod TEXT NOT NULL,"
-    " device TEXT NOT NULL, node TEXT NOT NULL, workload TEXT NOT NULL, labels TEXT NOT NULL, sources TEXT NOT NULL)",
+    "CREATE TABLE line_blocks (revision INTEGER, number INTEGER, first_account INTEGER NOT NULL,"
+    " last_account INTEGER NOT NULL, lines INTEGER NOT NULL, body BLOB NOT NULL, PRIMARY KEY (revision, number))",
     "CREATE TABLE namespace_spans (meter TEXT, name TEXT, number INTEGER, since INTEGER NOT NULL,"
     " ended INTEGER NOT NULL, uid TEXT NOT NULL, carried INTEGER NOT NULL, project_label TEXT NOT NULL,"
     " project TEXT NOT NULL, labels TEXT NOT NULL, PRIMARY KEY (meter, name, number))",
@@ -81,6 +87,7 @@ static const char *const VERSION_2[] = {
     "CREATE TABLE enforcements (cluster TEXT PRIMARY KEY, end_hour INTEGER NOT NULL)",
     "CREATE TABLE final_bills (meter TEXT, month TEXT, bill TEXT, revision INTEGER NOT NULL,"
     " digest TEXT NOT NULL, PRIMARY KEY (meter, month, bill))",
+    "CREATE TABLE bill_months (meter TEXT, month TEXT, body TEXT NOT NULL, PRIMARY KEY (meter, month))",
     "CREATE TABLE periods (series TEXT, month TEXT, model TEXT NOT NULL, meter TEXT NOT NULL, currency TEXT NOT NULL,"
     " time_zone TEXT NOT NULL, first_draft INTEGER NOT NULL, closed INTEGER NOT NULL, sequence INTEGER NOT NULL,"
     " last_revision INTEGER NOT NULL, last_number INTEGER NOT NULL, fingerprint TEXT NOT NULL, deal TEXT NOT NULL,"
@@ -107,13 +114,14 @@ static const char *const *const MIGRATIONS[] = {VERSION_1, VERSION_2};
 static const char *const PRELUDES[COUNT_OF(MIGRATIONS)] = {
     [1] = "WITH "
         WITH_MORE("meters", "0 AS commits")
-        WITH_MORE("hours", NO_TEXT " AS heir")
+        WITH_MORE("hours", NO_TEXT " AS heir, 0 AS lines_dropped")
         WITH_MORE("revisions", "1 AS digest_version, " NO_TEXT " AS missing, 0 AS undescribed")
-        WITH_MORE("accounts", NO_TEXT " AS dimensions")
+        "accounts AS NOT MATERIALIZED (SELECT id, project, namespace, labels, " NO_TEXT " AS dimensions"
+        " FROM main.accounts), "
         WITH_MORE("subtotals", NO_TEXT " AS used, " NO_TEXT " AS held, " NO_TEXT " AS wasted")
-        WITH_MORE("lines", "0 AS attributes, " NO_TEXT " AS used")
-        WITH_NO_ROWS("attributes (id, digest, pod, device, node, workload, labels, sources)",
-                     "0, '', '', '', '', '', '', ''")
+        WITH_NO_ROWS("line_blocks (revision, number, first_account, last_account, lines, body)", "0, 0, 0, 0, 0, ''")
+        WITH_NO_ROWS("changes (id, first_hour, end_hour)", "0, 0, 0")
+        WITH_NO_ROWS("bill_months (meter, month, body)", "'', '', ''")
         WITH_NO_ROWS("omissions (meter, model, cluster, item, method, since, currency, time_zone, message)",
                      "'', '', '', '', '', 0, '', '', ''")
         WITH_NO_ROWS("enforcements (cluster, end_hour)", "'', 0")

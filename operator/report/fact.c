@@ -109,7 +109,7 @@ bool fact_passes(Fact *fact, const ReportQuery *query, ColumnKind first, ColumnK
     ARRAY_FOREACH (condition, &query->where)
         if (condition->column.kind >= first && condition->column.kind <= last &&
             !stands_for_all(fact, condition->column.kind) &&
-            !strings_contain(&condition->values, fact_value(fact, &condition->column)))
+            !condition_admits(condition, fact_value(fact, &condition->column)))
             return false;
     return true;
 }
@@ -123,7 +123,7 @@ int fact_efficiency(const Fact *fact, Efficiency *efficiency, Error *error)
 {
     const StoredLine *line = fact->line;
     size_t steps = strlen(fact->hour->result.coverage.steps);
-    *efficiency = line ? (Efficiency){0} : fact->subtotal->efficiency;
+    *efficiency = line && !line->dropped ? (Efficiency){0} : fact->subtotal->efficiency;
     if (!line || !line->used || !steps)
         return 0;
     return line_efficiency(fact->type, HOUR / (int64_t)steps, fact->terms->divisor, line->sum, *line->used,

@@ -35,7 +35,7 @@ Fact fact_of_hour(const Hour *hour, const Terms *terms, MeterType type, ParsedDi
 const char *fact_label(Fact *fact, const char *name);
 const Pairs *fact_dimensions(const Fact *fact);
 const char *fact_value(Fact *fact, const Column *column);
-/* Tests the query's conditions on the columns from `first` to `last`. */
+/* Tests the query's conditions on the columns from `first` to `last`. A search sees only the name. */
 bool fact_passes(Fact *fact, const ReportQuery *query, ColumnKind first, ColumnKind last);
 const Totals *fact_totals(const Fact *fact);
 int fact_efficiency(const Fact *fact, Efficiency *efficiency, Error *error);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "billing/meter/coverage.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { HOURS_NAMED = 3, CLUSTERS_NAMED = 5 };
@@ -31,9 +32,13 @@ static int compare_dates(const void *left, const void *right)
     return (int)((date_in_utc(*(const Date *)left) - date_in_utc(*(const Date *)right)) / DAY);
 }
 
-void incomplete_note_terms(Incomplete *incomplete, const Terms *terms)
+void incomplete_note_hour(Incomplete *incomplete, const Hour *hour, const Terms *terms)
 {
     enum { NAME_LIMIT = 32 };
+    if (hour->lines_dropped && hour->result.resources && hour->id.start > incomplete->last_dropped) {
+        incomplete->dropped++;
+        incomplete->last_dropped = hour->id.start;
+    }
     incomplete->efficiency |= terms->efficiency;
     ARRAY_FOREACH (dimension, &terms->dimensions)
         if (map_count(&incomplete->dimensions) < NAME_LIMIT)
@@ -100,6 +105,15 @@ void incomplete_explain(const Incomplete *incomplete, Buffer *out)
     if (map_count(&incomplete->clusters) > 1)
         buffer_printf(out, " on %s", buffer_text(&incomplete->cluster));
     buffer_printf(out, ": %s", incomplete->cause.data);
+}
+
+void incomplete_describe_dropped(const Incomplete *incomplete, Buffer *out)
+{
+    buffer_printf(out,
+                  "the lines of %" PRId64 " %s before %s are gone (--keep-lines): their charges have " DROPPED
+                  " as name, pod, node, device and workload, and match no other",
+                  incomplete->dropped, incomplete->dropped > 1 ? "hours" : "hour",
+                  timestamp_format(incomplete->last_dropped + HOUR).text);
 }
 
 void incomplete_done(Incomplete *incomplete)

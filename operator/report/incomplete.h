@@ -6,6 +6,9 @@
 #include "ledger/format/terms.h"
 #include "ledger/hours.h"
 
+/* What stands for a name, pod, node, device or workload in an hour whose lines are gone. */
+#define DROPPED "__dropped__"
+
 typedef struct {
     int64_t start;
     Phase phase;
@@ -21,10 +24,11 @@ typedef struct {
     Map clusters;                  /* of all the hours that were seen; those with an incomplete one have a value */
     Map dimensions;                /* the names that their terms have, up to a limit */
     bool efficiency;               /* some of them were measured with readings */
+    int64_t dropped, last_dropped; /* how many hours have lost lines, and the start of the last */
 } Incomplete;
 
 /* For every hour. */
-void incomplete_note_terms(Incomplete *incomplete, const Terms *terms);
+void incomplete_note_hour(Incomplete *incomplete, const Hour *hour, const Terms *terms);
 /* For a complete hour. Clusters are named only where a report has several. */
 void incomplete_pass(Incomplete *incomplete, const Hour *hour);
 void incomplete_add(Incomplete *incomplete, const Hour *hour, Date date);
@@ -32,4 +36,6 @@ void incomplete_add(Incomplete *incomplete, const Hour *hour, Date date);
 void incomplete_describe(const Incomplete *incomplete, Buffer *out);
 /* Appends a line with the first cause, if one is known. */
 void incomplete_explain(const Incomplete *incomplete, Buffer *out);
+/* Appends one sentence on the hours that have lost lines, of which there must be some. */
+void incomplete_describe_dropped(const Incomplete *incomplete, Buffer *out);
 void incomplete_done(Incomplete *incomplete);

@@ -5,6 +5,8 @@
 #include "base/decimal.h"
 #include "base/text.h"
 #include "base/zone.h"
+#include <ctype.h>
+#include <inttypes.h>
 
 static const char DEFAULT_COLUMNS[] = "month,project,namespace,item,method";
 static const char *const COLUMN_NAMES[] = {
@@ -17,14 +19,16 @@ const char *column_key(const Column *column)
     return text_after(column->title, COLUMN_NAMES[column->kind]);
 }
 
-static int kind_of(const char *title)
+bool column_find(const char *title, Column *column)
 {
-    for (int kind = COLUMN_LABEL; kind <= COLUMN_DIMENSION; kind++) {
-        const char *key = text_after(title, COLUMN_NAMES[kind]);
+    int kind = text_index(title, COLUMN_NAMES, COUNT_OF(COLUMN_NAMES));
+    for (int keyed = COLUMN_LABEL; keyed <= COLUMN_DIMENSION; keyed++) {
+        const char *key = text_after(title, COLUMN_NAMES[keyed]);
         if (key)
-            return *key ? kind : -1;
+            kind = *key ? keyed : -1;
     }
-    return text_index(title, COLUMN_NAMES, COUNT_OF(COLUMN_NAMES));
+    *column = (Column){kind < 0 ? COLUMN_MONTH : (ColumnKind)kind, title};
+    return kind >= 0;
 }
 
 static int parse_column(const char *text, size_t length, Arena *arena, Column *column, Error *error)
@@ -32,11 +36,8 @@ static int parse_column(const char *text, size_t length, Arena *arena, Column *c
     AUTO(buffer_done) Buffer title = {0};
     buffer_append(&title, text, length);
     buffer_trim(&title);
-    column->title = arena_strdup(arena, title.data);
-    int kind = kind_of(title.data);
-    if (kind < 0 || !text_is_utf8(title.data))
+    if (!column_find(arena_strdup(arena, title.data), column) || !text_is_utf8(title.data))
         return error_set(error, ERROR_INVALID, "there is no column \"%s\"; there are " COLUMN_LIST, title.data);
-    column->kind = (ColumnKind)kind;
     return 0;
 }
 
@@ -55,6 +56,17 @@ static int parse_by(const char *text, ReportQuery *query, Error *error)
             return error_set(error, ERROR_INVALID, "more than %d columns", QUERY_COLUMN_LIMIT);
         *ARRAY_PUSH(&query->by) = column;
     }
+    return 0;
+}
+
+int count_parse(const char *name, const char *text, int64_t least, int64_t most, int64_t *count, Error *error)
+{
+    if (text_empty(text))
+        return 0;
+    size_t digits = strspn(text, "0123456789");
+    *count = strtoll(text, NULL, 10);
+    if (text[digits] || *count < least || *count > most)
+        return error_set(error, ERROR_INVALID, "%s must be a number from %" PRId64 " to %" PRId64, name, least, most);
     return 0;
 }
 
@@ -86,19 +98,31 @@ static const char *parse_value(ColumnKind kind, const char *text, Arena *arena, 
     return arena_strdup(arena, text);
 }
 
+static Condition *condition_on(ReportQuery *query, Column column)
+{
+    ARRAY_FOREACH (known, &query->where)
+        if (text_equal(known->column.title, column.title))
+            return known;
+    Condition *condition = ARRAY_PUSH(&query->where);
+    condition->column = column;
+    return condition;
+}
+
 static int add_condition(ReportQuery *query, Column column, const char *text, Error *error)
 {
     const char *value = parse_value(column.kind, text, &query->arena, error);
     if (!value)
         return -1;
-    Condition *condition = NULL;
-    ARRAY_FOREACH (known, &query->where)
-        if (text_equal(known->column.title, column.title))
-            condition = known;
-    condition = condition ? condition : ARRAY_PUSH(&query->where);
-    condition->column = column;
-    *ARRAY_PUSH(&condition->values) = value;
+    *ARRAY_PUSH(&condition_on(query, column)->values) = value;
     return 0;
+}
+
+static void add_part(Condition *condition, const char *text, Arena *arena)
+{
+    char *part = arena_strdup(arena, text);
+    for (char *at = part; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    *ARRAY_PUSH(&condition->parts) = part;
 }
 
 int report_query_select(ReportQuery *query, const char *title, const char *value, Error *error)
@@ -111,13 +135,25 @@ int report_query_select(ReportQuery *query, const char *title, const char *value
 
 static int parse_where(const char *text, ReportQuery *query, Error *error)
 {
-    const char *equals = strchr(text, '=');
+    const char *sign = strpbrk(text, "=~");
     Column column;
-    if (!equals)
-        return error_set(error, ERROR_INVALID, "\"%s\" is not COLUMN=VALUE", text);
-    if (parse_column(text, (size_t)(equals - text), &query->arena, &column, error) < 0)
+    if (!sign)
+        return error_set(error, ERROR_INVALID, "\"%s\" is not COLUMN=VALUE or COLUMN~TEXT", text);
+    if (parse_column(text, (size_t)(sign - text), &query->arena, &column, error) < 0)
         return -1;
-    return add_condition(query, column, equals + 1, error);
+    if (*sign == '=')
+        return add_condition(query, column, sign + 1, error);
+    add_part(condition_on(query, column), sign + 1, &query->arena);
+    return 0;
+}
+
+static int parse_order(const ReportWords *words, ReportQuery *query, Error *error)
+{
+    if (text_empty(words->sort))
+        return 0;
+    query->order.descending = *words->sort == '-';
+    query->order.title = arena_strdup(&query->arena, words->sort + query->order.descending);
+    return query->focus ? error_set(error, ERROR_INVALID, "focus is always in order of time") : 0;
 }
 
 /* No hour is billed before 1970, and a moment of 0 would mean an open end. */
@@ -197,7 +233,20 @@ int report_query_parse(const ReportWords *words, ReportQuery *query, Error *erro
     ARRAY_FOREACH (condition, &words->where)
         if (parse_where(*condition, query, error) < 0)
             return error_wrap(error, "%swhere", dashes_of(words));
-    return 0;
+    if (!text_empty(words->search)) {
+        Condition *search = condition_on(query, (Column){COLUMN_NAME, "search"});
+        search->searches = true;
+        add_part(search, words->search, &query->arena);
+    }
+    return parse_order(words, query, error) < 0 ? error_wrap(error, "%ssort", dashes_of(words)) : 0;
+}
+
+bool condition_admits(const Condition *condition, const char *value)
+{
+    ARRAY_FOREACH (part, &condition->parts)
+        if (strcasestr(value, *part))
+            return true;
+    return strings_contain(&condition->values, value);
 }
 
 bool report_query_groups_by(const ReportQuery *query, ColumnKind kind)
@@ -219,7 +268,7 @@ const Condition *report_query_condition(const ReportQuery *query, ColumnKind kin
 bool report_query_admits(const ReportQuery *query, ColumnKind kind, const char *value)
 {
     const Condition *condition = report_query_condition(query, kind);
-    return !condition || strings_contain(&condition->values, value);
+    return !condition || condition_admits(condition, value);
 }
 
 bool report_query_sums_from(const ReportQuery *query, ColumnKind kind)
@@ -238,10 +287,18 @@ bool report_query_selects_from(const ReportQuery *query, ColumnKind kind)
     return false;
 }
 
+bool report_query_needs_lines(const ReportQuery *query)
+{
+    return query->lines || query->focus || report_query_sums_from(query, COLUMN_NAME) ||
+           report_query_selects_from(query, COLUMN_NAME);
+}
+
 void report_query_done(ReportQuery *query)
 {
-    ARRAY_FOREACH (condition, &query->where)
+    ARRAY_FOREACH (condition, &query->where) {
         array_done(&condition->values);
+        array_done(&condition->parts);
+    }
     array_done(&query->where);
     array_done(&query->by);
     arena_done(&query->arena);

@@ -36,11 +36,15 @@ typedef struct {
     const char *title; /* "namespace", "label:modelName" */
 } Column;
 
-/* A column must have one of the values. */
+/* A column must have one of the values, or contain one of the parts. */
 typedef struct {
     Column column;
     Strings values;
+    Strings parts; /* in lower case; that of the column's ASCII letters is ignored */
+    bool searches; /* its column is the name, and the pod or the workload will do as well */
 } Condition;
+
+bool condition_admits(const Condition *condition, const char *value);
 
 /* One end of the range. The zero value is open. */
 typedef struct {
@@ -62,6 +66,7 @@ typedef struct {
     ARRAY(Column) by;
     ARRAY(Condition) where;
     bool lines, revisions, efficiency;
+    Order order;
     SheetFormat format;
     bool focus;         /* FinOps FOCUS, whose format is SHEET_CSV */
     const char *issuer; /* of a FOCUS export */
@@ -69,15 +74,15 @@ typedef struct {
     /* These are not parsed: whoever runs the query sets them. */
     Scope scope;
     Page page;
-    size_t group_limit;               /* past this many sums at once it fails with ERROR_TOO_LARGE; 0 for no limit */
+    size_t group_limit;               /* past this many rows at once it fails with ERROR_TOO_LARGE; 0 for no limit */
     bool (*cancelled)(void *context); /* optional; asked at each hour */
     void *cancel_context;
 } ReportQuery;
 
 /* The words as they were typed. Absent is NULL or "". */
 typedef struct {
-    const char *month, *from, *to, *by, *format, *issuer;
-    Strings where; /* COLUMN=VALUE */
+    const char *month, *from, *to, *by, *format, *issuer, *search, *sort;
+    Strings where; /* COLUMN=VALUE or COLUMN~TEXT */
     bool lines, revisions, efficiency;
     bool flags; /* they are flags, so an error says --from and not from */
 } ReportWords;
@@ -98,10 +103,16 @@ bool report_query_groups_by(const ReportQuery *query, ColumnKind kind);
 /* Does it sum by, or have a condition on, a column of this kind or a later one? */
 bool report_query_sums_from(const ReportQuery *query, ColumnKind kind);
 bool report_query_selects_from(const ReportQuery *query, ColumnKind kind);
+/* Do its rows, or what it selects, depend on single lines? */
+bool report_query_needs_lines(const ReportQuery *query);
 const Condition *report_query_condition(const ReportQuery *query, ColumnKind kind);
 /* Is the value among those of its condition on a column of this kind, if it has one? */
 bool report_query_admits(const ReportQuery *query, ColumnKind kind, const char *value);
 void report_query_done(ReportQuery *query);
 
+/* For a page. Leaves `count` alone if the text is absent. `name` is what an error calls it. */
+int count_parse(const char *name, const char *text, int64_t least, int64_t most, int64_t *count, Error *error);
+/* False if there is no column of this title, which `column` refers to. */
+bool column_find(const char *title, Column *column);
 /* The name of the label or dimension, for those kinds. */
 const char *column_key(const Column *column);

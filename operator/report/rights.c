@@ -7,6 +7,11 @@ bool column_grants(ColumnKind kind)
     return kind == COLUMN_PROJECT || kind == COLUMN_NAMESPACE || kind == COLUMN_DIMENSION;
 }
 
+bool condition_names_rights(const Condition *condition)
+{
+    return column_grants(condition->column.kind) && !condition->parts.count;
+}
+
 const char *right_name(const char *column, const char *value, Arena *arena)
 {
     return text_empty(value) ? NULL : arena_printf(arena, "%s=%s", column, value);

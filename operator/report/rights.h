@@ -8,6 +8,8 @@
 
 /* Are charges granted by the values of such a column? */
 bool column_grants(ColumnKind kind);
+/* Does it select by whole values of such a column, and by nothing else? */
+bool condition_names_rights(const Condition *condition);
 /* `column` is a title, such as "dim:team". */
 const char *right_name(const char *column, const char *value, Arena *arena);
 /* Appends the names that the account's charges bear: its project's, its dimensions' and its namespace's. */

@@ -11,9 +11,12 @@
 #include "ledger/models.h"
 #include "ledger/omissions.h"
 #include "report/rights.h"
+#include "report/sieve.h"
 
 /* Hours are fetched a window at a time, because PostgreSQL hands over a whole result at once. */
 enum { WINDOW = 7 * DAY };
+/* Rows that are sorted at once, unless the query has a limit of its own. */
+enum { SORT_LIMIT = 2000000 };
 
 typedef struct {
     Terms terms;
@@ -24,7 +27,12 @@ typedef struct {
     const Scan *scan;
     Ledger *ledger;
     bool selects_lines;
-    LineReading reading;
+    Sieve sieve;
+    LineCursor cursor;
+    int64_t subtotals;      /* that were read of the present result */
+    const Ranking *ranking; /* of lines by a column; else NULL */
+    Column ranked_by;
+    AmountBar bar;
     ParsedDimensions dimensions;
     Arena arena;
     Map documents;
@@ -37,6 +45,8 @@ typedef struct {
 static void walk_done(Walk *walk)
 {
     parsed_dimensions_done(&walk->dimensions);
+    line_cursor_done(&walk->cursor);
+    sieve_done(&walk->sieve);
     map_done(&walk->documents);
     array_done(&walk->aliases);
     namespace_histories_done(&walk->histories);
@@ -54,9 +64,22 @@ static bool goes_on(const Walk *walk)
     return !ledger_failed(walk->ledger) && !(walk->scan->sheet && sheet_full(walk->scan->sheet));
 }
 
-static bool skips(const Walk *walk, int64_t lines)
+/* Can it be told, from its columns up to `known`, that none of the fact's next so many lines is on the page? */
+static bool is_off_page(Walk *walk, ColumnKind known, int64_t lines)
 {
-    return walk->scan->row_per_line && sheet_skip(walk->scan->sheet, lines);
+    if (!walk->scan->row_per_line)
+        return false;
+    if (walk->ranking && walk->ranked_by.kind <= known)
+        return !ranking_admits(walk->ranking, fact_value(&walk->fact, &walk->ranked_by));
+    return sheet_lacks_room(walk->scan->sheet, lines);
+}
+
+static bool skips(Walk *walk, ColumnKind known, int64_t lines)
+{
+    const bool off = is_off_page(walk, known, lines);
+    if (off)
+        sheet_pass(walk->scan->sheet, lines);
+    return off;
 }
 
 static bool is_foreign(const Walk *walk, const Hour *hour)
@@ -100,7 +123,37 @@ static bool on_line(void *context, const StoredLine *line)
 {
     Walk *walk = context;
     walk->fact.line = line;
-    return !passes(walk, COLUMN_NAME, COLUMN_WORKLOAD) || report(walk, walk->scan->on_fact);
+    const bool more = skips(walk, COLUMN_WORKLOAD, 1) ? goes_on(walk) : report(walk, walk->scan->on_fact);
+    const RankedRow *last = walk->cursor.bar ? sheet_ranking(walk->scan->sheet)->bar : NULL;
+    if (last)
+        walk->bar = (AmountBar){true, walk->scan->query->order.descending, last->figure};
+    return more;
+}
+
+static void visit_dropped(Walk *walk)
+{
+    static const Attributes unknown = {DROPPED, DROPPED, DROPPED, DROPPED, "", ""};
+    const StoredLine whole = {walk->fact.subtotal->totals, .name = DROPPED, .attributes = &unknown, .dropped = true};
+    walk->fact.line = &whole;
+    if (passes(walk, COLUMN_NAME, COLUMN_WORKLOAD))
+        on_line(walk, &whole);
+    walk->fact.line = NULL;
+}
+
+static void visit_lines(Walk *walk, const StoredSubtotal *stored)
+{
+    const int64_t lines = stored->subtotal.resources;
+    if (!walk->selects_lines && skips(walk, COLUMN_DIMENSION, lines))
+        return;
+    const int64_t counted = line_cursor_visit(&walk->cursor, walk->fact.hour->result.id, stored->account_id,
+                                              is_off_page(walk, COLUMN_DIMENSION, lines) ? NULL : on_line, walk);
+    if (counted)
+        sheet_pass(walk->scan->sheet, counted);
+}
+
+static ColumnKind last_of_subtotal(const Walk *walk)
+{
+    return walk->scan->any_dimensions ? COLUMN_LABEL : COLUMN_DIMENSION;
 }
 
 static bool on_subtotal(void *context, const StoredSubtotal *stored)
@@ -109,18 +162,52 @@ static bool on_subtotal(void *context, const StoredSubtotal *stored)
     Fact *fact = &walk->fact;
     fact->subtotal = &stored->subtotal;
     fact->price_text.text[0] = '\0';
-    if (charge_in_scope(walk, fact) &&
-        passes(walk, COLUMN_PROJECT, walk->scan->any_dimensions ? COLUMN_LABEL : COLUMN_DIMENSION) &&
-        (walk->selects_lines || !skips(walk, fact->subtotal->resources))) {
-        if (walk->scan->lines || walk->selects_lines)
-            ledger_visit_lines(walk->ledger, fact->hour->result.id, stored->account_id, walk->reading, on_line, walk);
-        else
+    walk->subtotals++;
+    if (charge_in_scope(walk, fact) && passes(walk, COLUMN_PROJECT, last_of_subtotal(walk))) {
+        if (!walk->scan->lines && !walk->selects_lines)
             report(walk, walk->scan->on_fact);
+        else if (fact->hour->lines_dropped)
+            visit_dropped(walk);
+        else
+            visit_lines(walk, stored);
     }
     json_freep(&fact->labels);
     fact->subtotal = NULL;
     fact->line = NULL;
     return goes_on(walk);
+}
+
+/* In any hour, and at any price. */
+static bool account_may_pass(void *context, const Account *account)
+{
+    Walk *walk = context;
+    const ReportQuery *query = walk->scan->query;
+    const Scope *scope = &query->scope;
+    Fact fact = {.subtotal = &(Subtotal){.account = *account}, .dimensions = &walk->dimensions};
+    const bool may = fact_passes(&fact, query, COLUMN_PROJECT, COLUMN_NAMESPACE) &&
+                     fact_passes(&fact, query, COLUMN_LABEL, last_of_subtotal(walk)) &&
+                     (!scope->namespaces || map_has(scope->namespaces, account->namespace) ||
+                      (scope->rights && rights_cover(scope->rights, account, fact_dimensions(&fact), &walk->scratch)));
+    json_freep(&fact.labels);
+    return may;
+}
+
+static void visit_result(Walk *walk)
+{
+    const Scan *scan = walk->scan;
+    const Hour *hour = walk->fact.hour;
+    const Revision *result = &hour->result;
+    const bool narrowed = walk->fact.narrowed;
+    if (!narrowed && !hour->lines_dropped && skips(walk, COLUMN_METHOD, result->resources))
+        return;
+    walk->subtotals = 0;
+    if (scan->whole_results && !narrowed && result->resources)
+        on_subtotal(walk, &(StoredSubtotal){.subtotal = {result->totals, .resources = result->resources}});
+    else
+        ledger_visit_subtotals(walk->ledger, result->id, walk->sieve.reading, on_subtotal, walk);
+    report(walk, scan->on_result);
+    if (narrowed)
+        sieve_learn(&walk->sieve, walk->ledger, walk->subtotals, account_may_pass, walk);
 }
 
 static const Documents *documents_of(Walk *walk, const Hour *hour)
@@ -173,12 +260,9 @@ static void on_hour(void *context, const Hour *hour)
     else if (scan->incomplete)
         incomplete_pass(scan->incomplete, hour);
     if (scan->incomplete)
-        incomplete_note_terms(scan->incomplete, walk->fact.terms);
-    if (!report(walk, scan->on_hour) || !scan->on_fact || !hour->result.id ||
-        (!walk->fact.narrowed && skips(walk, hour->result.resources)))
-        return;
-    ledger_visit_subtotals(walk->ledger, hour->result.id, walk->reading, on_subtotal, walk);
-    report(walk, scan->on_result);
+        incomplete_note_hour(scan->incomplete, hour, walk->fact.terms);
+    if (report(walk, scan->on_hour) && scan->on_fact && hour->result.id)
+        visit_result(walk);
 }
 
 /* An operator that is down leaves its last hour Pending, and the hours since then in no table. */
@@ -216,24 +300,34 @@ static void add_omitted(Walk *walk, const Omission *omission, int64_t from, int6
     walk->fact = (Fact){0};
 }
 
-Sheet *scan_open_sheet(Scan *scan, const Headings *headings, Sink sink)
+Sheet *scan_open_sheet(Scan *scan, const Headings *headings, Sink sink, Error *error)
 {
-    scan->sheet = sheet_new(scan->query->format, headings, sink);
-    sheet_set_page(scan->sheet, scan->query->page);
+    const ReportQuery *query = scan->query;
+    scan->sheet = sheet_new(query->format, headings, sink);
+    sheet_set_page(scan->sheet, query->page);
+    if (query->order.title &&
+        sheet_set_order(scan->sheet, query->order, query->group_limit ? query->group_limit : SORT_LIMIT, error) < 0)
+        sheet_freep(&scan->sheet);
     return scan->sheet;
+}
+
+static void prepare_lines(Walk *walk)
+{
+    const Scan *scan = walk->scan;
+    const char *order = scan->row_per_line ? scan->query->order.title : NULL;
+    walk->selects_lines = report_query_selects_from(scan->query, COLUMN_NAME);
+    walk->sieve = sieve_of(scan->query, scan->attributes);
+    walk->cursor =
+        (LineCursor){walk->ledger, &walk->sieve.reading, .bar = text_equal(order, "amount") ? &walk->bar : NULL};
+    if (order && column_find(order, &walk->ranked_by))
+        walk->ranking = sheet_ranking(scan->sheet);
 }
 
 int report_scan(Ledger *ledger, const Scan *scan, Error *error)
 {
     const ReportQuery *query = scan->query;
-    const Condition *names = report_query_condition(query, COLUMN_NAME);
-    AUTO(walk_done)
-    Walk walk = {.scan = scan,
-                 .ledger = ledger,
-                 .selects_lines = report_query_selects_from(query, COLUMN_NAME),
-                 .reading = {.name = names && names->values.count == 1 ? names->values.items[0] : NULL,
-                             .attributes = scan->attributes || report_query_selects_from(query, COLUMN_POD),
-                             .efficiency = query->efficiency}};
+    AUTO(walk_done) Walk walk = {.scan = scan, .ledger = ledger};
+    prepare_lines(&walk);
     /* No zone is a whole day away from UTC. */
     int64_t from = query->from.moment - (query->from.local ? DAY : 0);
     int64_t to = query->to.moment ? query->to.moment + (query->to.local ? DAY : 0) : INT64_MAX;

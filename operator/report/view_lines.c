@@ -61,7 +61,7 @@ static int on_fact(void *sheet, Fact *fact, Error *error)
 
     const DecimalText seen = minutes_text(steps ? line->points * HOUR / (int64_t)steps : 0),
                       minimum = minutes_text(fact->terms->minimum_duration),
-                      usage = quotient_text(line->sum, gauge ? line->points : 1),
+                      usage = quotient_text(line->sum, gauge && line->points ? line->points : 1),
                       divisor = decimal_format(decimal_from_integer(fact->terms->divisor)),
                       quantity = decimal_format(line->totals.quantity), price = decimal_format(fact->subtotal->price),
                       amount = decimal_format(line->totals.amount),
@@ -76,10 +76,10 @@ static int on_fact(void *sheet, Fact *fact, Error *error)
         hour->method,
         line->name,
         account->labels,
-        seen.text,
+        line->dropped ? "" : seen.text,
         gauge ? minimum.text : "",
-        gauge ? usage.text : "",
-        gauge ? "" : usage.text,
+        gauge && !line->dropped ? usage.text : "",
+        gauge || line->dropped ? "" : usage.text,
         divisor.text,
         quantity.text,
         fact->terms->unit,
@@ -102,16 +102,22 @@ static int on_fact(void *sheet, Fact *fact, Error *error)
     return sheet_add(sheet, row, error);
 }
 
-int view_lines(Ledger *ledger, Scan scan, Sink sink, Error *error)
+Headings view_lines_headings(const ReportQuery *query)
 {
-    AUTO(array_done) Headings headings = {0};
+    Headings headings = {0};
     for (size_t i = 0; i < COUNT_OF(HEADINGS); i++)
         *ARRAY_PUSH(&headings) = HEADINGS[i];
-    if (scan.query->efficiency)
+    if (query->efficiency)
         headings_add_efficiency(&headings);
-    AUTO(sheet_freep) Sheet *sheet = scan_open_sheet(&scan, &headings, sink);
+    return headings;
+}
+
+int view_lines(Ledger *ledger, Scan scan, Sink sink, Error *error)
+{
+    AUTO(array_done) Headings headings = view_lines_headings(scan.query);
+    AUTO(sheet_freep) Sheet *sheet = scan_open_sheet(&scan, &headings, sink, error);
     scan.lines = scan.attributes = scan.row_per_line = true;
     scan.on_fact = on_fact;
     scan.context = sheet;
-    return report_scan(ledger, &scan, error) < 0 ? -1 : sheet_finish(sheet, error);
+    return !sheet || report_scan(ledger, &scan, error) < 0 ? -1 : sheet_finish(sheet, error);
 }

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "report/views.h"
 
-static Heading HEADINGS[] = {
+static const Heading HEADINGS[] = {
     {"hour", false},    {"model", false},    {"cluster", false},  {"item", false},    {"method", false},
     {"revision", true}, {"recorded", false}, {"phase", false},    {"quantity", true}, {"unit", false},
     {"amount", true},   {"delta", true},     {"currency", false}, {"reason", false},
@@ -65,13 +65,21 @@ static int on_result(void *context, Fact *fact, Error *error)
     return 0;
 }
 
+Headings view_revisions_headings(void)
+{
+    Headings headings = {0};
+    for (size_t i = 0; i < COUNT_OF(HEADINGS); i++)
+        *ARRAY_PUSH(&headings) = HEADINGS[i];
+    return headings;
+}
+
 int view_revisions(Ledger *ledger, Scan scan, Sink sink, Error *error)
 {
-    const Headings headings = {.items = HEADINGS, .count = COUNT_OF(HEADINGS)};
-    AUTO(sheet_freep) Sheet *sheet = scan_open_sheet(&scan, &headings, sink);
+    AUTO(array_done) Headings headings = view_revisions_headings();
+    AUTO(sheet_freep) Sheet *sheet = scan_open_sheet(&scan, &headings, sink, error);
     View view = {.scan = &scan};
     scan.on_fact = on_fact;
     scan.on_result = on_result;
     scan.context = &view;
-    return report_scan(ledger, &scan, error) < 0 ? -1 : sheet_finish(sheet, error);
+    return !sheet || report_scan(ledger, &scan, error) < 0 ? -1 : sheet_finish(sheet, error);
 }

@@ -1,5 +1,6 @@
 /* Sums by the query's columns. Rows come by period, and then by the other columns. Each period's rows are written
- * when it is over, so memory does not grow with the range. */
+ * when it is over, so memory does not grow with the range. A page of sorted rows is summed in as many scans as it takes
+ * to stay within the query's limit, each for the keys of one KeyShare. */
 #include <string.h>
 
 #include "base/map.h"
@@ -7,6 +8,7 @@
 
 /* The query's columns, then quantity, unit, amount, currency and those of efficiency. */
 enum { MOST_CELLS = QUERY_COLUMN_LIMIT + 7 };
+enum { MOST_SHARES = 64 };
 
 /* Below any byte of text, so that keys sort as their cells do. */
 #define SEPARATOR '\x01'
@@ -20,8 +22,15 @@ typedef struct {
     char cells[]; /* one after the other, each with its NUL */
 } Group;
 
+/* The keys whose hash, under the mask, has these bits. The zero value is all. */
+typedef struct {
+    uint32_t mask, bits;
+} KeyShare;
+
 typedef struct {
     const ReportQuery *query;
+    KeyShare share;
+    ARRAY(KeyShare) postponed;
     Column period; /* the finest of month, day and hour that is asked for; no title if none is */
     bool quantities;
     Headings headings;
@@ -40,6 +49,7 @@ static void view_done(View *view)
     map_done_values(&view->groups);
     map_done_values(&view->grand_totals);
     map_done(&view->units);
+    array_done(&view->postponed);
     buffer_done(&view->key);
     buffer_done(&view->cells);
 }
@@ -98,7 +108,7 @@ static int write_groups(View *view, int64_t hour, Error *error)
 static int64_t period_over_at(const View *view, const Fact *fact)
 {
     Date date = fact->date;
-    if (!view->period.title)
+    if (!view->period.title || view->query->order.title)
         return INT64_MAX;
     if (view->period.kind == COLUMN_HOUR)
         return fact->hour->id.start + HOUR;
@@ -131,6 +141,28 @@ static int add_efficiency(View *view, Group *group, const Fact *fact, Error *err
     return efficiency_add(&group->efficiency, &efficiency, error);
 }
 
+static bool is_in_share(KeyShare share, const char *key)
+{
+    return !share.mask || (map_hash(key) >> 16 & share.mask) == share.bits;
+}
+
+static int make_room(View *view, Error *error)
+{
+    const ReportQuery *query = view->query;
+    KeyShare *share = &view->share;
+    if (!query->order.title || !query->page.limit || share->mask >= MOST_SHARES - 1)
+        return error_set(error, ERROR_TOO_LARGE, "more than %zu rows in one period", query->group_limit);
+    const uint32_t bit = share->mask + 1;
+    share->mask |= bit;
+    *ARRAY_PUSH(&view->postponed) = (KeyShare){share->mask, share->bits | bit};
+    for (MapEntry *entry = map_first(&view->groups), *next; entry; entry = next) {
+        next = map_next(entry);
+        if (!is_in_share(*share, entry->key))
+            free(map_remove(&view->groups, entry->key));
+    }
+    return 0;
+}
+
 static int on_fact(void *context, Fact *fact, Error *error)
 {
     View *view = context;
@@ -145,8 +177,10 @@ static int on_fact(void *context, Fact *fact, Error *error)
     add_cell(view, view->quantities ? fact->terms->unit : "");
     add_cell(view, fact->terms->currency);
 
-    if (view->query->group_limit && map_count(&view->groups) > view->query->group_limit)
-        return error_set(error, ERROR_TOO_LARGE, "more than %zu rows in one period", view->query->group_limit);
+    if (view->query->group_limit && map_count(&view->groups) > view->query->group_limit && make_room(view, error) < 0)
+        return -1;
+    if (!is_in_share(view->share, view->key.data))
+        return 0;
     MapEntry *entry = map_entry(&view->groups, view->key.data);
     Group *group = entry->value;
     if (!group) {
@@ -181,34 +215,48 @@ static int write_grand_totals(View *view, Error *error)
     return 0;
 }
 
+Headings view_totals_headings(const ReportQuery *query)
+{
+    Headings headings = {0};
+    ARRAY_FOREACH (column, &query->by)
+        *ARRAY_PUSH(&headings) = (Heading){column->title, column->kind == COLUMN_PRICE};
+    if (report_query_groups_by(query, COLUMN_METHOD)) {
+        *ARRAY_PUSH(&headings) = (Heading){"quantity", true};
+        *ARRAY_PUSH(&headings) = (Heading){"unit", false};
+    }
+    *ARRAY_PUSH(&headings) = (Heading){"amount", true};
+    *ARRAY_PUSH(&headings) = (Heading){"currency", false};
+    if (query->efficiency)
+        headings_add_efficiency(&headings);
+    return headings;
+}
+
 int view_totals(Ledger *ledger, Scan scan, Sink sink, Error *error)
 {
     const ReportQuery *query = scan.query;
     AUTO(view_done)
-    View view = {
-        .query = query, .quantities = report_query_groups_by(query, COLUMN_METHOD), .first_over_at = INT64_MAX};
-    ARRAY_FOREACH (column, &query->by) {
-        *ARRAY_PUSH(&view.headings) = (Heading){column->title, column->kind == COLUMN_PRICE};
+    View view = {.query = query,
+                 .quantities = report_query_groups_by(query, COLUMN_METHOD),
+                 .headings = view_totals_headings(query),
+                 .first_over_at = INT64_MAX};
+    view.amount_cell = query->by.count + (view.quantities ? 2 : 0);
+    ARRAY_FOREACH (column, &query->by)
         if (column->kind <= COLUMN_HOUR && (!view.period.title || column->kind > view.period.kind))
             view.period = *column;
-    }
-    if (view.quantities) {
-        *ARRAY_PUSH(&view.headings) = (Heading){"quantity", true};
-        *ARRAY_PUSH(&view.headings) = (Heading){"unit", false};
-    }
-    view.amount_cell = view.headings.count;
-    *ARRAY_PUSH(&view.headings) = (Heading){"amount", true};
-    *ARRAY_PUSH(&view.headings) = (Heading){"currency", false};
-    if (query->efficiency)
-        headings_add_efficiency(&view.headings);
-    view.sheet = scan_open_sheet(&scan, &view.headings, sink);
+    if (!(view.sheet = scan_open_sheet(&scan, &view.headings, sink, error)))
+        return -1;
 
     scan.lines = report_query_sums_from(query, COLUMN_NAME);
     scan.attributes = report_query_sums_from(query, COLUMN_POD);
+    scan.whole_results = !report_query_sums_from(query, COLUMN_PROJECT) && !query->efficiency;
     scan.on_fact = on_fact;
     scan.context = &view;
-    if (report_scan(ledger, &scan, error) < 0 || write_groups(&view, INT64_MAX, error) < 0 ||
-        write_grand_totals(&view, error) < 0)
+    for (*ARRAY_PUSH(&view.postponed) = (KeyShare){0}; view.postponed.count;) {
+        view.share = view.postponed.items[--view.postponed.count];
+        if (report_scan(ledger, &scan, error) < 0 || write_groups(&view, INT64_MAX, error) < 0)
+            return -1;
+    }
+    if (sheet_end_order(view.sheet, error) < 0 || write_grand_totals(&view, error) < 0)
         return -1;
     return sheet_finish(view.sheet, error);
 }

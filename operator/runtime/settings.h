@@ -43,5 +43,6 @@ typedef struct {
     PrometheusSettings prometheus;
     Timing timing;
     int64_t restart_delay;
+    int64_t keep_lines; /* 0 for ever */
     bool enforce_budgets;
 } Settings;

@@ -12,6 +12,7 @@
 #include "finance/print/print.h"
 #include "kube/object.h"
 #include "report/report.h"
+#include "report/values.h"
 #include "web/parameters.h"
 #include "web/sight.h"
 
@@ -107,14 +108,19 @@ static int confine_query(Call *call, Error *error)
     return 0;
 }
 
-static int open_query(Call *call, Incomplete *incomplete, Error *error)
+static int read_query(Call *call, Error *error)
 {
     if (parameters_parse(&call->request->query, &call->query, error) < 0) {
         error->http_status = 400;
         return -1;
     }
     call->query.issuer = text_or(call->settings->issuer, call->query.issuer);
-    if (confine_query(call, error) < 0)
+    return confine_query(call, error);
+}
+
+static int open_query(Call *call, Incomplete *incomplete, Error *error)
+{
+    if (read_query(call, error) < 0)
         return -1;
     const Scan scan = {
         .query = &call->query, .now = clock_now(), .on_hour = note_hour, .context = call, .incomplete = incomplete};
@@ -137,6 +143,15 @@ static int answer_incomplete(Call *call, Error *error)
     }
     send_json(call->reply, json);
     return 0;
+}
+
+static int answer_values(Call *call, Error *error)
+{
+    AUTO(json_freep)
+    cJSON *json = read_query(call, error) < 0 ? NULL : report_values(call->ledger, &call->query, clock_now(), error);
+    if (json)
+        send_json(call->reply, json);
+    return json ? 0 : -1;
 }
 
 static int keep_page(void *page, const char *bytes, size_t length, Error *error)
@@ -182,6 +197,8 @@ static int answer_report(Call *call, Error *error)
     web_reply_header(reply, "x-incomplete-hours", "%zu", incomplete.hours.count);
     if (call->billed_until)
         web_reply_header(reply, "x-billed-until", "%s", timestamp_format(call->billed_until).text);
+    if (incomplete.dropped && report_query_needs_lines(query))
+        web_reply_header(reply, "x-dropped-hours", "%" PRId64, incomplete.dropped);
     name_dimensions(call, &incomplete.dimensions);
     if (query->format == SHEET_CSV)
         web_reply_header(reply, "content-disposition", "attachment; filename=\"%s.csv\"",
@@ -189,13 +206,17 @@ static int answer_report(Call *call, Error *error)
 
     /* A page is held back whole, because only its end shows whether a header must point to the next. */
     bool more = false;
+    int64_t total = 0;
     AUTO(buffer_done) Buffer page = {0};
-    Sink sink = query->page.limit ? (Sink){keep_page, &page, &more} : (Sink){web_reply_stream, reply, &more};
+    Sink sink = query->page.limit ? (Sink){keep_page, &page, &more, query->focus ? NULL : &total}
+                                  : (Sink){web_reply_stream, .context = reply};
     if ((query->focus ? focus_export(call->ledger, query, sink, clock_now(), NULL, NULL, error)
                       : report_write(call->ledger, query, sink, clock_now(), NULL, error)) < 0)
         return -1;
     AUTO(buffer_done) Buffer next = {0};
     parameters_next_page(&call->request->query, query, &next);
+    if (sink.total)
+        web_reply_header(reply, "x-total-rows", "%" PRId64, total);
     if (more)
         web_reply_header(reply, "x-next-offset", "%" PRId64, query->page.offset + query->page.limit);
     if (more && next.length <= LONGEST_LINK)
@@ -311,7 +332,7 @@ static void answer_error(const Call *call, const Error *error)
         web_reply_fail(call->reply, error->http_status, error->message);
     } else if (error->kind == ERROR_TOO_LARGE) {
         web_reply_fail(call->reply, 422,
-                       "the report is too large: narrow it, sum by day or hour too, or ask for lines");
+                       "the report is too large: narrow it, sum by day or hour too, or ask for lines or a sorted page");
     } else {
         if (error->kind != ERROR_CANCELLED)
             log_warning("a report for %s failed: %s", call->visitor.name, error->message);
@@ -332,6 +353,7 @@ void api_handle(Gate *gate, const WebRequest *request, WebReply *reply)
         {API_PREFIX "v1/report", answer_report},     {API_PREFIX "v1/incomplete", answer_incomplete},
         {API_PREFIX "v1/invoices", answer_invoices}, {API_PREFIX "v1/budgets", answer_budgets},
         {API_PREFIX "v1/metrics", answer_metrics},   {API_PREFIX "v1/whoami", answer_whoami},
+        {API_PREFIX "v1/values", answer_values},
     };
     AUTO(call_done) Call call = {.settings = gate->environment->settings, .request = request, .reply = reply};
     for (size_t i = 0; i < COUNT_OF(routes); i++) {

@@ -4,17 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-
-static int parse_count(const char *name, const char *text, int64_t least, int64_t most, int64_t *count, Error *error)
-{
-    if (text_empty(text))
-        return 0;
-    size_t digits = strspn(text, "0123456789");
-    *count = strtoll(text, NULL, 10);
-    if (text[digits] || *count < least || *count > most)
-        return error_set(error, ERROR_INVALID, "%s must be a number from %" PRId64 " to %" PRId64, name, least, most);
-    return 0;
-}
+#include "report/report.h"
 
 static int parse_switch(const char *name, const char *text, bool *on, Error *error)
 {
@@ -43,8 +33,8 @@ static int check_names(const Pairs *parameters, const char *const names[], size_
 
 int parameters_parse(const Pairs *parameters, ReportQuery *query, Error *error)
 {
-    static const char *const names[] = {"month", "from",      "to",         "by",    "where", "format",
-                                        "lines", "revisions", "efficiency", "limit", "offset"};
+    static const char *const names[] = {"month",     "from",       "to",    "by",     "where",  "format", "lines",
+                                        "revisions", "efficiency", "limit", "offset", "search", "sort"};
     AUTO(array_done) Strings where = {0};
     ARRAY_FOREACH (parameter, parameters)
         if (text_equal(parameter->name, "where") && *parameter->value)
@@ -54,16 +44,18 @@ int parameters_parse(const Pairs *parameters, ReportQuery *query, Error *error)
                          .to = pairs_get(parameters, "to"),
                          .by = pairs_get(parameters, "by"),
                          .format = text_or(pairs_get(parameters, "format"), "json"),
+                         .search = pairs_get(parameters, "search"),
+                         .sort = pairs_get(parameters, "sort"),
                          .where = where};
     if (check_names(parameters, names, COUNT_OF(names), "to filter, use where=COLUMN=VALUE", error) < 0 ||
         parse_switch("lines", pairs_get(parameters, "lines"), &words.lines, error) < 0 ||
         parse_switch("revisions", pairs_get(parameters, "revisions"), &words.revisions, error) < 0 ||
         parse_switch("efficiency", pairs_get(parameters, "efficiency"), &words.efficiency, error) < 0 ||
-        report_query_parse(&words, query, error) < 0 ||
-        parse_count("limit", pairs_get(parameters, "limit"), 1, PAGE_LIMIT, &query->page.limit, error) < 0)
+        report_query_parse(&words, query, error) < 0 || report_check_order(query, "sort", error) < 0 ||
+        count_parse("limit", pairs_get(parameters, "limit"), 1, PAGE_LIMIT, &query->page.limit, error) < 0)
         return -1;
     query->group_limit = GROUP_LIMIT;
-    return parse_count("offset", pairs_get(parameters, "offset"), 0, INT64_MAX / 2, &query->page.offset, error);
+    return count_parse("offset", pairs_get(parameters, "offset"), 0, INT64_MAX / 2, &query->page.offset, error);
 }
 
 int parameters_parse_invoices(const Pairs *parameters, const char *issuer, InvoiceQuery *query, Error *error)

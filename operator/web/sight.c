@@ -144,7 +144,7 @@ static int ask_about_hours(Search *search, Error *error)
 {
     int outcome = search->roster.only_foreign && !search->roster.has_foreign_hours;
     ARRAY_FOREACH (condition, &search->query->where)
-        if (!outcome && column_grants(condition->column.kind))
+        if (!outcome && condition_names_rights(condition))
             outcome = ask_condition(search, condition, error);
     if (outcome)
         return outcome < 0 ? -1 : 0;
@@ -176,7 +176,7 @@ static int search_before_gap(Visitor *visitor, Ledger *ledger, const ReportQuery
     AUTO(report_query_done) ReportQuery before = {.from.moment = gap - GAP_LOOK_BACK, .to.moment = gap};
     ARRAY_FOREACH (condition, &query->where)
         ARRAY_FOREACH (value, &condition->values)
-            if (column_grants(condition->column.kind) &&
+            if (condition_names_rights(condition) &&
                 report_query_select(&before, condition->column.title, *value, error) < 0)
                 return -1;
     AUTO(search_done) Search search = {visitor, ledger, &before, .roster = {cluster_of(visitor), .only_foreign = true}};

@@ -13,13 +13,19 @@ static void reserve(Buffer *buffer, size_t more)
     buffer->data = xrealloc(buffer->data, buffer->capacity, 1);
 }
 
-void buffer_append(Buffer *buffer, const void *bytes, size_t length)
+char *buffer_extend(Buffer *buffer, size_t length)
 {
     reserve(buffer, length);
-    if (length)
-        memcpy(buffer->data + buffer->length, bytes, length);
     buffer->length += length;
     buffer->data[buffer->length] = '\0';
+    return buffer->data + buffer->length - length;
+}
+
+void buffer_append(Buffer *buffer, const void *bytes, size_t length)
+{
+    char *room = buffer_extend(buffer, length);
+    if (length)
+        memcpy(room, bytes, length);
 }
 
 void buffer_add(Buffer *buffer, const char *text)

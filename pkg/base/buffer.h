@@ -12,6 +12,8 @@ typedef struct {
 } Buffer;
 
 void buffer_append(Buffer *buffer, const void *bytes, size_t length);
+/* Appends so many bytes, and returns them for the caller to fill. */
+char *buffer_extend(Buffer *buffer, size_t length) __attribute__((returns_nonnull));
 void buffer_add(Buffer *buffer, const char *text);
 void buffer_add_char(Buffer *buffer, char character);
 void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF(2, 3);

@@ -72,6 +72,13 @@ void *map_remove(Map *map, const char *key)
     return value;
 }
 
+uint32_t map_hash(const char *key)
+{
+    unsigned hash = 0;
+    HASH_VALUE(key, strlen(key), hash);
+    return hash;
+}
+
 size_t map_count(const Map *map)
 {
     return HASH_COUNT(map->head);

@@ -28,6 +28,8 @@ void *map_value(Map *map, const char *key, size_t size) __attribute__((returns_n
 void *map_remove(Map *map, const char *key);
 /* Removes an entry of the map, without looking it up. */
 void map_drop(Map *map, MapEntry *entry);
+/* The same in every run. */
+uint32_t map_hash(const char *key);
 size_t map_count(const Map *map);
 MapEntry *map_first(const Map *map);
 MapEntry *map_next(const MapEntry *entry);

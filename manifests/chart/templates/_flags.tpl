@@ -16,6 +16,9 @@
 {{- if lt (len (uniq .Values.roles)) 3 }}
 --roles={{ join "," .Values.roles }}
 {{- end }}
+{{- with .Values.ledger.keepLines }}
+--keep-lines={{ . }}
+{{- end }}
 {{- if .Values.budgets.enforce }}
 --enforce-budgets
 {{- end }}

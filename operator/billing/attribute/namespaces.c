@@ -103,8 +103,7 @@ static void store(const Sightings *sightings, Ledger *ledger, const Settings *se
         if (history_note(namespace_history(&histories, named->name), sighting))
             map_entry(&changed, named->name);
     }
-    MAP_FOREACH (name, &changed)
-        ledger_save_namespace(ledger, biller, name->key, namespace_history(&histories, name->key));
+    ledger_save_namespaces(ledger, biller, &changed, &histories);
 }
 
 int namespace_log_save(NamespaceLog *log, Ledger *ledger, KubeInformer *cache, const Strings *annotations, Error *error)

@@ -158,7 +158,9 @@ CorrectionStep correction_step(const CorrectionRun *run, int64_t start, const Ho
     ARRAY_FOREACH (hour, stored) {
         Stream *stream = stream_of(run, hour);
         Assignment changed = {*hour, stream, price_of(stream, start)};
-        if (changed.price) {
+        if (changed.price && hour->lines_dropped) {
+            step.dropped++;
+        } else if (changed.price) {
             make_due(run, &changed.hour, &step);
             *ARRAY_PUSH(&step.changed) = changed;
         } else if (hour_is_of_cluster(hour, run->cluster->name, run->aliases) &&

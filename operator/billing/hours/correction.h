@@ -35,6 +35,7 @@ typedef struct {
     Assignments changed;       /* they refer to the stored hours */
     ARRAY(int64_t) superseded; /* the corrections that had yet to finish one of those */
     int64_t unpriced;          /* how many are in its scope, and stay as they are for want of a price */
+    int64_t dropped;           /* how many stay as they are because their lines are gone */
 } CorrectionStep;
 
 /* The caller calls array_done(). */

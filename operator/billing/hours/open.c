@@ -30,8 +30,8 @@ void hours_open(Billing *billing, const ModelPlan *planned)
     ARRAY_FOREACH (rename, &opening.renamed)
         billing_rename(billing, *rename);
     if (opening.streams.count)
-        ledger_visit_hours(billing->ledger, (HourFilter){.from = opening.from, .to = opening.to}, note_existing,
-                           &(Survey){&opening, &billing->aliases});
+        ledger_visit_hours(billing->ledger, (HourFilter){.from = opening.from, .to = opening.to, .streamed = true},
+                           note_existing, &(Survey){&opening, &billing->aliases});
     ARRAY_FOREACH (stream, &opening.streams) {
         AUTO(array_done) Assignments missing = opening_take_missing(&opening, stream);
         billing_add_hours(billing, &missing);

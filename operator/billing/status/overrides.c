@@ -1,6 +1,7 @@
+#include "base/text.h"
 #include "billing/price/matches.h"
 #include "billing/status/private.h"
-#include "ledger/lines.h"
+#include "ledger/accounts.h"
 
 enum { UNMATCHED_LISTED = 256 };
 
@@ -9,11 +10,11 @@ typedef struct {
     const char *cluster;
 } Search;
 
-static bool note_account(void *context, const StoredSubtotal *stored)
+static void note_account(void *context, int64_t id, const Account *account)
 {
+    (void)id;
     const Search *search = context;
-    matches_add(search->matches, search->cluster, &stored->subtotal.account);
-    return true;
+    matches_add(search->matches, search->cluster, account);
 }
 
 /* The overrides are those in force now, not those that the hours were billed with, so that an edit shows at once. */
@@ -27,10 +28,13 @@ static void add_unmatched(const Billing *billing, const ModelPlan *planned, cons
     HourFilter filter = {.from = listed_from(billing->now), .key = priced->method->key};
     AUTO(array_done) Hours hours = ledger_hours(billing->ledger, filter, &arena);
     AUTO(matches_done) Matches matches = {.tariff = &price->tariff};
-    ARRAY_FOREACH (hour, &hours)
-        if (hour->result.id && strings_contain(&planned->held_clusters, hour->id.cluster))
-            ledger_visit_subtotals(billing->ledger, hour->result.id, (LineReading){0}, note_account,
-                                   &(Search){&matches, hour->id.cluster});
+    ARRAY_FOREACH (cluster, &planned->held_clusters) {
+        AUTO(array_done) RevisionIds results = {0};
+        ARRAY_FOREACH (hour, &hours)
+            if (hour->result.id && text_equal(hour->id.cluster, *cluster))
+                *ARRAY_PUSH(&results) = hour->result.id;
+        ledger_visit_accounts(billing->ledger, &results, note_account, &(Search){&matches, *cluster});
+    }
 
     for (size_t i = 0; map_count(&matches.accounts) && i < price->tariff.overrides.count; i++) {
         AUTO(buffer_done) Buffer message = {0};

@@ -7,118 +7,8 @@
 #include "billing/status/private.h"
 #include "billing/status/progress.h"
 #include "kube/status.h"
-#include "ledger/omissions.h"
 
 enum { PROBLEMS_LISTED = 10 };
-
-/* A cluster of the model that another operator meters into the same ledger. */
-typedef struct {
-    const char *name;
-    int64_t opened_through;
-} Elsewhere;
-
-typedef struct {
-    const Billing *billing;
-    const ModelPlan *planned;
-    Arena arena;
-    ModelState state;
-    Summary *summary;
-    int64_t first_hour;
-    ARRAY(Elsewhere) elsewhere;
-    const char *unmetered; /* a cluster that no operator meters into this ledger */
-    int64_t filled_through;
-    Buffer source;
-} View;
-
-static void view_done(View *view)
-{
-    model_state_done(&view->state);
-    summary_free(view->summary);
-    array_done(&view->elsewhere);
-    buffer_done(&view->source);
-    arena_done(&view->arena);
-}
-
-/* A model shows the hours that it owns. It also shows, with no amount, those that it would have inherited but for their
- * currency: they are not billed again, and would otherwise be missing without a word. */
-static bool shows(const View *view, const Hour *hour)
-{
-    const Billing *billing = view->billing;
-    const CostModel *model = view->planned->model;
-    bool held = false;
-    ARRAY_FOREACH (cluster, &view->planned->held_clusters)
-        held |= hour_is_of_cluster(hour, *cluster, &billing->aliases);
-    if (text_equal(hour->model, model->name))
-        return held || text_equal(hour->biller, billing->settings->cluster_name);
-    return held && hour->id.start >= view->first_hour && !plan_model(billing->plan, hour->model) &&
-           !text_equal(hour->result.currency, model->currency);
-}
-
-/* The hours that another cluster's operator has yet to open are in no table, and are Pending all the same. */
-static void fill_unopened(View *view, int64_t through)
-{
-    for (; view->filled_through < through; view->filled_through += HOUR) {
-        Hour unopened = {.id.start = view->filled_through, .message = "its operator has not opened this hour"};
-        ARRAY_FOREACH (cluster, &view->elsewhere)
-            if (unopened.id.start >= cluster->opened_through)
-                summary_add(view->summary, &unopened, cluster->name);
-    }
-}
-
-static void add_hour(void *context, const Hour *hour)
-{
-    View *view = context;
-    if (!shows(view, hour))
-        return;
-    fill_unopened(view, hour->id.start);
-    buffer_truncate(&view->source, 0);
-    if (*hour->message || !text_equal(hour->result.currency, view->summary->currency)) {
-        buffer_printf(&view->source, "%s/%s", hour->item, hour->method);
-        if (view->planned->held_clusters.count > 1)
-            buffer_printf(&view->source, " on %s", hour->id.cluster);
-    }
-    summary_add(view->summary, hour, buffer_text(&view->source));
-}
-
-static void find_other_billers(View *view)
-{
-    const CostModel *model = view->planned->model;
-    view->filled_through = INT64_MAX;
-    ARRAY_FOREACH (cluster, &model->clusters) {
-        if (cluster->problem.message || plan_cluster(view->billing->plan, cluster->name) ||
-            !strings_contain(&view->planned->held_clusters, cluster->name))
-            continue;
-        AUTO(model_state_done)
-        ModelState state = ledger_model(view->billing->ledger, cluster->name, model->name, &view->arena);
-        int64_t through = state.opened_through > view->first_hour ? state.opened_through : view->first_hour;
-        if (!state.uid) {
-            view->unmetered = cluster->name;
-            continue;
-        }
-        *ARRAY_PUSH(&view->elsewhere) = (Elsewhere){cluster->name, through};
-        view->filled_through = through < view->filled_through ? through : view->filled_through;
-    }
-}
-
-static void summarise(View *view)
-{
-    const Billing *billing = view->billing;
-    const CostModel *model = view->planned->model;
-    view->state = ledger_model(billing->ledger, billing->settings->cluster_name, model->name, &view->arena);
-    view->first_hour = starts_first_hour(&view->state, model);
-    view->summary = summary_new(model->currency, model->time_zone, billing->now);
-    find_other_billers(view);
-    AUTO(array_done) Omissions omissions = ledger_omissions(billing->ledger, &view->arena);
-    ARRAY_FOREACH (omission, &omissions)
-        if (text_equal(omission->model, model->name) &&
-            strings_contain(&view->planned->held_clusters, omission->cluster))
-            summary_omit(view->summary, omission->since);
-
-    int64_t oldest_month = view->summary->months[LISTED_MONTHS - 1].start;
-    ledger_visit_hours(billing->ledger, (HourFilter){.to = oldest_month, .unfinished = true}, add_hour, view);
-    ledger_visit_hours(billing->ledger, (HourFilter){.from = oldest_month}, add_hour, view);
-    fill_unopened(view, hour_of(billing->now));
-}
 
 static cJSON *status_months(const Summary *summary)
 {
@@ -161,7 +51,7 @@ static void describe_omissions(const ModelPlan *planned, Buffer *message)
 }
 
 /* Returns the reason why the Billing condition is False, or NULL. */
-static const char *judge_billing(const View *view, Buffer *message)
+static const char *judge_billing(const ModelView *view, Buffer *message)
 {
     const Summary *summary = view->summary;
     size_t incomplete = 0, worst = 0;
@@ -208,7 +98,7 @@ static const char *judge_billing(const View *view, Buffer *message)
 }
 
 /* What was added to the model later is not billed from billFrom, and that must not come as a surprise. */
-static void describe_late_starts(const View *view, Buffer *message)
+static void describe_late_starts(const ModelView *view, Buffer *message)
 {
     int listed = 0;
     ARRAY_FOREACH (start, &view->state.starts) {
@@ -284,14 +174,14 @@ static cJSON *status_mark(const Billing *billing)
     return mark;
 }
 
-cJSON *model_status(const Billing *billing, const ModelPlan *planned, const KubeObject *object)
+cJSON *model_status(const Billing *billing, const ModelPlan *planned, const KubeObject *object, PastMonths *past)
 {
     static const Halt invalid = {REASON_INVALID_SPEC, "no new hour is opened until the spec is mended; none is lost"};
     if (planned->model->problem.message)
         return model_status_halted(planned, object, &invalid, billing->now);
 
-    AUTO(view_done) View view = {.billing = billing, .planned = planned};
-    summarise(&view);
+    AUTO(model_view_done) ModelView view = {.billing = billing, .planned = planned};
+    model_view_read(&view, past);
     AUTO(buffer_done) Buffer remarks = {0};
     AUTO(buffer_done) Buffer message = {0};
     describe_late_starts(&view, &remarks);

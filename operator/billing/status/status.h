@@ -3,10 +3,11 @@
 
 #include "billing/hours/billing.h"
 #include "billing/hours/guard.h"
+#include "billing/status/view.h"
 #include "kube/informer.h"
 
 /* A CostModel's whole status. */
-cJSON *model_status(const Billing *billing, const ModelPlan *planned, const KubeObject *object);
+cJSON *model_status(const Billing *billing, const ModelPlan *planned, const KubeObject *object, PastMonths *past);
 /* The same while billing has stopped: the figures stay as the object shows them, and the conditions say why. */
 cJSON *model_status_halted(const ModelPlan *planned, const KubeObject *object, const Halt *halt, int64_t now);
 

@@ -118,6 +118,19 @@ void summary_add(Summary *summary, const Hour *hour, const char *source)
     }
 }
 
+void summary_resume(Summary *summary, const Summary *past, int64_t cut)
+{
+    for (size_t i = 0; i < LISTED_MONTHS; i++)
+        if (summary->months[i].start < cut)
+            summary->months[i] = past->months[i];
+    summary->first_unmeasured = past->first_unmeasured;
+    summary->end = past->end;
+    summary->unmeasured = past->unmeasured;
+    summary->older_failures = past->older_failures;
+    buffer_add(&summary->older_failure, buffer_text(&past->older_failure));
+    summary->overflowed = past->overflowed;
+}
+
 int64_t summary_billed_through(const Summary *summary)
 {
     return summary->first_unmeasured ? summary->first_unmeasured : summary->end;

@@ -43,6 +43,9 @@ void summary_free(Summary *summary);
 void summary_omit(Summary *summary, int64_t since);
 /* Hours must come in order of time. `source` names the hour in messages, and may be "". */
 void summary_add(Summary *summary, const Hour *hour, const char *source);
+/* In place of adding them again: takes over what `past` has made of the hours before `cut`, which is the start of a
+ * month and of no listed hour. Both have the same months and omissions. */
+void summary_resume(Summary *summary, const Summary *past, int64_t cut);
 /* Every hour before this has been measured; 0 if there are no hours. */
 int64_t summary_billed_through(const Summary *summary);
 /* The start of the hour at this place in the list. */

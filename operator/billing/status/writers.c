@@ -18,10 +18,23 @@ static KubeStatusWriter *writer_for(const Environment *environment, KubeInformer
 
 StatusWriters status_writers_new(const Environment *environment)
 {
-    return (StatusWriters){writer_for(environment, environment->items), writer_for(environment, environment->models)};
+    return (StatusWriters){.items = writer_for(environment, environment->items),
+                           .models = writer_for(environment, environment->models)};
 }
 
-int status_writers_publish(const StatusWriters *writers, const Snapshot *snapshot, const Billing *billing, Error *error)
+/* With NULL, of all models. */
+static void forget_pasts(StatusWriters *writers, const Plan *kept)
+{
+    for (MapEntry *entry = map_first(&writers->pasts), *next; entry; entry = next) {
+        next = map_next(entry);
+        if (kept && plan_model(kept, entry->key))
+            continue;
+        past_months_done(entry->value);
+        free(map_remove(&writers->pasts, entry->key));
+    }
+}
+
+int status_writers_publish(StatusWriters *writers, const Snapshot *snapshot, const Billing *billing, Error *error)
 {
     AUTO(arena_done) Arena arena = {0};
     AUTO(array_done) ARRAY(Update) updates = {0};
@@ -30,8 +43,10 @@ int status_writers_publish(const StatusWriters *writers, const Snapshot *snapsho
     AUTO(array_done) Hours listed = ledger_hours(billing->ledger, filter, &arena);
     ARRAY_FOREACH (planned, &snapshot->plan.models) {
         const KubeObject *object = kube_objects_find(&snapshot->models, NULL, planned->model->name);
-        *ARRAY_PUSH(&updates) = (Update){writers->models, object, model_status(billing, planned, object)};
+        PastMonths *past = map_value(&writers->pasts, object->name, sizeof *past);
+        *ARRAY_PUSH(&updates) = (Update){writers->models, object, model_status(billing, planned, object, past)};
     }
+    forget_pasts(writers, &snapshot->plan);
     ARRAY_FOREACH (verdict, &snapshot->plan.verdicts.verdicts) {
         const KubeObject *object = kube_objects_find(&snapshot->items, NULL, verdict->item->name);
         *ARRAY_PUSH(&updates) = (Update){writers->items, object, item_status(verdict, &listed, billing->now)};
@@ -61,8 +76,14 @@ void status_writers_halt(const StatusWriters *writers, const Snapshot *snapshot,
     gauges_sweep();
 }
 
+void status_writers_forget(StatusWriters *writers)
+{
+    forget_pasts(writers, NULL);
+}
+
 void status_writers_done(StatusWriters *writers)
 {
+    status_writers_forget(writers);
     kube_status_writer_free(writers->items);
     kube_status_writer_free(writers->models);
 }

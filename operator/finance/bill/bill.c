@@ -37,6 +37,15 @@ int bill_add(Bill *bill, const BillLine *line, int day, Arena *arena, Error *err
     return decimal_add(&bill->amount, line->totals.amount, error);
 }
 
+Bill bill_copy_sums(const Bill *bill, const BillHeading *heading, Arena *arena)
+{
+    Bill copy = {bill->amount, .charged_days = bill->charged_days, .heading = heading, .namespace = arena_strdup(arena, bill->namespace)};
+    memcpy(copy.days, bill->days, sizeof copy.days);
+    ARRAY_FOREACH (line, &bill->lines)
+        line_like(&copy, line, arena)->totals = line->totals;
+    return copy;
+}
+
 void bill_note_correction(Bill *bill, int64_t correction)
 {
     ARRAY_FOREACH (known, &bill->corrections)

@@ -37,6 +37,8 @@ typedef struct {
 
 /* Keeps copies of the line's text in `arena`. Days count from 1. */
 int bill_add(Bill *bill, const BillLine *line, int day, Arena *arena, Error *error);
+/* What bill_add() has made of it, under another heading. Its text is put in the arena. */
+Bill bill_copy_sums(const Bill *bill, const BillHeading *heading, Arena *arena);
 void bill_note_correction(Bill *bill, int64_t correction);
 
 typedef enum {

@@ -6,12 +6,12 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/thread.h"
-#include "base/zone.h"
 #include "billing/attribute/namespaces.h"
 #include "billing/hours/enrol.h"
 #include "billing/plan/snapshot.h"
 #include "billing/status/summary.h"
 #include "finance/bill/conclude.h"
+#include "finance/bill/memo.h"
 #include "finance/bill/read.h"
 #include "finance/mirror/mirror.h"
 #include "kube/queue.h"
@@ -19,34 +19,20 @@
 
 static const KubeResource BILLS = {API_VERSION, "Bill", "bills"};
 
-enum {
-    GATHER_MILLISECONDS = 500,    /* a burst of changes shares one pass */
-    CACHE_LAG_MILLISECONDS = 250, /* after a pass that wrote, so that the next does not write the same again */
-};
+/* A burst of changes shares one pass. */
+enum { GATHER_MILLISECONDS = 500 };
 /* The months that have Bills in any time zone. */
 enum { MONTHS_READ = LISTED_MONTHS + 2 };
-
-/* What a month's Bills were last summed up to. While that holds and the objects agree, they are not summed again. */
-typedef struct {
-    Digest fingerprint;
-    Map digests; /* "NAMESPACE/NAME" to Digest, or to NULL for a Bill that is held */
-    Map charged; /* as in Month, so that a namespace without charges comes and goes at no cost */
-} Memo;
-
-static void memo_done(Memo *memo)
-{
-    map_done_values(&memo->digests);
-    map_done_values(&memo->charged);
-}
 
 struct BillsController {
     Environment *environment;
     KubeInformer *bills;
     KubeStatusWriter *conditions;
     KubeQueue *queue;
-    atomic_bool sound;
+    atomic_bool sound, reopened;
     Mirror mirror;
-    Memo memos[MONTHS_READ];
+    ChangeCursor cursor;
+    Memo memos[MONTHS_READ]; /* by the month's number, in a ring */
 };
 
 typedef struct {
@@ -54,8 +40,9 @@ typedef struct {
     Snapshot snapshot;
     Ledger *ledger;
     int64_t now;
+    Arena arena;
+    Omissions omissions;
     Map residents;
-    bool wrote;
     Error failure; /* one Bill's, which holds up no other */
     bool raced;    /* a write met a deletion, which the next pass mends */
 } Pass;
@@ -64,6 +51,8 @@ static void pass_done(Pass *pass)
 {
     ledger_closep(&pass->ledger);
     map_done_values(&pass->residents);
+    array_done(&pass->omissions);
+    arena_done(&pass->arena);
     snapshot_done(&pass->snapshot);
 }
 
@@ -85,19 +74,24 @@ static const KubeObject *find_cached(const BillsController *controller, const ch
     return kube_informer_get(controller->bills, namespace, name);
 }
 
-static bool memo_holds(const Pass *pass, const Memo *memo, const Digest *fingerprint)
+static bool residents_agree(const Pass *pass, const Memo *memo)
 {
     MAP_FOREACH (charged, &memo->charged) {
         const Resident *resident = map_get(&pass->residents, charged->key);
         if (!residents_equal(charged->value, resident ? resident : &NOBODY))
             return false;
     }
+    return true;
+}
+
+static bool objects_agree(const Pass *pass, const Memo *memo)
+{
     MAP_FOREACH (entry, &memo->digests) {
         AUTO(kube_object_releasep) const KubeObject *cached = find_cached(pass->controller, entry->key);
         if (entry->value && !mirror_shows(cached, entry->value))
             return false;
     }
-    return text_equal(memo->fingerprint.text, fingerprint->text);
+    return true;
 }
 
 static bool may_write(const BillsController *controller)
@@ -108,7 +102,6 @@ static bool may_write(const BillsController *controller)
 static void write_bill(Pass *pass, const cJSON *object, const KubeObject *cached)
 {
     Error error;
-    pass->wrote = true;
     if (mirror_write(&pass->controller->mirror, object, cached, &error) == 0)
         return;
     if (error.kind == ERROR_NOT_FOUND && cached)
@@ -135,24 +128,91 @@ static void write_month(Pass *pass, const Month *month, Memo *memo)
     }
 }
 
-static int reconcile_month(Pass *pass, Date first_day, Memo *memo, Error *error)
+/* It only saves work, so a failure is left for the ledger's other writers to tell. */
+static void remember(Pass *pass, const Memo *memo)
 {
     const Settings *settings = pass->controller->environment->settings;
-    AUTO(month_done)
-    Month month = {first_day, &pass->snapshot.plan, &pass->residents, settings->namespace, .now = pass->now};
-    if (month_read_hours(&month, pass->ledger, error) < 0)
-        return -1;
-    if (memo_holds(pass, memo, &month.fingerprint))
-        return 0;
+    const char *text = map_count(&memo->digests) ? memo_encode(memo, settings->namespace, &pass->arena) : NULL;
+    Error ignored;
+    AUTO(ledger_closep) Ledger *ledger = text ? ledger_open(settings->ledger, LEDGER_WRITE, &ignored) : NULL;
+    if (!ledger)
+        return;
+    ledger_begin(ledger, LEDGER_WRITE);
+    ledger_save_bill_month(ledger, settings->cluster_name, month_format(memo->month).text, text);
+    (void)ledger_end(ledger, &ignored);
+}
+
+static int show_month(Pass *pass, Month *month, Memo *memo, Error *error)
+{
     AUTO(map_done) Map held = {0};
-    if (month_read_charges(&month, pass->ledger, error) < 0 ||
-        month_conclude(&month, pass->ledger, settings->ledger, &held, error) < 0)
+    if (month_conclude(month, pass->ledger, pass->controller->environment->settings->ledger, &held, error) < 0)
         return -1;
     memo_done(memo);
-    *memo = (Memo){.fingerprint = month.fingerprint, .digests = held, .charged = month.charged};
-    held = month.charged = (Map){0};
-    write_month(pass, &month, memo);
+    *memo = (Memo){month_of(month->first_day), .fingerprint = month->fingerprint, .digests = held};
+    held = (Map){0};
+    MAP_FOREACH (charged, &month->charged)
+        residents_add(&memo->charged, charged->key, charged->value);
+    write_month(pass, month, memo);
+    if (pass->now >= month_in_any_zone(memo->month).to - DAY)
+        remember(pass, memo);
+    if (pass->now < month_in_any_zone(memo->month).to) {
+        memo->sums = memcpy(xcalloc(1, sizeof *month), month, sizeof *month);
+        *month = (Month){0};
+    }
     return 0;
+}
+
+static int reconcile_month(Pass *pass, Memo *memo, Error *error)
+{
+    const Plan *plan = &pass->snapshot.plan;
+    const Digest stamp = memo_stamp(memo->month, &(MemoEvidence){&pass->omissions, plan, pass->now});
+    const bool same_residents = residents_agree(pass, memo), agrees = same_residents && objects_agree(pass, memo);
+    if (agrees && text_equal(stamp.text, memo->stamp.text))
+        return 0;
+    AUTO(month_done)
+    Month month = {month_first_day(memo->month), plan, &pass->residents,
+                   pass->controller->environment->settings->namespace, .now = pass->now};
+    /* In one transaction, or a Bill could have an hour's charges and call that hour incomplete. */
+    ledger_begin(pass->ledger, LEDGER_READ);
+    const bool stale = month_read_hours(&month, pass->ledger, error) == 0 &&
+                       (!agrees || !text_equal(month.fingerprint.text, memo->fingerprint.text));
+    if (stale)
+        (void)month_read_charges(&month, same_residents ? memo->sums : NULL, pass->ledger, error);
+    if (ledger_end(pass->ledger, error) < 0 || (stale && show_month(pass, &month, memo, error) < 0))
+        return -1;
+    memo->stamp = stamp;
+    return 0;
+}
+
+static Memo *memo_of(BillsController *controller, YearMonth month)
+{
+    return &controller->memos[month % MONTHS_READ];
+}
+
+static int follow_ledger(Pass *pass, YearMonth newest, Error *error)
+{
+    BillsController *controller = pass->controller;
+    const Settings *settings = controller->environment->settings;
+    const bool reopened = atomic_exchange(&controller->reopened, false);
+    controller->cursor.begun &= !reopened;
+    ledger_begin(pass->ledger, LEDGER_READ);
+    AUTO(array_done) HourRanges changed = ledger_changes(pass->ledger, &controller->cursor);
+    pass->omissions = ledger_omissions(pass->ledger, &pass->arena);
+    for (YearMonth month = newest; month > newest - MONTHS_READ; month--) {
+        Memo *memo = memo_of(controller, month);
+        if (ranges_touch(&changed, month_in_any_zone(month)))
+            memo->stamp = (Digest){0};
+        if (memo->month == month && !reopened)
+            continue;
+        memo_done(memo);
+        memo->month = month;
+        memo_decode(ledger_bill_month(pass->ledger, settings->cluster_name, month_format(month).text, &pass->arena),
+                    settings->namespace, memo);
+    }
+    if (ledger_end(pass->ledger, error) == 0)
+        return 0;
+    controller->reopened = true;
+    return -1;
 }
 
 static void delete_strays(Pass *pass)
@@ -184,12 +244,12 @@ static int reconcile_bills(Pass *pass, Error *error)
     int behind = ledger_is_behind(pass->ledger, &pass->snapshot.plan, error);
     if (behind)
         return behind < 0 ? -1 : 0;
-    Date today = zone_date(NULL, pass->now);
-    for (int i = 0; i < MONTHS_READ; i++) {
-        Date first_day = zone_date(NULL, date_in_utc((Date){today.year, today.month + 1 - i, 1}));
-        if (reconcile_month(pass, first_day, &controller->memos[i], error) < 0)
+    const YearMonth newest = month_at(NULL, pass->now) + 1;
+    if (follow_ledger(pass, newest, error) < 0)
+        return -1;
+    for (YearMonth month = newest; month > newest - MONTHS_READ; month--)
+        if (reconcile_month(pass, memo_of(controller, month), error) < 0)
             return -1;
-    }
     delete_strays(pass);
     *error = pass->failure;
     return error->kind ? -1 : 0;
@@ -213,8 +273,7 @@ static int64_t reconcile(void *context, const char *key, Error *error)
                                pass.now);
         kube_status_writer_submit(controller->conditions, *model, status);
     }
-    if (pass.wrote)
-        stop_wait(CACHE_LAG_MILLISECONDS);
+    mirror_await_cache(&controller->mirror, controller->bills);
     return result < 0 ? -1 : pass.raced ? GATHER_MILLISECONDS : 0;
 }
 
@@ -241,6 +300,8 @@ static void on_namespace(void *context, const KubeObject *before, const KubeObje
 
 void bills_controller_observe(BillsController *controller, bool sound)
 {
+    if (!sound)
+        controller->reopened = true;
     controller->sound = sound;
     wake(controller);
 }

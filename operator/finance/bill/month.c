@@ -128,6 +128,24 @@ void month_survey_omitted(Month *month, const Fact *fact)
     add_to_fingerprint(month, &heading->shown, fact->hour);
 }
 
+bool month_take_over(Month *month, const Month *earlier)
+{
+    MAP_FOREACH (entry, &earlier->headings) {
+        const MonthHeading *was = entry->value, *is = map_get(&month->headings, entry->key);
+        if (!is || was->expired != is->expired || !text_equal(was->shown.currency, is->shown.currency))
+            return false;
+    }
+    MAP_FOREACH (entry, &earlier->bills) {
+        const Bill *was = entry->value;
+        const MonthHeading *heading = map_get(&month->headings, was->heading->name);
+        Bill *bill = map_entry(&month->bills, entry->key)->value = arena_alloc(&month->arena, 1, sizeof *bill);
+        *bill = bill_copy_sums(was, &heading->shown, &month->arena);
+    }
+    MAP_FOREACH (entry, &earlier->charged)
+        residents_add(&month->charged, entry->key, entry->value);
+    return true;
+}
+
 int month_add_subtotal(Month *month, const Fact *fact, Error *error)
 {
     BillLine line = {fact->subtotal->totals, fact->subtotal->price, fact->hour->item, fact->hour->method,
@@ -170,12 +188,17 @@ void month_end_revision(Month *month, const Fact *fact)
     month->after = (Map){0};
 }
 
-void month_done(Month *month)
+void month_forget_charges(Month *month)
 {
     MAP_FOREACH (entry, &month->bills)
         bill_done(entry->value);
     map_done(&month->bills);
     map_done_values(&month->charged);
+}
+
+void month_done(Month *month)
+{
+    month_forget_charges(month);
     namespace_histories_done(&month->histories);
     map_done(&month->headings);
     map_done_values(&month->before);

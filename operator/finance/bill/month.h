@@ -22,6 +22,9 @@ typedef struct {
 
     NamespaceHistories histories; /* of the residents; to be set before any subtotal is added */
 
+    int64_t last_revision; /* the highest among the results that it has read */
+    uint64_t results;      /* a sum that tells which those were, and under which names */
+
     Map bills;   /* "NAMESPACE/NAME" to Bill */
     Map charged; /* the Resident of each namespace that has charges, which may be NOBODY */
 
@@ -35,10 +38,14 @@ typedef struct {
 /* First, each hour of the month in order of time, and then each that lacks a method. */
 void month_survey_hour(Month *month, const Fact *fact);
 void month_survey_omitted(Month *month, const Fact *fact);
+/* Optionally then the sums of an earlier reading. False, with nothing taken, if its Bills would now have other names. */
+bool month_take_over(Month *month, const Month *earlier);
 /* Then each subtotal of their present results. */
 int month_add_subtotal(Month *month, const Fact *fact, Error *error);
 /* Last, each revision of the corrected hours, oldest first: its subtotals, and then its end. */
 int month_add_to_revision(Month *month, const Fact *fact, Error *error);
 void month_end_revision(Month *month, const Fact *fact);
 
+/* Forgets all but the survey. */
+void month_forget_charges(Month *month);
 void month_done(Month *month);

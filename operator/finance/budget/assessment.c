@@ -31,7 +31,7 @@ void assessment_describe(const Assessment *assessment, Buffer *out)
     if (standing->incomplete_hours)
         buffer_printf(out, "; %" PRId64 " %s incomplete%s, so it may be more", standing->incomplete_hours,
                       standing->incomplete_hours == 1 ? "hour is" : "hours are",
-                      standing->foreign ? " or in another currency" : "");
+                      standing->uncounted ? ", in another currency or without the lines that spec.where needs" : "");
 }
 
 static void add_figures(const Assessment *assessment, int64_t now, cJSON *status)

@@ -11,8 +11,7 @@ static HourRange period_at(const Budget *budget, const char *zone, int64_t now)
     if (!budget->months)
         return (HourRange){budget->from, budget->to};
     /* An hour belongs to the month in which it starts, also where midnight falls within one. */
-    const YearMonth month = month_at(zone, hour_of(now));
-    const YearMonth first = month - (month_first_day(month).month - 1) % budget->months;
+    const YearMonth first = budget_first_month(budget, month_at(zone, hour_of(now)));
     return (HourRange){month_first_hour(zone, first), month_first_hour(zone, first + budget->months)};
 }
 

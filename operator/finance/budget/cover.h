@@ -3,7 +3,7 @@
 
 #include "api/budget.h"
 #include "billing/attribute/history.h"
-#include "ledger/marks.h"
+#include "ledger/changes.h"
 #include "report/query.h"
 
 /* The zero value is empty. */

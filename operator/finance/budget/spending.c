@@ -11,6 +11,7 @@ typedef struct {
 
 /* Spendings that one scan can serve: all are tenants' or none, and all need lines or none. */
 typedef struct {
+    bool lines;
     SpendingList all, unindexed;
     Map indexes; /* by title, so that a charge meets only the few that may want it */
     Map tenants; /* of Resident */
@@ -70,16 +71,16 @@ static void reading_add(Reading *reading, Spending *spending, HourRange range)
             *ARRAY_PUSH(&reading->models) = *model;
 }
 
-static uint8_t flags_of(const Fact *fact, const char *currency)
+static uint8_t flags_of(const Fact *fact, bool counts)
 {
     const Hour *hour = fact->hour;
     const Phase result = hour->result.id ? hour->result.phase : PHASE_PENDING;
     const bool measured = result == PHASE_BILLED || result == PHASE_PARTIAL;
     return (uint8_t)((hour->phase == PHASE_BILLED ? 0 : SPENT_INCOMPLETE) |
                      (hour->next_try == NEVER ? 0 : SPENT_AWAITED) |
-                     (!measured                                     ? 0
-                      : text_equal(fact->terms->currency, currency) ? SPENT_MEASURED
-                                                                    : SPENT_FOREIGN));
+                     (!measured ? 0
+                      : counts  ? SPENT_MEASURED
+                                : SPENT_UNCOUNTED));
 }
 
 static int on_hour(void *context, Fact *fact, Error *error)
@@ -93,10 +94,10 @@ static int on_hour(void *context, Fact *fact, Error *error)
                              fact_passes(fact, &spending->cover.query, COLUMN_MONTH, COLUMN_METHOD);
         if (!spending->selected)
             continue;
-        const uint8_t flags = flags_of(fact, spending->cover.currency);
+        spending->selected = text_equal(fact->terms->currency, spending->cover.currency) &&
+                             !(reading->lines && fact->hour->lines_dropped);
         const size_t place = spent_hours_reach(&spending->hours, start);
-        spending->hours.flags.items[place] |= flags;
-        spending->selected = text_equal(fact->terms->currency, spending->cover.currency);
+        spending->hours.flags.items[place] |= flags_of(fact, spending->selected);
     }
     return 0;
 }
@@ -128,7 +129,7 @@ static int on_fact(void *context, Fact *fact, Error *error)
     return 0;
 }
 
-static int reading_run(Reading *reading, bool lines, Ledger *ledger, const char *cluster, int64_t now, Error *error)
+static int reading_run(Reading *reading, Ledger *ledger, const char *cluster, int64_t now, Error *error)
 {
     Condition models = {{COLUMN_MODEL, "model"}, .values = reading->models};
     ReportQuery query = {
@@ -138,8 +139,8 @@ static int reading_run(Reading *reading, bool lines, Ledger *ledger, const char 
     AUTO(incomplete_done) Incomplete unopened_too = {0};
     const Scan scan = {.query = &query,
                        .now = now,
-                       .lines = lines,
-                       .attributes = lines,
+                       .lines = reading->lines,
+                       .attributes = reading->lines,
                        .on_hour = on_hour,
                        .on_omitted = on_hour,
                        .on_fact = on_fact,
@@ -153,7 +154,7 @@ int spendings_read(const SpendingList *list, HourRange range, Ledger *ledger, co
 {
     for (int kind = 0; kind < 4; kind++) {
         const bool tenants = kind & 1, lines = kind & 2;
-        AUTO(reading_done) Reading reading = {0};
+        AUTO(reading_done) Reading reading = {.lines = lines};
         ARRAY_FOREACH (spending, list) {
             const Cover *cover = &(*spending)->cover;
             if ((cover->tenant != NULL) != tenants || report_query_selects_from(&cover->query, COLUMN_NAME) != lines)
@@ -161,7 +162,7 @@ int spendings_read(const SpendingList *list, HourRange range, Ledger *ledger, co
             spent_hours_clear(&(*spending)->hours, range);
             reading_add(&reading, *spending, range);
         }
-        if (reading.all.count && reading_run(&reading, lines, ledger, cluster, now, error) < 0)
+        if (reading.all.count && reading_run(&reading, ledger, cluster, now, error) < 0)
             return -1;
     }
     return 0;

@@ -71,7 +71,6 @@ int spendings_update(Spendings *spendings, Ledger *ledger, const char *cluster, 
     const int64_t first_hour = ledger_next_hour(ledger, 0);
     AUTO(array_done) SpendingList fresh = {0};
     AUTO(array_done) SpendingList known = {0};
-    HourRange all = {INT64_MAX, INT64_MAX};
     MAP_FOREACH (entry, &spendings->by_cover) {
         Spending *spending = entry->value;
         const int64_t origin = origin_of(&spending->cover, first_hour, now);
@@ -82,14 +81,11 @@ int spendings_update(Spendings *spendings, Ledger *ledger, const char *cluster, 
         *ARRAY_PUSH(holds ? &known : &fresh) = spending;
         spending->hours.origin = origin;
         spending->read = true;
-        all.from = origin < all.from ? origin : all.from;
     }
-    AUTO(array_done) HourMarks before = spendings->marks;
-    spendings->marks = ledger_marks(ledger, all);
+    AUTO(array_done) HourRanges changed = ledger_changes(ledger, &spendings->cursor);
     if (ledger_end(ledger, error) < 0)
         return -1;
 
-    AUTO(array_done) HourRanges changed = marks_compare(&before, &spendings->marks);
     /* Hours that nobody opened are in no table, and come with the clock alone. */
     if (hour_of(spendings->read_at) < hour_of(now))
         *ARRAY_PUSH(&changed) = (HourRange){hour_of(spendings->read_at), hour_of(now)};
@@ -98,7 +94,7 @@ int spendings_update(Spendings *spendings, Ledger *ledger, const char *cluster, 
     ARRAY_FOREACH (range, &changed)
         if (spendings_read(&known, *range, ledger, cluster, now, error) < 0)
             return -1;
-    return spendings_read(&fresh, all, ledger, cluster, now, error);
+    return spendings_read(&fresh, (HourRange){0, INT64_MAX}, ledger, cluster, now, error);
 }
 
 void spendings_done(Spendings *spendings)
@@ -106,6 +102,5 @@ void spendings_done(Spendings *spendings)
     MAP_FOREACH (entry, &spendings->by_cover)
         spending_free(entry->value);
     map_done(&spendings->by_cover);
-    array_done(&spendings->marks);
     *spendings = (Spendings){0};
 }

@@ -4,13 +4,10 @@
 #include "base/crypto.h"
 #include "finance/budget/spending.h"
 
-/* How far before its period a forecast looks for measured hours. */
-enum { FORECAST_REACH = 2 * FORECAST_HOURS * HOUR };
-
 /* The zero value is empty. */
 typedef struct {
     Map by_cover;
-    HourMarks marks;
+    ChangeCursor cursor;
     Digest omissions;
     int64_t read_at;
 } Spendings;

@@ -73,8 +73,8 @@ static int sum_period(const Budget *budget, HourRange period, const SpentHours *
             standing->exhausted = true;
             standing->exhausted_at = start + HOUR;
         }
-        standing->incomplete_hours += (flags & (SPENT_INCOMPLETE | SPENT_FOREIGN)) && start + HOUR <= now;
-        standing->foreign |= (flags & SPENT_FOREIGN) != 0;
+        standing->incomplete_hours += (flags & (SPENT_INCOMPLETE | SPENT_UNCOUNTED)) && start + HOUR <= now;
+        standing->uncounted |= (flags & SPENT_UNCOUNTED) != 0;
         rest->behind += (flags & (SPENT_MEASURED | SPENT_AWAITED)) == SPENT_AWAITED && start < rest->ahead.from;
     }
     return 0;

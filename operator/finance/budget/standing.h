@@ -2,14 +2,14 @@
 #pragma once
 
 #include "api/budget.h"
-#include "ledger/marks.h"
+#include "ledger/changes.h"
 
 /* What is known of an hour, over all the methods and clusters that count. */
 enum {
     SPENT_MEASURED = 1,   /* some of it has been */
     SPENT_INCOMPLETE = 2, /* some of it is not Billed */
     SPENT_AWAITED = 4,    /* some of it will be tried again */
-    SPENT_FOREIGN = 8,    /* some of it is in another currency, and left out */
+    SPENT_UNCOUNTED = 8,  /* some of it is in another currency, or has lost the lines that are needed */
     SPENT_OVERFLOWED = 16,
 };
 
@@ -25,14 +25,12 @@ size_t spent_hours_reach(SpentHours *hours, int64_t start);
 void spent_hours_clear(SpentHours *hours, HourRange range);
 void spent_hours_done(SpentHours *hours);
 
-enum { FORECAST_HOURS = 168 };
-
 typedef struct {
     Decimal spent, forecast;
     Decimal percent;      /* 100 only once all is spent */
     int64_t exhausted_at; /* the end of the hour in which it was or will be; 0 if not within the period */
     int64_t incomplete_hours;
-    bool foreign;
+    bool uncounted;
     bool exhausted;
     size_t passed; /* how many of the thresholds */
 } Standing;

@@ -185,8 +185,8 @@ int focus_export(Ledger *ledger, const ReportQuery *query, Sink sink, int64_t no
                  .on_fact = on_fact,
                  .context = &export,
                  .incomplete = incomplete};
-    export.sheet = scan_open_sheet(&scan, &headings, sink);
-    if (report_scan(ledger, &scan, error) < 0)
+    export.sheet = scan_open_sheet(&scan, &headings, sink, error);
+    if (!export.sheet || report_scan(ledger, &scan, error) < 0)
         return -1;
     ledger_begin(ledger, LEDGER_READ);
     advance(&export, INT64_MAX);

@@ -102,6 +102,9 @@ int portion_of_line(const Fact *fact, Portion *portion, Error *error)
 {
     size_t steps = fact->type == METER_GAUGE ? strlen(fact->hour->result.coverage.steps) : 1;
     portion->totals = fact->line->totals;
+    portion->consumed = portion->totals.quantity;
+    if (fact->line->dropped)
+        return 0;
     return decimal_scale(fact->line->sum, 1, (DecimalUnits)(steps ? steps : 1) * fact->terms->divisor, QUANTITY_PLACES,
                          &portion->consumed, error);
 }
@@ -141,7 +144,7 @@ void focus_set_line(FocusRow *row, Fact *fact, const Portion *portion, Arena *ar
     focus_resource_id(cluster, account->project, account->namespace, fact->line->name, &text);
     row->ResourceId = arena_strdup(arena, text.data);
     buffer_truncate(&text, 0);
-    focus_tags(account, fact->line->attributes, &text);
+    focus_tags(account, fact->line->dropped ? NULL : fact->line->attributes, &text);
     row->Tags = arena_strdup(arena, text.data);
     buffer_truncate(&text, 0);
     buffer_add(&text, fact->hour->id.key);

@@ -24,9 +24,8 @@ static const char RECKON[] = "reckon", SHOW[] = "show";
 
 /* Milliseconds. */
 enum {
-    GATHER = 500,    /* a burst of changes shares one pass */
-    CACHE_LAG = 250, /* after a pass that wrote objects, so that the next does not write the same again */
-    QUIET = 2000,    /* a month closes once, so it lets the rest of a `kubectl apply` arrive */
+    GATHER = 500, /* a burst of changes shares one pass */
+    QUIET = 2000, /* a month closes once, so it lets the rest of a `kubectl apply` arrive */
 };
 
 struct InvoicesController {
@@ -320,8 +319,7 @@ static int64_t show_all(Pass *pass, Error *error)
     if (!text_equal(unshown.message, controller->unshown.message))
         kube_queue_add_after(controller->queue, RECKON, GATHER);
     controller->unshown = unshown;
-    if (more > 0)
-        stop_wait(CACHE_LAG);
+    mirror_await_cache(&controller->showcase.mirror, controller->showcase.cache);
     return more;
 }
 

@@ -141,7 +141,7 @@ int harvest_month(Ledger *ledger, const HarvestOrder *order, Harvest *harvest, E
     if (read_invoiced(ledger, &reading, error) < 0)
         return -1;
     const char *model = order->model;
-    Condition owned = {{COLUMN_MODEL, "model"}, {.items = &model, .count = 1}};
+    Condition owned = {{COLUMN_MODEL, "model"}, .values = {.items = &model, .count = 1}};
     const ReportQuery query = {.from.moment = order->deal->start,
                                .to.moment = order->deal->end,
                                .where = {.items = &owned, .count = reading.invoiced.count ? 0 : 1}};

@@ -90,8 +90,12 @@ int mirror_write(Mirror *mirror, const cJSON *object, const KubeObject *cached, 
         labelled = text_equal(own_label(cached->json, i), own_label(object, i));
     if (labelled || apply_metadata(mirror, ref, object, error) == 0) {
         await_turn(mirror);
-        if (kube_replace_status(mirror->client, ref, json_member(object, "status"), error) == 0)
+        if (kube_replace_status(mirror->client, ref, json_member(object, "status"), error) == 0) {
+            text_copy(mirror->last_write.namespace, sizeof mirror->last_write.namespace, ref.namespace);
+            text_copy(mirror->last_write.name, sizeof mirror->last_write.name, ref.name);
+            mirror->last_write.digest = mirror_digest(object);
             return 0;
+        }
     }
     return fail(mirror, "writing", ref, error);
 }
@@ -101,4 +105,17 @@ int mirror_delete(Mirror *mirror, const KubeObject *cached, Error *error)
     await_turn(mirror);
     const KubeRef ref = {mirror->resource, cached->namespace, cached->name};
     return kube_delete(mirror->client, ref, cached->uid, error) < 0 ? fail(mirror, "deleting", ref, error) : 0;
+}
+
+/* A watch keeps the order of writes, so the last stands for all. */
+void mirror_await_cache(Mirror *mirror, KubeInformer *cache)
+{
+    enum { POLL = 20, PATIENCE = 3000 };
+    for (int waited = 0; *mirror->last_write.digest.text && waited < PATIENCE; waited += POLL) {
+        AUTO(kube_object_releasep)
+        const KubeObject *cached = kube_informer_get(cache, mirror->last_write.namespace, mirror->last_write.name);
+        if (mirror_shows(cached, &mirror->last_write.digest) || stop_wait(POLL))
+            break;
+    }
+    mirror->last_write.digest = (Digest){0};
 }

@@ -12,6 +12,10 @@ typedef struct {
     const KubeResource *resource;
     const char *manager;
     int64_t paid_until; /* monotonic; the rate allows the writes so far by this time */
+    struct {
+        char namespace[64], name[256];
+        Digest digest; /* "" if there has been none since the cache was awaited */
+    } last_write;
 } Mirror;
 
 /* Not yet started. Each object's value is a Digest of its labels and status, and the status itself is not kept. */
@@ -26,3 +30,5 @@ const char *mirror_model(const KubeObject *cached);
 /* Each waits its turn. */
 int mirror_write(Mirror *mirror, const cJSON *object, const KubeObject *cached, Error *error);
 int mirror_delete(Mirror *mirror, const KubeObject *cached, Error *error);
+/* Waits a moment for the cache to show what has been written, so that the next pass does not write the same again. */
+void mirror_await_cache(Mirror *mirror, KubeInformer *cache);

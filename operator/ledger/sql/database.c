@@ -33,9 +33,9 @@ Rows database_query(Database *database, const char *sql, const Value *arguments)
     return run(database, false, sql, arguments);
 }
 
-Rows database_stream(Database *database, const char *sql)
+Rows database_stream(Database *database, const char *sql, const Value *arguments)
 {
-    return run(database, true, sql, NULL);
+    return run(database, true, sql, arguments);
 }
 
 bool rows_has_column(const Rows *rows)
@@ -65,6 +65,11 @@ int64_t rows_integer(Rows *rows)
     return rows->database->driver->integer(rows->result, rows->column++);
 }
 
+Value rows_value(Rows *rows)
+{
+    return rows->database->driver->value(rows->result, rows->column++);
+}
+
 Decimal rows_decimal(Rows *rows)
 {
     const char *text = rows_text(rows);
@@ -83,11 +88,19 @@ void rows_done(Rows *rows)
         rows->database->driver->finish(TAKE(rows->result));
 }
 
-void database_execute(Database *database, const char *sql, const Value *arguments)
+static void execute_now(Database *database, const char *sql, const Value *arguments)
 {
     AUTO(rows_done) Rows rows = database_query(database, sql, arguments);
     while (rows_next(&rows))
         continue;
+}
+
+void database_execute(Database *database, const char *sql, const Value *arguments)
+{
+    if (!database->driver->defer)
+        execute_now(database, sql, arguments);
+    else if (!database_failed(database))
+        (void)database->driver->defer(database->connection, sql, arguments, &database->error);
 }
 
 int64_t database_integer(Database *database, const char *sql, const Value *arguments)
@@ -106,12 +119,14 @@ int database_end(Database *database, Error *error)
     /* A leader that has lost its Lease is stopping, and must write nothing more. */
     if (stop_requested())
         database_fail(database, &(Error){.kind = ERROR_CANCELLED, .message = "stopping"});
-    database_execute(database, "COMMIT", NULL);
+    execute_now(database, "COMMIT", NULL);
     if (!database_failed(database))
         return 0;
     *error = database->error;
     database->error = (Error){0};
-    database_execute(database, "ROLLBACK", NULL);
+    if (database->driver->defer)
+        (void)database->driver->defer(database->connection, NULL, NULL, &database->error);
+    execute_now(database, "ROLLBACK", NULL);
     database->error = (Error){0};
     return -1;
 }
@@ -124,7 +139,7 @@ static void batch_spell(Batch *batch)
     size_t width = batch->values.count / batch->rows;
     for (size_t i = 0; i < batch->values.count; i++)
         buffer_add(&batch->sql, i % width ? ",?" : i ? "),(?" : "(?");
-    buffer_add_char(&batch->sql, ')');
+    buffer_printf(&batch->sql, ") %s", text_or(batch->suffix, ""));
     batch->spelled_rows = batch->rows;
 }
 
@@ -142,10 +157,15 @@ static void batch_send(Batch *batch)
 
 void batch_add(Batch *batch, const Value *row)
 {
-    for (const Value *value = row; value->type != VALUE_END; value++)
-        *ARRAY_PUSH(&batch->values) = (Value){value->type, value->integer, arena_strdup(&batch->arena, value->text)};
+    for (const Value *value = row; value->type != VALUE_END; value++) {
+        const size_t length = (size_t)value->integer;
+        const char *copy = value->type == VALUE_BYTES && length
+                               ? memcpy(arena_alloc(&batch->arena, length, 1), value->text, length)
+                               : arena_strdup(&batch->arena, value->text);
+        *ARRAY_PUSH(&batch->values) = (Value){value->type, value->integer, copy};
+    }
     batch->rows++;
-    if (batch->values.count >= BATCH_VALUES)
+    if (batch->values.count >= BATCH_VALUES || batch->arena.size >= BATCH_BYTES)
         batch_send(batch);
 }
 

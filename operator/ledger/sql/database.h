@@ -5,19 +5,19 @@
 #pragma once
 
 #include "base/arena.h"
-
 #include "base/buffer.h"
 #include "base/decimal.h"
 #include "base/pairs.h"
 
 typedef struct {
-    enum { VALUE_END, VALUE_INTEGER, VALUE_TEXT } type;
-    int64_t integer;
+    enum { VALUE_END, VALUE_INTEGER, VALUE_TEXT, VALUE_BYTES } type;
+    int64_t integer; /* of bytes, their number */
     const char *text;
 } Value;
 
 #define INTEGER(number) ((Value){.type = VALUE_INTEGER, .integer = (number)})
 #define TEXT(string) ((Value){.type = VALUE_TEXT, .text = (string)})
+#define BYTES(buffer) ((Value){VALUE_BYTES, (int64_t)(buffer).length, (buffer).data})
 /* Decimals are stored as their digits: SQLite has no exact type, and 64 bits are too few. */
 #define DECIMAL(number) TEXT(((DecimalText[]){decimal_format(number)})->text)
 #define ARGUMENTS(...) ((const Value[]){__VA_ARGS__, {0}})
@@ -34,14 +34,20 @@ typedef struct {
     void *(*run)(void *connection, const char *sql, const Value *arguments, Error *error);
     /* The same for a result of any size. No other statement may run until it is finished. */
     void *(*stream)(void *connection, const char *sql, const Value *arguments, Error *error);
+    /* Optional. Holds a statement back until the next that is run, which then has its failure; NULL forgets them. */
+    int (*defer)(void *connection, const char *sql, const Value *arguments, Error *error);
     /* 1 at a row, 0 at the end, or -1. */
     int (*next)(void *result, Error *error);
     int (*columns)(void *result);
     const char *(*text)(void *result, int column);
     int64_t (*integer)(void *result, int column);
+    /* As text, or as bytes if it is of that type. */
+    Value (*value)(void *result, int column);
     void (*finish)(void *result);
     /* Optional. Frees what it keeps for speed. */
     void (*rest)(void *connection);
+    /* Optional. The bytes that it holds, and how many more would fit. */
+    bool (*space)(void *connection, int64_t *used, int64_t *room);
     /* Has the thing that was opened been deleted or swapped for another? */
     bool (*replaced)(void *connection);
 
@@ -75,14 +81,14 @@ bool database_failed(const Database *database);
 /* Fails the transaction for a reason of the caller's, unless it has failed already. */
 void database_fail(Database *database, const Error *error);
 
-/* `arguments` may be NULL. */
+/* `arguments` may be NULL. A failure may show only at the next query, or at the end. */
 void database_execute(Database *database, const char *sql, const Value *arguments);
 /* The first column of the first row; 0 if there is none. */
 int64_t database_integer(Database *database, const char *sql, const Value *arguments);
 /* The text of the arguments must last as long as the rows. */
 Rows database_query(Database *database, const char *sql, const Value *arguments);
-/* For a whole table, in flat memory. No other statement may run until rows_done(). */
-Rows database_stream(Database *database, const char *sql);
+/* For many rows, in flat memory. No other statement may run until rows_done(). */
+Rows database_stream(Database *database, const char *sql, const Value *arguments);
 
 bool rows_next(Rows *rows);
 bool rows_has_column(const Rows *rows);
@@ -90,6 +96,7 @@ bool rows_has_column(const Rows *rows);
 const char *rows_text(Rows *rows);
 int64_t rows_integer(Rows *rows);
 Decimal rows_decimal(Rows *rows);
+Value rows_value(Rows *rows);
 /* As rows_text(), but it lasts as long as the arena. */
 const char *rows_copy(Rows *rows, Arena *arena);
 void rows_done(Rows *rows);
@@ -97,14 +104,15 @@ void rows_done(Rows *rows);
 /* Inserts many rows with few statements, which matters when each is a round trip. */
 typedef struct {
     Database *database;
-    const char *table; /* with its columns: "names (id, name)" */
+    const char *table;  /* with its columns: "names (id, name)" */
+    const char *suffix; /* optional: "ON CONFLICT ..." */
     Buffer sql;
     Arena arena;
     ARRAY(Value) values;
     size_t rows, spelled_rows; /* in `values`, and in `sql` */
 } Batch;
 
-enum { BATCH_VALUES = 960 };
+enum { BATCH_VALUES = 960, BATCH_BYTES = 1024 * 1024 };
 
 void batch_add(Batch *batch, const Value *row);
 /* Sends the rows that are left. */

@@ -8,7 +8,9 @@
 #include "base/thread.h"
 #include "ledger/sql/database.h"
 
-enum { BIGINT_OID = 20 };
+enum { BYTEA_OID = 17 };
+/* Statements that are held back go by themselves once they take this many bytes. */
+enum { MOST_DEFERRED = 4 * 1024 * 1024 };
 /* Milliseconds without a byte from the server. A reader may be counting every line. */
 enum { WRITER_PATIENCE = 60 * 1000, READER_PATIENCE = 15 * 60 * 1000 };
 
@@ -24,12 +26,14 @@ enum { WRITER_PATIENCE = 60 * 1000, READER_PATIENCE = 15 * 60 * 1000 };
 typedef struct {
     PGconn *server;
     int patience;
+    Buffer unsent; /* statements that wait for a round trip which is needed anyway */
 } Connection;
 
 typedef struct {
     Connection *connection; /* while more results are to come */
     PGresult *rows;
     int row;
+    unsigned char *bytes; /* of the last value */
 } Result;
 
 /* libpq's messages run over several lines. */
@@ -83,7 +87,7 @@ static void *postgresql_open(const char *location, DatabaseAccess access, Error 
     }
     PQsetNoticeProcessor(server, ignore_notice, NULL);
     Connection *connection = xcalloc(1, sizeof *connection);
-    *connection = (Connection){server, access == DATABASE_WRITE ? WRITER_PATIENCE : READER_PATIENCE};
+    *connection = (Connection){server, .patience = access == DATABASE_WRITE ? WRITER_PATIENCE : READER_PATIENCE};
     return connection;
 }
 
@@ -109,6 +113,7 @@ static void postgresql_close(void *pointer)
 {
     Connection *connection = pointer;
     PQfinish(connection->server);
+    buffer_done(&connection->unsent);
     free(connection);
 }
 
@@ -157,24 +162,36 @@ static int await_all(Result *result, Error *error)
 }
 
 /* Text goes untyped, so that it takes the type of its column. */
-static int send_statement(PGconn *server, const char *sql, const Value *arguments, Error *error)
+static int add_literal(PGconn *server, Value value, Buffer *sql, Error *error)
 {
-    AUTO(arena_done) Arena arena = {0};
-    AUTO(buffer_done) Buffer numbered = {0};
-    AUTO(array_done) Strings values = {0};
-    AUTO(array_done) ARRAY(Oid) types = {0};
-    for (const char *mark; (mark = strchr(sql, '?')); sql = mark + 1, arguments++) {
-        bool integer = arguments->type == VALUE_INTEGER;
-        *ARRAY_PUSH(&values) =
-            integer ? arena_printf(&arena, "%" PRId64, arguments->integer) : text_or(arguments->text, "");
-        *ARRAY_PUSH(&types) = integer ? BIGINT_OID : 0;
-        buffer_printf(&numbered, "%.*s$%zu", (int)(mark - sql), sql, values.count);
+    if (value.type == VALUE_INTEGER) {
+        buffer_printf(sql, "(%" PRId64 ")", value.integer);
+        return 0;
     }
-    buffer_add(&numbered, sql);
-    int sent = values.count ? PQsendQueryParams(server, numbered.data, (int)values.count, types.items, values.items,
-                                                NULL, NULL, 0)
-                            : PQsendQuery(server, numbered.data);
-    return sent ? 0 : fail(PQerrorMessage(server), error);
+    const char *text = value.text ? value.text : "";
+    size_t size;
+    char *escaped = value.type == VALUE_BYTES
+                        ? (char *)PQescapeByteaConn(server, (const unsigned char *)text, (size_t)value.integer, &size)
+                        : PQescapeLiteral(server, text, strlen(text));
+    if (!escaped)
+        return fail(PQerrorMessage(server), error);
+    buffer_printf(sql, value.type == VALUE_BYTES ? "'%s'" : "%s", escaped);
+    PQfreemem(escaped);
+    return 0;
+}
+
+/* Only statements without parameters can share a message, so libpq spells the arguments out. */
+static int add_statement(Connection *connection, const char *sql, const Value *arguments, Error *error)
+{
+    Buffer *unsent = &connection->unsent;
+    buffer_separate(unsent, ";\n");
+    for (const char *mark; (mark = strchr(sql, '?')); sql = mark + 1, arguments++) {
+        buffer_append(unsent, sql, (size_t)(mark - sql));
+        if (add_literal(connection->server, *arguments, unsent, error) < 0)
+            return -1;
+    }
+    buffer_add(unsent, sql);
+    return 0;
 }
 
 static void postgresql_finish(void *pointer)
@@ -183,32 +200,64 @@ static void postgresql_finish(void *pointer)
     Error ignored;
     await_all(result, &ignored);
     PQclear(result->rows);
+    PQfreemem(result->bytes);
     free(result);
 }
 
-static Result *start_statement(Connection *connection, const char *sql, const Value *arguments, Error *error)
+static Result *send_unsent(Connection *connection, Error *error)
 {
-    if (send_statement(connection->server, sql, arguments, error) < 0)
+    AUTO(freep) char *statements = buffer_take(&connection->unsent);
+    if (!PQsendQuery(connection->server, statements)) {
+        fail(PQerrorMessage(connection->server), error);
         return NULL;
+    }
     Result *result = xcalloc(1, sizeof *result);
     *result = (Result){.connection = connection, .row = -1};
     return result;
 }
 
-static void *postgresql_run(void *connection, const char *sql, const Value *arguments, Error *error)
+static Result *run_unsent(Connection *connection, Error *error)
 {
-    Result *result = start_statement(connection, sql, arguments, error);
+    Result *result = send_unsent(connection, error);
     if (!result || await_all(result, error) == 0)
         return result;
     postgresql_finish(result);
     return NULL;
 }
 
-static void *postgresql_stream(void *connection, const char *sql, const Value *arguments, Error *error)
+static int flush(Connection *connection, Error *error)
 {
-    Result *result = start_statement(connection, sql, arguments, error);
+    Result *result = run_unsent(connection, error);
+    if (!result)
+        return -1;
+    postgresql_finish(result);
+    return 0;
+}
+
+static int postgresql_defer(void *pointer, const char *sql, const Value *arguments, Error *error)
+{
+    Connection *connection = pointer;
+    if (!sql)
+        buffer_done(&connection->unsent);
+    else if (add_statement(connection, sql, arguments, error) < 0)
+        return -1;
+    return connection->unsent.length < MOST_DEFERRED ? 0 : flush(connection, error);
+}
+
+static void *postgresql_run(void *connection, const char *sql, const Value *arguments, Error *error)
+{
+    return add_statement(connection, sql, arguments, error) < 0 ? NULL : run_unsent(connection, error);
+}
+
+static void *postgresql_stream(void *pointer, const char *sql, const Value *arguments, Error *error)
+{
+    Connection *connection = pointer;
+    if ((connection->unsent.length && flush(connection, error) < 0) ||
+        add_statement(connection, sql, arguments, error) < 0)
+        return NULL;
+    Result *result = send_unsent(connection, error);
     if (result)
-        PQsetSingleRowMode(result->connection->server);
+        PQsetSingleRowMode(connection->server);
     return result;
 }
 
@@ -244,6 +293,19 @@ static int64_t postgresql_integer(void *result, int column)
     return strtoll(text_or(postgresql_text(result, column), "0"), NULL, 10);
 }
 
+static Value postgresql_value(void *pointer, int column)
+{
+    Result *result = pointer;
+    const char *text = postgresql_text(result, column);
+    if (PQftype(result->rows, column) != BYTEA_OID)
+        return TEXT(text);
+    size_t length;
+    PQfreemem(result->bytes);
+    if (!(result->bytes = PQunescapeBytea((const unsigned char *)text, &length)))
+        alloc_failed();
+    return (Value){VALUE_BYTES, (int64_t)length, (const char *)result->bytes};
+}
+
 /* A server that was restarted may have been restored. */
 static bool postgresql_replaced(void *pointer)
 {
@@ -253,7 +315,7 @@ static bool postgresql_replaced(void *pointer)
 }
 
 static Pair SPELLINGS[] = {
-    {"INTEGER", "BIGINT"}, {"TEXT", "TEXT COLLATE \"C\""}, {" WITHOUT ROWID", ""}, {"main.", ""}};
+    {"INTEGER", "BIGINT"}, {"TEXT", "TEXT COLLATE \"C\""}, {"BLOB", "BYTEA"}, {" WITHOUT ROWID", ""}, {"main.", ""}};
 
 const Driver POSTGRESQL_DRIVER = {
     .describe = postgresql_describe,
@@ -261,10 +323,12 @@ const Driver POSTGRESQL_DRIVER = {
     .close = postgresql_close,
     .run = postgresql_run,
     .stream = postgresql_stream,
+    .defer = postgresql_defer,
     .next = postgresql_next,
     .columns = postgresql_columns,
     .text = postgresql_text,
     .integer = postgresql_integer,
+    .value = postgresql_value,
     .finish = postgresql_finish,
     .replaced = postgresql_replaced,
     /* A writer that is paused while it holds the lock is cut off before the others tire of waiting for it. */

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/thread.h"
 #include "ledger/sql/database.h"
+#include <sys/statvfs.h>
 
 enum { BUSY_POLL_MS = 20, BUSY_TRIES = 500, PROGRESS_STEPS = 100000 };
 
@@ -116,15 +117,23 @@ static void sqlite_close(void *connection)
     free(connection);
 }
 
+static int bind(sqlite3_stmt *statement, int place, Value value)
+{
+    if (value.type == VALUE_INTEGER)
+        return sqlite3_bind_int64(statement, place, value.integer);
+    const char *text = value.text ? value.text : "";
+    return value.type == VALUE_BYTES
+               ? sqlite3_bind_blob64(statement, place, text, (sqlite3_uint64)value.integer, SQLITE_STATIC)
+               : sqlite3_bind_text(statement, place, text, -1, SQLITE_STATIC);
+}
+
 static void *sqlite_run(void *pointer, const char *sql, const Value *arguments, Error *error)
 {
     Connection *connection = pointer;
     sqlite3_stmt *statement = map_remove(&connection->idle, sql);
     int code = statement ? SQLITE_OK : sqlite3_prepare_v2(connection->file, sql, -1, &statement, NULL);
     for (int i = 0; code == SQLITE_OK && arguments[i].type != VALUE_END; i++)
-        code = arguments[i].type == VALUE_INTEGER
-                   ? sqlite3_bind_int64(statement, i + 1, arguments[i].integer)
-                   : sqlite3_bind_text(statement, i + 1, text_or(arguments[i].text, ""), -1, SQLITE_STATIC);
+        code = bind(statement, i + 1, arguments[i]);
     if (code != SQLITE_OK) {
         fail(connection->file, error);
         sqlite3_finalize(statement);
@@ -161,6 +170,15 @@ static int64_t sqlite_integer(void *result, int column)
     return sqlite3_column_int64(statement_of(result), column);
 }
 
+static Value sqlite_value(void *result, int column)
+{
+    sqlite3_stmt *statement = statement_of(result);
+    if (sqlite3_column_type(statement, column) != SQLITE_BLOB)
+        return TEXT(sqlite_text(result, column));
+    const char *bytes = sqlite3_column_blob(statement, column);
+    return (Value){VALUE_BYTES, sqlite3_column_bytes(statement, column), bytes};
+}
+
 static void sqlite_finish(void *pointer)
 {
     AUTO(freep) Result *result = pointer;
@@ -176,6 +194,26 @@ static void sqlite_rest(void *connection)
 {
     forget_statements(connection);
     sqlite3_db_release_memory(((Connection *)connection)->file);
+}
+
+/* Free pages are used again before the file grows. */
+static bool sqlite_space(void *connection, int64_t *used, int64_t *room)
+{
+    static const char sql[] = "SELECT (page_count - freelist_count) * page_size, freelist_count * page_size"
+                              " FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
+    struct statvfs volume;
+    Error ignored;
+    void *result = sqlite_run(connection, sql, &(Value){0}, &ignored);
+    if (!result)
+        return false;
+    const bool known = sqlite_next(result, &ignored) > 0 &&
+                       statvfs(sqlite3_db_filename(((Connection *)connection)->file, "main"), &volume) == 0;
+    if (known) {
+        *used = sqlite_integer(result, 0);
+        *room = sqlite_integer(result, 1) + (int64_t)(volume.f_bavail * volume.f_frsize);
+    }
+    sqlite_finish(result);
+    return known;
 }
 
 static bool sqlite_replaced(void *connection)
@@ -201,7 +239,9 @@ const Driver SQLITE_DRIVER = {
     .next = sqlite_next,
     .text = sqlite_text,
     .integer = sqlite_integer,
+    .value = sqlite_value,
     .finish = sqlite_finish,
+    .space = sqlite_space,
     .rest = sqlite_rest,
     .replaced = sqlite_replaced,
     .begin = {[DATABASE_READ] = "BEGIN", [DATABASE_WRITE] = "BEGIN IMMEDIATE"},

@@ -225,9 +225,11 @@ static int open_hour(Run *run, const Fact *fact, Error *error)
     run->reach.last_hour = hour->id.start;
     comparison_add_hour(run->comparison, hour->id.start);
 
-    if (offer.price)
+    if (offer.price && !hour->lines_dropped)
         return reprice(run, fact, offer, error);
-    if (hour->result.resources)
+    if (offer.price)
+        warn_of(run, hour, "has hours whose lines are gone (--keep-lines), which stay as they were billed");
+    else if (hour->result.resources)
         warn_of(run, hour,
                 "has no price for hours that were billed, which stay as they are; to see them without the charge, "
                 "price it at 0");

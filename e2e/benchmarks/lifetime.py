@@ -1,0 +1,177 @@
+"""An old ledger against a young one, and pods that never live to see a second hour."""
+
+import hashlib
+import statistics
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks import aging, fleet
+from benchmarks.figures import Figure, cpu_seconds, median_seconds
+from benchmarks.metering import wait_billed
+from lab import ledger
+from lab.api import Object
+from lab.budgets import budget, budget_ref
+from lab.clock import DAY, HOUR, MINUTE, Clock, rfc3339
+from lab.objects import MODEL, billing_item, cost_model, method, price
+from lab.operator import Operator, command
+from lab.sample_month import month_start
+from lab.scenario import Lab
+
+METHODS = [f"M{n}" for n in range(6)]
+RUNS = 3
+
+
+@dataclass
+class Timeline:
+    """An operator whose clock moves on an hour at a time."""
+
+    lab: Lab
+    clock: Clock
+    present: int
+
+    def start(self) -> Operator:
+        return self.lab.spawn_operator(self.clock.environment)
+
+    def rest(self) -> None:
+        """Until it has neither written nor worked for a while."""
+        used = -1.0
+        while cpu_seconds(self.lab.operators[-1]) - used > 0.03:
+            used = cpu_seconds(self.lab.operators[-1])
+            time.sleep(2)
+
+    def move(self, hours: int = 1) -> None:
+        self.present += hours * HOUR
+        self.clock.set(self.present + MINUTE)
+
+    def next_hour(self) -> float:
+        """The processor time of all that follows from it."""
+        before = cpu_seconds(self.lab.operators[-1])
+        self.move()
+        wait_billed(self.lab, self.present)
+        self.rest()
+        return cpu_seconds(self.lab.operators[-1]) - before
+
+    def restart(self) -> tuple[float, float]:
+        """The time until the hour that ended meanwhile shows, and the processor time until all is done."""
+        self.lab.operators[-1].stop()
+        self.move()
+        began, operator = time.monotonic(), self.start()
+        while self.lab.status(MODEL)["billedThrough"] < rfc3339(self.present):
+            operator.check_alive()
+            time.sleep(0.05)
+        took = time.monotonic() - began
+        self.rest()
+        return took, cpu_seconds(operator)
+
+
+def _model(start: int) -> Object:
+    prices = (price("slices", "0.05", name) for name in METHODS)
+    invoicing = {"by": "namespace", "closeThrough": rfc3339(month_start(2))[:7]}
+    return cost_model(start, *prices, dimensions=fleet.DIMENSIONS[1:2], invoicing=invoicing)
+
+
+def _measure(timeline: Timeline) -> list[float]:
+    restarts = [timeline.restart() for _ in range(RUNS)]
+    hours = [timeline.next_hour() for _ in range(RUNS)]
+    return [statistics.median(runs) for runs in (*zip(*restarts, strict=True), hours)]
+
+
+def age(lab: Lab) -> Iterator[Figure]:
+    """500 namespaces and 6 methods, with a dimension, Invoices and Budgets. The clock stands late in last month. One
+    hour is billed, and copied back to the month's start and then for another 12."""
+    first = month_start(1) + 26 * DAY
+    fleet.label_namespaces(lab)
+    fleet.load_slices(lab, fleet.NAMESPACES, first - MINUTE, first)
+    methods = [
+        method("last_over_time(slices[2d])", name, item=name, divisor=fleet.GIB, meter={"step": "1h"})
+        for name in METHODS
+    ]
+    timeline = Timeline(lab, lab.clock_at(first + HOUR + MINUTE), first + HOUR)
+    timeline.start()
+    lab.apply_ready(billing_item("slices", *methods), _model(first))
+    wait_billed(lab, timeline.present)
+    lab.api.apply(*(budget(budget_ref("own", f"team-{n}"), 1e9) for n in range(50)))
+    lab.api.apply(budget(budget_ref("unit"), 1e9, period="Year", where={"dim:unit": ["unit-1"]}))
+
+    def go_back(start: int, end: int, months: int) -> None:
+        lab.operators[-1].stop()
+        ledger.execute(lab.ledger, aging.copies(f"start = {first}", aging.hourly_shifts(first, start, end)))
+        lab.api.apply(_model(start))
+        timeline.start()
+        while min(len(lab.api.metadata(kind)) for kind in ("Bill", "Invoice")) < months * fleet.NAMESPACES:
+            lab.operators[-1].check_alive()
+            time.sleep(10)
+        timeline.rest()
+
+    go_back(month_start(1), first, 1)
+    young = _measure(timeline)
+    go_back(month_start(13), month_start(1), 13)
+    old = _measure(timeline)
+
+    report = "report", "--ledger", str(lab.ledger)
+    month = median_seconds(lambda: command(*report, "--by", "namespace", "--month", rfc3339(month_start(2))[:7]))
+    year = median_seconds(lambda: command(*report, "--by", "month", "--where", "namespace=team-7"))
+    yield Figure("13 months: the ledger", lab.ledger.stat().st_size / 1e9, "GB")
+    yield Figure("13 months: a restart on one, until a new hour shows", young[0], "s")
+    yield Figure("13 months: a restart, over that", old[0] / young[0], "x", 2)
+    yield Figure("13 months: its processor time until all is done, over one's", old[1] / young[1], "x")
+    yield Figure("13 months: a new hour on one, processor time", young[2], "s")
+    yield Figure("13 months: a new hour, over that", old[2] / young[2], "x", 1.2)
+    yield Figure("13 months: one of them by namespace", month, "s")
+    yield Figure("13 months: all of one namespace's, over that", year / month, "x", 2)
+
+
+PODS, HOURS = 5000, 500
+
+
+def _written(operator: Operator) -> int:
+    return int(Path(f"/proc/{operator.pid}/io").read_text().partition("wchar:")[2].split()[0])
+
+
+def _short_lived(lab: Lab, first: int, *, labelled: bool) -> Iterator[Figure]:
+    """Names are as random as real ones, and the query ends each in the number of the hour."""
+    what = "new pods with a label each" if labelled else "new pods"
+    query = 'last_over_time(pods[30d]) * on () group_left (hour) count_values("hour", vector(floor(time() / 3600)))'
+    for target, parts in {
+        "pod": '"job", "hour"',
+        "resource": '"card", "namespace", "pod"',
+        "label_job": '"pod"',
+    }.items():
+        query = f'label_join({query}, "{target}", "-", {parts})' if labelled or target != "label_job" else query
+    meter = {"step": "1h", "mappers": {"pod": "pod", "device": "card"}}
+    lab.ledger = lab.folder / f"{labelled}.db"
+    timeline = Timeline(lab, lab.clock_at(first + MINUTE), first)
+    operator = timeline.start()
+    lab.apply_ready(
+        billing_item("slices", method(query, item="slices", divisor=fleet.GIB, meter=meter)),
+        cost_model(first, fleet.fleet_price()),
+    )
+
+    def sample_after(hours: int) -> tuple[float, float]:
+        timeline.move(hours)
+        wait_billed(lab, timeline.present)
+        timeline.rest()
+        before = _written(operator)
+        seconds = statistics.median(timeline.next_hour() for _ in range(RUNS))
+        return seconds, _written(operator) - before
+
+    early, late = sample_after(24), sample_after(HOURS - 24 - 2 * RUNS)
+    operator.stop()
+    lab.api.delete(MODEL)
+    yield Figure(f"{what}: ledger, for each line", lab.ledger.stat().st_size / PODS / HOURS, "bytes", 120)
+    yield Figure(f"{what}: hour 500 over hour 25, processor time", late[0] / early[0], "x", 1.25)
+    yield Figure(f"{what}: the same in bytes written", late[1] / early[1], "x", 1.25)
+
+
+def churn(lab: Lab) -> Iterator[Figure]:
+    def labels(each: fleet.Allocation) -> dict[str, str]:
+        card, pod = (hashlib.md5(str(seed).encode()).hexdigest() for seed in (each.card, each.number))
+        names = {"card": f"GPU-{card}", "job": f"train-{pod[:10]}-{pod[10:15]}", "namespace": each.namespace}
+        return {"__name__": "pods", "label_modelName": each.model, **names}
+
+    first = month_start(1) + 2 * DAY
+    fleet.load(lab, ((labels(each), each.bytes) for each in fleet.fleet(PODS)), first - MINUTE, first)
+    yield from _short_lived(lab, first, labelled=False)
+    yield from _short_lived(lab, first, labelled=True)

@@ -1,0 +1,234 @@
+#include "ledger/format/block.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <zstd.h>
+
+#include "base/invariant.h"
+
+enum {
+    FULL_LINES = 2048,
+    FULL_BYTES = 512 * 1024,
+    LARGEST_FRAME = 256 * 1024 * 1024, /* more than the longest line, whose texts all came in one reply */
+    LEVEL = 1,
+};
+
+static void end_run(BlockWriter *writer)
+{
+    if (writer->run)
+        buffer_printf(&writer->cells[CELL_RUNS], "%" PRId64 "%c%" PRId64 "%c", writer->block.last_account, '\0',
+                      writer->run, '\0');
+    writer->run = 0;
+}
+
+bool block_writer_add(BlockWriter *writer, int64_t account, const char *const cells[CELL_KINDS])
+{
+    PackedBlock *block = &writer->block;
+    if (account != block->last_account)
+        end_run(writer);
+    block->first_account = block->lines++ ? block->first_account : account;
+    block->last_account = account;
+    writer->run++;
+    for (CellKind kind = CELL_NAME; kind < CELL_KINDS; kind++) {
+        const char *text = cells[kind] ? cells[kind] : "";
+        const size_t size = strlen(text) + 1;
+        buffer_append(&writer->cells[kind], text, size);
+        writer->bytes += size;
+    }
+    return block->lines == FULL_LINES || writer->bytes >= FULL_BYTES;
+}
+
+static void add_frame(BlockWriter *writer, const Buffer *cells)
+{
+    Buffer *body = &writer->block.body;
+    const size_t start = body->length, room = ZSTD_compressBound(cells->length);
+    const size_t size = ZSTD_compress2(writer->compressor, buffer_extend(body, room), room, cells->data, cells->length);
+    INVARIANT(!ZSTD_isError(size));
+    buffer_truncate(body, start + size);
+}
+
+PackedBlock block_writer_take(BlockWriter *writer)
+{
+    if (!writer->compressor) {
+        if (!(writer->compressor = ZSTD_createCCtx()))
+            alloc_failed();
+        ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel, LEVEL);
+        ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_checksumFlag, 1);
+    }
+    end_run(writer);
+    /* The last kinds have no frame if all their cells are empty. */
+    size_t kinds = CELL_KINDS;
+    while (kinds > CELL_NAME && writer->cells[kinds - 1].length == (size_t)writer->block.lines)
+        kinds--;
+    for (size_t kind = 0; kind < CELL_KINDS; kind++) {
+        if (kind < kinds)
+            add_frame(writer, &writer->cells[kind]);
+        buffer_truncate(&writer->cells[kind], 0);
+    }
+    const PackedBlock block = writer->block;
+    writer->block = (PackedBlock){0};
+    writer->bytes = 0;
+    return block;
+}
+
+void block_writer_done(BlockWriter *writer)
+{
+    for (size_t kind = 0; kind < CELL_KINDS; kind++)
+        buffer_done(&writer->cells[kind]);
+    buffer_done(&writer->block.body);
+    ZSTD_freeCCtx(TAKE(writer->compressor));
+}
+
+static void note_damage(BlockReader *reader, const char *what)
+{
+    if (!reader->damage.kind)
+        error_fill(&reader->damage, ERROR_INVALID, "stored lines are damaged (%s); restore a backup", what);
+}
+
+static void unpack_frame(BlockReader *reader, const char *frame, size_t length, Buffer *text)
+{
+    const unsigned long long size = ZSTD_getFrameContentSize(frame, length);
+    if (size > LARGEST_FRAME) {
+        note_damage(reader, "a frame has no size");
+        return;
+    }
+    const size_t result = ZSTD_decompressDCtx(reader->decompressor, buffer_extend(text, size), size, frame, length);
+    if (ZSTD_isError(result)) {
+        note_damage(reader, ZSTD_getErrorName(result));
+        buffer_truncate(text, 0);
+    }
+}
+
+static const Buffer *column_of(BlockReader *reader, CellKind kind)
+{
+    Buffer *text = &reader->columns[kind].text;
+    if (reader->columns[kind].unpacked)
+        return text;
+    reader->columns[kind].unpacked = true;
+    buffer_truncate(text, 0);
+    const Buffer *body = &reader->block->body;
+    size_t offset = 0;
+    for (CellKind at = 0; at <= kind && offset < body->length; at++) {
+        const size_t length = ZSTD_findFrameCompressedSize(body->data + offset, body->length - offset);
+        if (ZSTD_isError(length)) {
+            note_damage(reader, ZSTD_getErrorName(length));
+            return text;
+        }
+        if (at == kind) {
+            unpack_frame(reader, body->data + offset, length, text);
+            return text;
+        }
+        offset += length;
+    }
+    const size_t lines = reader->runs.count ? reader->runs.items[reader->runs.count - 1].end : 0;
+    memset(buffer_extend(text, lines), 0, lines);
+    return text;
+}
+
+const char *block_cell(BlockReader *reader, CellKind kind, size_t line)
+{
+    const Buffer *text = column_of(reader, kind);
+    size_t at = reader->columns[kind].line, offset = reader->columns[kind].offset;
+    if (line < at)
+        at = offset = 0;
+    for (; at < line && offset < text->length; at++)
+        offset += strlen(text->data + offset) + 1;
+    reader->columns[kind].line = at;
+    reader->columns[kind].offset = offset;
+    if (offset < text->length)
+        return text->data + offset;
+    note_damage(reader, "a cell is missing");
+    return "";
+}
+
+void block_open(BlockReader *reader, const PackedBlock *block)
+{
+    if (!reader->decompressor && !(reader->decompressor = ZSTD_createDCtx()))
+        alloc_failed();
+    reader->block = block;
+    reader->runs.count = 0;
+    for (size_t kind = 0; kind < CELL_KINDS; kind++) {
+        reader->columns[kind].unpacked = false;
+        reader->columns[kind].line = reader->columns[kind].offset = 0;
+    }
+    const Buffer *runs = column_of(reader, CELL_RUNS);
+    size_t lines = 0;
+    for (const char *at = buffer_text(runs), *end = at + runs->length; at < end;) {
+        const char *count = at + strlen(at) + 1;
+        const size_t length = count < end ? strtoul(count, NULL, 10) : 0;
+        if (!length || length > FULL_LINES - lines)
+            break;
+        *ARRAY_PUSH(&reader->runs) = (LineRun){strtoll(at, NULL, 10), lines, lines + length};
+        lines += length;
+        at = count + strlen(count) + 1;
+    }
+    if ((int64_t)lines != block->lines)
+        note_damage(reader, "lines are missing");
+}
+
+/* In strides of a fixed length, which the compiler turns into vector instructions. */
+static const char *fold_case(const Buffer *text, Buffer *folded)
+{
+    enum { STRIDE = 32 };
+    buffer_truncate(folded, 0);
+    buffer_append(folded, text->data, text->length);
+    memset(buffer_extend(folded, STRIDE), 0, STRIDE);
+    unsigned char *bytes = (unsigned char *)folded->data;
+    for (size_t first = 0, length = text->length; first < length; first += STRIDE)
+        for (size_t i = 0; i < STRIDE; i++)
+            bytes[first + i] |= (unsigned char)((unsigned char)(bytes[first + i] - 'A') < 26 ? 0x20 : 0);
+    return folded->data;
+}
+
+/* The whole column is searched at once, and only a hit costs a walk to its line. */
+static void mark_containing(const char *text, size_t length, const char *part, char *marks, size_t lines)
+{
+    const size_t part_length = strlen(part);
+    size_t line = 0;
+    for (const char *cell = text, *end = text + length, *hit;
+         cell < end && (hit = memmem(cell, (size_t)(end - cell), part, part_length));) {
+        for (; cell <= hit; line++)
+            cell += strlen(cell) + 1;
+        if (line <= lines)
+            marks[line - 1] |= 2;
+    }
+}
+
+static void mark_passing(BlockReader *reader, const LineTest *test, CellKind kind, char *marks, size_t lines)
+{
+    for (size_t line = 0; test->values.count && line < lines; line++)
+        if (marks[line] == 1 && strings_contain(&test->values, block_cell(reader, kind, line)))
+            marks[line] |= 2;
+    if (!test->parts.count)
+        return;
+    const Buffer *text = column_of(reader, kind);
+    const char *folded = fold_case(text, &reader->folded);
+    ARRAY_FOREACH (part, &test->parts)
+        mark_containing(folded, text->length, *part, marks, lines);
+}
+
+const char *block_sift(BlockReader *reader, const LineTests *tests)
+{
+    const size_t lines = reader->runs.count ? reader->runs.items[reader->runs.count - 1].end : 0;
+    buffer_truncate(&reader->passed, 0);
+    /* 1 is for the tests so far, and 2 for the present one. */
+    char *marks = memset(buffer_extend(&reader->passed, lines), 1, lines);
+    ARRAY_FOREACH (test, tests) {
+        for (CellKind kind = CELL_NAME; kind < CELL_KINDS; kind++)
+            if (test->cells >> kind & 1 && memchr(marks, 1, lines))
+                mark_passing(reader, test, kind, marks, lines);
+        for (size_t line = 0; line < lines; line++)
+            marks[line] = (char)(marks[line] == 3);
+    }
+    return marks;
+}
+
+void block_reader_done(BlockReader *reader)
+{
+    for (size_t kind = 0; kind < CELL_KINDS; kind++)
+        buffer_done(&reader->columns[kind].text);
+    buffer_done(&reader->folded);
+    buffer_done(&reader->passed);
+    array_done(&reader->runs);
+    ZSTD_freeDCtx(TAKE(reader->decompressor));
+}

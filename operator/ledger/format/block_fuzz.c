@@ -1,0 +1,34 @@
+#include <zstd.h>
+
+#include "base/fuzzing.h"
+#include "ledger/format/block.h"
+
+/* Each line of the input becomes a frame, with NULs for commas, so that the reader meets sound frames of any content.
+ */
+static Buffer frames_of(char *text)
+{
+    Buffer body = {0};
+    for (char *line; (line = strsep(&text, "\n"));) {
+        const size_t length = strlen(line), start = body.length, room = ZSTD_compressBound(length);
+        for (size_t i = 0; i < length; i++)
+            line[i] = (char)(line[i] == ',' ? '\0' : line[i]);
+        const size_t size = ZSTD_compress(buffer_extend(&body, room), room, line, length, 1);
+        buffer_truncate(&body, start + size);
+    }
+    return body;
+}
+
+static void fuzz(char *text, size_t length)
+{
+    (void)length;
+    PackedBlock block = {.lines = 3, .body = frames_of(text)};
+    AUTO(block_reader_done) BlockReader reader = {0};
+    const char *part = "a";
+    LineTest test = {1 << CELL_NAME, .parts = {&part, .count = 1}};
+    block_open(&reader, &block);
+    const char *marks = block_sift(&reader, &(LineTests){&test, .count = 1});
+    ARRAY_FOREACH (run, &reader.runs)
+        for (size_t line = run->first; line < run->end; line++)
+            REQUIRE(marks[line] == (strcasestr(block_cell(&reader, CELL_NAME, line), part) != NULL));
+    buffer_done(&block.body);
+}
