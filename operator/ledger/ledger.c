@@ -109,6 +109,7 @@ void ledger_begin(Ledger *ledger, LedgerAccess access)
         return;
     }
     ledger->access = access;
+    ledger->begun_at = (Progress){0};
     database_begin(&ledger->database, database_access(access));
     if (!*ledger->committed.id.text)
         return;
@@ -116,6 +117,8 @@ void ledger_begin(Ledger *ledger, LedgerAccess access)
     if (!text_equal(found.id.text, ledger->committed.id.text) || found.commits < ledger->committed.commits)
         ledger_abort(ledger, &(Error){ERROR_CONFLICT, .message = "it lacks what was committed to it, as after a "
                                                                  "failover to a replica that lags, or a restore"});
+    else if (access == LEDGER_WRITE)
+        ledger->begun_at = found;
 }
 
 int ledger_end(Ledger *ledger, Error *error)
@@ -128,8 +131,11 @@ int ledger_end(Ledger *ledger, Error *error)
     if (ledger->followed && writes)
         database_execute(&ledger->database, "UPDATE meters SET commits = commits + 1 WHERE name = ?",
                          ARGUMENTS(TEXT(ledger->followed)));
-    bool may_advance = writes || !*ledger->committed.id.text;
-    Progress progress = ledger->followed && may_advance ? read_progress(ledger) : ledger->committed;
+    Progress progress = ledger->committed;
+    if (ledger->followed && *ledger->begun_at.id.text)
+        progress.commits = ledger->begun_at.commits + 1;
+    else if (ledger->followed && (writes || !*progress.id.text))
+        progress = read_progress(ledger);
     if (database_end(&ledger->database, error) < 0) {
         map_done_values(&ledger->documents); /* some may have been undone */
         return error_wrap(error, "ledger %s", ledger->name.data);
@@ -161,14 +167,19 @@ int64_t ledger_store_document(Ledger *ledger, const char *text)
     return id;
 }
 
+/* Terms and their recipe are stored together, so the neighbours come along. */
 const char *ledger_document(Ledger *ledger, int64_t id, Arena *arena)
 {
-    MapEntry *entry = map_entry(&ledger->documents, arena_printf(arena, "%" PRId64, id));
-    if (!entry->value) {
+    enum { NEIGHBOURS = 4 };
+    const char *key = arena_printf(arena, "%" PRId64, id);
+    if (!map_has(&ledger->documents, key)) {
         AUTO(rows_done)
-        Rows rows =
-            database_query(&ledger->database, "SELECT body FROM documents WHERE id = ?", ARGUMENTS(INTEGER(id)));
-        entry->value = rows_next(&rows) ? xstrdup(rows_text(&rows)) : NULL;
+        Rows rows = database_query(&ledger->database, "SELECT id, body FROM documents WHERE id BETWEEN ? AND ?",
+                                   ARGUMENTS(INTEGER(id - NEIGHBOURS), INTEGER(id + NEIGHBOURS)));
+        while (rows_next(&rows)) {
+            MapEntry *entry = map_entry(&ledger->documents, rows_text(&rows));
+            entry->value = entry->value ? entry->value : xstrdup(rows_text(&rows));
+        }
     }
-    return entry->value ? arena_strdup(arena, entry->value) : "";
+    return arena_strdup(arena, text_or(map_get(&ledger->documents, key), ""));
 }

@@ -337,7 +337,7 @@ int report_scan(Ledger *ledger, const Scan *scan, Error *error)
         walk.aliases = ledger_aliases(ledger, query->scope.cluster, &walk.arena);
     if (query->scope.namespaces)
         walk.histories = ledger_namespace_histories(ledger, query->scope.cluster, query->scope.namespaces);
-    for (int64_t at = from; goes_on(&walk) && (at = ledger_next_hour(ledger, at)) && at < to; at += WINDOW) {
+    for (int64_t at = from; goes_on(&walk) && at < to && (at = ledger_next_hour(ledger, at)) && at < to; at += WINDOW) {
         HourFilter window = {.from = at, .to = to - at < WINDOW ? to : at + WINDOW, .history = query->revisions};
         ledger_visit_hours(ledger, window, on_hour, &walk);
     }
