@@ -200,6 +200,17 @@ void ledger_save_hour(Ledger *ledger, const Hour *hour)
     ledger_save_hours(ledger, &(Hours){(Hour[]){*hour}, .count = 1});
 }
 
+void ledger_save_tries(Ledger *ledger, const Hour *hour, int64_t end)
+{
+    changes_note(ledger, hour->id.start, end);
+    database_execute(&ledger->database,
+                     "UPDATE hours SET phase = ?, message = ?, correction = ?, first_try = ?, tries = ?, next_try = ?,"
+                     " version = version + 1 WHERE start >= ? AND start < ? AND cluster = ? AND item_key = ?",
+                     ARGUMENTS(TEXT(phase_name(hour->phase)), TEXT(hour->message), INTEGER(hour->correction),
+                               INTEGER(hour->first_try), INTEGER(hour->tries), INTEGER(hour->next_try),
+                               INTEGER(hour->id.start), INTEGER(end), TEXT(hour->id.cluster), TEXT(hour->id.key)));
+}
+
 void ledger_hasten(Ledger *ledger, const char *biller, int64_t now)
 {
     database_execute(&ledger->database,
