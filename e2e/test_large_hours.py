@@ -99,6 +99,7 @@ RECORDS = {
     "renamed": 'label_join(min without (container) (cards), "resource", "/", "resource", "label_modelName")',
     "infinite": "(held / on (resource) group_left () (held * 0) < 1) or held",
     "windows": "group by (resource, namespace) (count_over_time(cards[10m]) or held) + on (resource, namespace) held",
+    "presence": "held unless on () (sizes{id='GPU-6'} unless on () sizes{id='GPU-1'})",
     "nothing_left": "absent_metric unless never_asked or held",
 }
 

@@ -9,7 +9,7 @@ from decimal import Decimal
 from benchmarks import fleet
 from benchmarks.figures import PAIRS, Figure, baseline, megabytes, moments, stay_within_the_hour
 from lab import objects
-from lab.api import Object
+from lab.api import Object, Ref
 from lab.clock import DAY, HOUR, hours_ago, rfc3339
 from lab.objects import MODEL, cost_model
 from lab.scenario import Lab
@@ -42,6 +42,7 @@ def time_billing(
     lab.ledger = lab.folder / f"ledger-{len(lab.operators)}.db"
     operator = lab.start_operator()
     lab.apply_ready(item)
+    lab.wait_status(Ref.of(item), "its probes", lambda status: "MetricsFound" in str(status["conditions"]))
     lab.cluster.audit.wait_quiet(1)
 
     lab.api.apply(cost_model(start, price, dimensions=list(dimensions)))

@@ -56,18 +56,24 @@ static void pass_brackets(Parser *parser)
     }
 }
 
-/* The node for the text from `start` up to here. */
-static const Node *finish(Parser *parser, const char *start, Node node)
+/* The one node for that text. */
+static const Node *intern(Parser *parser, const char *text, size_t length, Node node)
 {
-    node.text = start;
-    node.length = parser->taken > start ? (size_t)(parser->taken - start) : 0;
-    node.index = parser->nodes.count;
     ARRAY_FOREACH (known, &parser->nodes)
-        if ((*known)->length == node.length && memcmp((*known)->text, start, node.length) == 0)
+        if ((*known)->length == length && memcmp((*known)->text, text, length) == 0)
             return *known;
+    node.text = text;
+    node.length = length;
+    node.index = parser->nodes.count;
     if (node.index == EXPRESSION_NODE_LIMIT)
         fail(parser);
     return *ARRAY_PUSH(&parser->nodes) = memcpy(arena_alloc(parser->arena, 1, sizeof node), &node, sizeof node);
+}
+
+/* The node for the text from `start` up to here. */
+static const Node *finish(Parser *parser, const char *start, Node node)
+{
+    return intern(parser, start, parser->taken > start ? (size_t)(parser->taken - start) : 0, node);
 }
 
 static const Node *finish_remote(Parser *parser, const char *start)
@@ -300,6 +306,23 @@ static const Infix *accept_infix(Parser *parser, int precedence)
     return NULL;
 }
 
+static bool tests_presence(const Node *node)
+{
+    return node->kind == NODE_SET && node->op != OP_OR && !node->grouping.without && !node->grouping.names.count;
+}
+
+/* Its count, where the server can then send one series in place of all; otherwise the node itself. */
+static const Node *presence_of(Parser *parser, const Node *node)
+{
+    if (parser->failed || (node->kind != NODE_REMOTE && !tests_presence(node)) || text_after(node->text, "count("))
+        return node;
+    Node counted = *node;
+    if (node->left && (counted.left = presence_of(parser, node->left)) == node->left)
+        return node;
+    const char *text = arena_printf(parser->arena, "count(%.*s)", (int)node->length, node->text);
+    return intern(parser, text, strlen(text), counted);
+}
+
 /* What follows an operator. Servers differ on arithmetic between vectors that has neither on nor ignoring. */
 static const Node *parse_operation(Parser *parser, const char *start, const Node *left, const Infix *infix)
 {
@@ -317,7 +340,7 @@ static const Node *parse_operation(Parser *parser, const char *start, const Node
 
     const Node *right = parse_expression(parser, infix->precedence + (infix->precedence < POWER));
     if (node.kind == NODE_SET) {
-        node.right = right;
+        node.right = tests_presence(&node) ? presence_of(parser, right) : right;
         known &= node.cardinality == ONE_TO_ONE;
     } else if (node.kind == NODE_ARITHMETIC && matched) {
         node.right = right;

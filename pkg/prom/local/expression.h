@@ -50,7 +50,7 @@ typedef struct {
 typedef struct Node {
     NodeKind kind;
     Operator op;
-    const char *text; /* within the query, and so not terminated */
+    const char *text; /* not terminated; it may lie within the query */
     size_t length, index;
     const struct Node *left, *right; /* the operands that are vectors */
     double number;

@@ -22,6 +22,8 @@ TEST(the_server_keeps_what_is_not_known_here)
         {"a or b unless c and d", "(<a>((<b><c>)<d>))"},
         {"(a OR b) unless on (x) c # d", "((<a><b>)<c>)"},
         {"a + on () b * ignoring (x) group_left c", "(<a>(<b><c>))"},
+        {"a unless on () (b and on () c) and on () count(d)", "((<a>(<count(b)><count(c)>))<count(d)>)"},
+        {"a and on () ((b or c) unless on () d)", "(<a>((<b><c>)<count(d)>))"},
         {"a * on (x) group_left (y) (b)", "(<a><b>)"},
         {"a * b or -c ^ 2 * 3", "(<a * b>(<-c ^ 2>))"},
         {"a{x=\")\"} offset -5m or (b or c)[5m:] @ 10", "(<a{x=\")\"} offset -5m><(b or c)[5m:] @ 10>)"},
