@@ -79,9 +79,49 @@ static bool scan_literal(const char *at, const char *end, Literal *literal)
     return any && at > first && at == end;
 }
 
+/* Nearly every number is a few digits with perhaps a point, which 64 bits can gather. */
+static bool parse_plain(const char *text, size_t length, Decimal *result)
+{
+    static const int64_t scales[] = {1000000000000000000,
+                                     100000000000000000,
+                                     10000000000000000,
+                                     1000000000000000,
+                                     100000000000000,
+                                     10000000000000,
+                                     1000000000000,
+                                     100000000000,
+                                     10000000000,
+                                     1000000000,
+                                     100000000,
+                                     10000000,
+                                     1000000,
+                                     100000,
+                                     10000,
+                                     1000,
+                                     100,
+                                     10,
+                                     1};
+    if (!length || length > DECIMAL_PLACES || *text == '.')
+        return false;
+    int64_t digits = 0;
+    size_t point = 0;
+    for (size_t i = 0; i < length; i++) {
+        if (text[i] >= '0' && text[i] <= '9')
+            digits = digits * 10 + (text[i] - '0');
+        else if (text[i] == '.' && !point)
+            point = i;
+        else
+            return false;
+    }
+    result->units = (DecimalUnits)digits * scales[point ? length - 1 - point : 0];
+    return true;
+}
+
 /* Sets `exact` if nothing was rounded away. */
 static int parse(const char *text, size_t length, Decimal *result, bool *exact, Error *error)
 {
+    if ((*exact = parse_plain(text, length, result)))
+        return 0;
     Literal literal = {0};
     if (!scan_literal(text, text + length, &literal))
         return error_set(error, ERROR_INVALID, "\"%.*s\" is not a number", length > 64 ? 64 : (int)length, text);

@@ -180,13 +180,16 @@ static const char *fold_case(const Buffer *text, Buffer *folded)
     return folded->data;
 }
 
-/* The whole column is searched at once, and only a hit costs a walk to its line. */
+/* The rest of the column is searched at once, so that only a hit costs a walk to its line. Where hits are many, the
+ * next cell by itself is quicker to search. */
 static void mark_containing(const char *text, size_t length, const char *part, char *marks, size_t lines)
 {
     const size_t part_length = strlen(part);
     size_t line = 0;
-    for (const char *cell = text, *end = text + length, *hit;
-         cell < end && (hit = memmem(cell, (size_t)(end - cell), part, part_length));) {
+    for (const char *cell = text, *end = text + length; cell < end;) {
+        const char *hit = strstr(cell, part);
+        if (!hit && !(hit = memmem(cell, (size_t)(end - cell), part, part_length)))
+            return;
         for (; cell <= hit; line++)
             cell += strlen(cell) + 1;
         if (line <= lines)
