@@ -8,6 +8,7 @@ import pytest
 
 from lab import ledger, objects, tenants
 from lab.api import Ref
+from lab.budgets import budget, budget_ref, wait_spent
 from lab.clock import HOUR, MINUTE, rfc3339
 from lab.gateway import Gateway
 from lab.history import LAST_YEAR, correction, hourly, load_ramp, revisions, start_at, wait_correction
@@ -158,3 +159,24 @@ def test_a_failover_between_two_months_of_bills_changes_neither(lab, postgresql,
 
     lab.wait_equal("the Bills", lambda: bills(lab), shown)
     lab.stays_equal("the Bills", lambda: bills(lab), shown)
+
+
+def test_a_failover_that_loses_only_what_others_wrote_hides_no_new_hour(lab, postgresql, pgbouncer):
+    first, copy, grant = load_ramp(lab), postgresql.new_ledger(), budget_ref("grant")
+    period = {"from": rfc3339(first), "to": rfc3339(first + 6 * HOUR)}
+    lab.api.apply(billing_item("cards"), cost_model(first, price("cards", 10)), budget(grant, 1000, **period))
+    clock, operator = start_at(lab, first + HOUR + MINUTE, retry_interval="1m")
+    wait_spent(lab, grant, 10)
+    command("ledger", "copy", "--ledger", pgbouncer.url, copy)
+    others = "INSERT INTO changes SELECT MAX(id) + generate_series(1, 50), 0, 3600, 1 FROM changes"
+    postgresql.execute(pgbouncer.target, others)
+    lab.api.apply(budget(grant, 100, **period))
+    lab.wait_status(grant, "a tenth as spent", lambda status: Decimal(status["percent"]) == 10)
+
+    pgbouncer.point_at(copy)
+    clock.set(first + 2 * HOUR + MINUTE)
+    wait_spent(lab, grant, 30)
+    lab.api.apply(cost_model(first, price("cards", 4), corrections=[correction("typo", first)]))
+
+    wait_spent(lab, grant, 24)
+    assert "billing has stopped" not in operator.log()

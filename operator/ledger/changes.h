@@ -13,10 +13,10 @@ typedef ARRAY(HourRange) HourRanges;
 /* How far a reader has followed one ledger. The zero value has not begun. */
 typedef struct {
     bool begun;
-    int64_t last_change;
+    int64_t last_change, mark; /* the mark tells it from another that took its number after a failover */
 } ChangeCursor;
 
-/* Ranges, apart and in order, that hold every hour which has changed since the cursor, or at first all time. It moves
- * the cursor, which is of no use after a failure. The caller calls array_done(). */
+/* Ranges, apart and in order, that hold every hour which has changed since the cursor; all time at first, or if the log
+ * cannot tell. It moves the cursor, which is of no use after a failure. The caller calls array_done(). */
 HourRanges ledger_changes(Ledger *ledger, ChangeCursor *cursor);
 bool ranges_touch(const HourRanges *ranges, HourRange range);

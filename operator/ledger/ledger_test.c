@@ -6,6 +6,7 @@
 
 #include "billing/meter/testing.h"
 #include "billing/price/price.h"
+#include "ledger/changes.h"
 #include "ledger/lines.h"
 #include "ledger/private.h"
 
@@ -24,8 +25,9 @@ static int make_directory(void **state)
 static int remove_directory(void **state)
 {
     (void)state;
-    static const char *const names[] = {"kept", "named", "undone", "newer", "wrong"}, *const endings[] = {"", "-wal",
-                                                                                                          "-shm"};
+    static const char *const names[] = {"kept", "named", "undone", "newer", "wrong", "followed"}, *const endings[] = {
+                                                                                                      "", "-wal",
+                                                                                                      "-shm"};
     AUTO(arena_done) Arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         for (size_t j = 0; j < COUNT_OF(endings); j++)
@@ -236,12 +238,50 @@ TEST(figures_that_do_not_add_up_end_the_process_before_the_commit)
     assert_ok(ledger_end(ledger, &error), &error);
 }
 
+static void assert_changed(Ledger *ledger, ChangeCursor *cursor, HourRange expected)
+{
+    AUTO(array_done) HourRanges changed = ledger_changes(ledger, cursor);
+    assert_int_equal(changed.count, expected.to > 0);
+    if (changed.count)
+        assert_memory_equal(changed.items, &expected, sizeof expected);
+}
+
+static void a_reader_that_has_lost_its_place_among_the_changes_starts_afresh(void **state)
+{
+    (void)state;
+    const HourRange all = {0, INT64_MAX}, none = {0};
+    AUTO(ledger_closep) Ledger *ledger = open_and_begin("followed", LEDGER_WRITE);
+    ChangeCursor cursor = {0};
+    assert_changed(ledger, &cursor, all);
+    assert_changed(ledger, &cursor, none);
+    ChangeCursor from_empty = cursor;
+    changes_note(ledger, 20, 30);
+    changes_note(ledger, 10, 20);
+    assert_changed(ledger, &cursor, (HourRange){10, 30});
+    assert_changed(ledger, &cursor, none);
+
+    database_execute(&ledger->database, "DELETE FROM changes WHERE id = 2", NULL);
+    changes_note(ledger, 10, 20);
+    assert_changed(ledger, &cursor, all);
+    changes_note(ledger, 40, 50);
+    assert_changed(ledger, &cursor, (HourRange){40, 50});
+
+    database_execute(&ledger->database, "INSERT INTO changes VALUES (1000000, 60, 70, 0)", NULL);
+    changes_note(ledger, 70, 80);
+    assert_int_equal(database_integer(&ledger->database, "SELECT COUNT(*) FROM changes", NULL), 2);
+    assert_changed(ledger, &cursor, all);
+    assert_changed(ledger, &from_empty, all);
+    Error error;
+    assert_ok(ledger_end(ledger, &error), &error);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_billed_hour_is_read_back_after_reopening),
         cmocka_unit_test(accounts_are_used_again_by_neighbours_and_among_the_newest),
         cmocka_unit_test(opening_an_hour_twice_undoes_the_whole_transaction),
+        cmocka_unit_test(a_reader_that_has_lost_its_place_among_the_changes_starts_afresh),
         cmocka_unit_test(a_newer_schema_is_refused),
         cmocka_unit_test(reading_creates_no_ledger),
         cmocka_unit_test(figures_that_do_not_add_up_end_the_process_before_the_commit),

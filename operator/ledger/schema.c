@@ -5,11 +5,11 @@
 
 #include "base/text.h"
 
-const char *const SCHEMA_TABLES[] = {
-    "meters",       "models",      "starts",           "aliases",     "namespace_spans", "omissions",
-    "enforcements", "final_bills", "documents",        "corrections", "hours",           "revisions",
-    "accounts",     "names",       "subtotals",        "lines",       "line_blocks",     "bill_months", "changes",
-    "periods",      "invoices",    "invoiced_results", NULL};
+const char *const SCHEMA_TABLES[] = {"meters",    "models",           "starts",      "aliases",   "namespace_spans",
+                                     "omissions", "enforcements",     "final_bills", "documents", "corrections",
+                                     "hours",     "revisions",        "accounts",    "names",     "subtotals",
+                                     "lines",     "line_blocks",      "bill_months", "changes",   "periods",
+                                     "invoices",  "invoiced_results", NULL};
 
 /* docs/storage.md describes every table and column. */
 static const char *const VERSION_1[] = {
@@ -61,7 +61,8 @@ static const char *const VERSION_2[] = {
     "ALTER TABLE hours ADD COLUMN heir TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE hours ADD COLUMN lines_dropped INTEGER NOT NULL DEFAULT 0",
     "CREATE INDEX hours_inherited ON hours (heir) WHERE heir <> ''",
-    "CREATE TABLE changes (id INTEGER PRIMARY KEY, first_hour INTEGER NOT NULL, end_hour INTEGER NOT NULL)",
+    "CREATE TABLE changes (id INTEGER PRIMARY KEY, first_hour INTEGER NOT NULL, end_hour INTEGER NOT NULL,"
+    " mark INTEGER NOT NULL)",
     "ALTER TABLE revisions ADD COLUMN digest_version INTEGER NOT NULL DEFAULT 1",
     "ALTER TABLE revisions ADD COLUMN missing TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE revisions ADD COLUMN undescribed INTEGER NOT NULL DEFAULT 0",
@@ -120,7 +121,7 @@ static const char *const PRELUDES[COUNT_OF(MIGRATIONS)] = {
         " FROM main.accounts), "
         WITH_MORE("subtotals", NO_TEXT " AS used, " NO_TEXT " AS held, " NO_TEXT " AS wasted")
         WITH_NO_ROWS("line_blocks (revision, number, first_account, last_account, lines, body)", "0, 0, 0, 0, 0, ''")
-        WITH_NO_ROWS("changes (id, first_hour, end_hour)", "0, 0, 0")
+        WITH_NO_ROWS("changes (id, first_hour, end_hour, mark)", "0, 0, 0, 0")
         WITH_NO_ROWS("bill_months (meter, month, body)", "'', '', ''")
         WITH_NO_ROWS("omissions (meter, model, cluster, item, method, since, currency, time_zone, message)",
                      "'', '', '', '', '', 0, '', '', ''")
