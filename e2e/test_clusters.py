@@ -5,7 +5,8 @@ from decimal import Decimal
 import pytest
 
 from lab import ledger
-from lab.clock import HOUR
+from lab.budgets import budget, budget_ref, wait_spent
+from lab.clock import HOUR, rfc3339
 from lab.cluster import Cluster
 from lab.objects import MODEL, billing_item, collection_ref, cost_model, display_ref, namespace, price, rule_ref
 from lab.samples import card
@@ -34,6 +35,9 @@ def test_each_cluster_gets_its_own_objects_and_one_report_covers_both(lab, gpu, 
     first = gpu.start_operator(cluster_name="gpu", roles="agent,billing", retry_interval="1s", leader_elect="true")
 
     lab.apply_ready(item, cost_model(hour, price("cards", 10)))
+    everything = budget_ref("everything")
+    lab.api.apply(budget(everything, 1000, **{"from": rfc3339(hour), "to": rfc3339(hour + HOUR)}))
+    wait_spent(lab, everything, 10)
     gpu.apply_ready(item, cost_model(hour, price("cards", 10)))
 
     assert [bool(gpu.api.get(ref)) for ref in refs] == [True, True, False]
@@ -41,6 +45,7 @@ def test_each_cluster_gets_its_own_objects_and_one_report_covers_both(lab, gpu, 
     lab.wait_equal("evictions", lambda: [slark.evictions() for slark in slarks], [{SERVER: 1}, {AGENT: 1}])
     assert [Decimal(side.wait_hour(hour)["amount"]) for side in (lab, gpu)] == [10, 80]
     assert lab.amounts("cluster,project", hour) == {"global/platform": 10, "gpu/research": 80}
+    wait_spent(lab, everything, 90)
 
     # The same model in both clusters shows the sum in each, and each still meters only itself.
     both = cost_model(hour, price("cards", 10), clusters=[{"name": "global"}, {"name": "gpu"}])

@@ -17,6 +17,10 @@ enum {
     OTHERS_POLLING = 5000, /* nothing tells of the hours that other operators bill */
 };
 
+/* The queue's keys. */
+#define PASS "all"
+#define POLL "others"
+
 typedef enum { TRUST_UNKNOWN, TRUST_SOUND, TRUST_LOST } Trust;
 
 struct BudgetsController {
@@ -114,7 +118,7 @@ static void take_up(Pass *pass, const ModelPlan *planned, const Resident *tenant
     assessment->over = pass->now >= cover.period.to;
     assessment->spending = spendings_want(&pass->controller->spendings, &cover);
     list_covered(pass, planned, assessment);
-    pass->polls |= !tenant && planned->held_clusters.count > planned->metered.count;
+    pass->polls |= !tenant;
 }
 
 static void assess_spec(Pass *pass, const KubeObject *const *listed)
@@ -245,7 +249,7 @@ static void publish(Pass *pass)
 
 static void wake(BudgetsController *controller)
 {
-    kube_queue_add_after(controller->queue, "all", GATHER);
+    kube_queue_add_after(controller->queue, PASS, GATHER);
 }
 
 static void on_change(void *controller, const KubeObject *before, const KubeObject *after)
@@ -281,10 +285,23 @@ static bool knows_cluster(const Environment *environment)
            kube_informer_state(environment->namespaces, NULL) == KUBE_INFORMER_SYNCED;
 }
 
+/* Any cluster that shares the ledger may bill under a model's name, whether or not this copy of the model lists it. */
+static int64_t poll_ledger(BudgetsController *controller)
+{
+    if (controller->trust != TRUST_SOUND || !map_count(&controller->spendings.by_cover))
+        return 0;
+    AUTO(ledger_closep)
+    Ledger *ledger = ledger_open(controller->environment->settings->ledger, LEDGER_READ, &(Error){0});
+    if (!ledger || !spendings_are_current(&controller->spendings, ledger))
+        wake(controller);
+    return OTHERS_POLLING;
+}
+
 static int64_t reconcile(void *context, const char *key, Error *error)
 {
-    (void)key;
     BudgetsController *controller = context;
+    if (text_equal(key, POLL))
+        return poll_ledger(controller);
     const Environment *environment = controller->environment;
     if (controller->trust == TRUST_UNKNOWN || !knows_cluster(environment))
         return 0;
@@ -307,8 +324,10 @@ static int64_t reconcile(void *context, const char *key, Error *error)
     if (budgets_enforce(&pass.assessments, &controller->quotas, pass.settings->enforce_budgets, &pass.arena, error) < 0)
         pass.failure = *error;
     publish(&pass);
+    if (pass.polls)
+        kube_queue_add_after(controller->queue, POLL, OTHERS_POLLING);
     *error = pass.failure;
-    return error->kind ? -1 : pass.polls ? OTHERS_POLLING : 0;
+    return error->kind ? -1 : 0;
 }
 
 static void on_spec(void *controller, const KubeObject *before, const KubeObject *after)

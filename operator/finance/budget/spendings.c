@@ -97,6 +97,16 @@ int spendings_update(Spendings *spendings, Ledger *ledger, const char *cluster, 
     return spendings_read(&fresh, (HourRange){0, INT64_MAX}, ledger, cluster, now, error);
 }
 
+bool spendings_are_current(const Spendings *spendings, Ledger *ledger)
+{
+    ChangeCursor cursor = spendings->cursor;
+    ledger_begin(ledger, LEDGER_READ);
+    AUTO(array_done) HourRanges changed = ledger_changes(ledger, &cursor);
+    const Digest omissions = digest_omissions(ledger);
+    return ledger_end(ledger, &(Error){0}) == 0 && !changed.count &&
+           text_equal(omissions.text, spendings->omissions.text);
+}
+
 void spendings_done(Spendings *spendings)
 {
     MAP_FOREACH (entry, &spendings->by_cover)

@@ -17,4 +17,6 @@ const Spending *spendings_want(Spendings *spendings, Cover *cover);
 /* Forgets those that were not wanted since the last call. `cluster` is the operator's own. After a failure they are
  * only fit to be done. */
 int spendings_update(Spendings *spendings, Ledger *ledger, const char *cluster, int64_t now, Error *error);
+/* Is the ledger as the last update found it? False if that cannot be told. */
+bool spendings_are_current(const Spendings *spendings, Ledger *ledger);
 void spendings_done(Spendings *spendings);
