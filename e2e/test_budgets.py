@@ -281,6 +281,26 @@ def test_spent_budgets_block_together_and_nothing_stays_blocked(lab):
     assert blocks(lab) == {"s": {"pods": "9"}}
 
 
+def test_a_tenants_budgets_cannot_keep_its_quota_from_being_written(lab):
+    furnish(lab)
+    allow_blocking(lab)
+    start_at(lab, FIRST + HOUR + MINUTE, enforce_budgets="true")
+    many = [[f"requests.{'a' * 244}/{'b' * 57}-{n}-{key}" for key in range(64)] for n in range(14)]
+    too_long = [[f"count/{'a' * 64}"], [f"requests.{'a' * 245}/b"]]
+    spoilers = {
+        budget_ref(f"b{n:02}", namespace): keys
+        for namespace, lists in (("v1", many), ("v2", too_long))
+        for n, keys in enumerate(lists)
+    }
+    lab.api.apply(*(budget(ref, 1, block=keys) for ref, keys in spoilers.items()))
+    lab.api.apply(budget(VISION, 1, where={"project": ["vision"]}, block=[GPU]))
+
+    wanted = {"v1": {GPU}.union(*many[:4]), "v2": {GPU}}
+    lab.wait_equal("the blocks", lambda: {name: set(keys) for name, keys in blocks(lab).items()}, wanted)
+    lab.wait_condition(budget_ref("b04", "v1"), "Ready", False, "TooLarge")
+    lab.wait_condition(budget_ref("b01", "v2"), "Ready", False, "InvalidSpec")
+
+
 def test_the_flag_alone_blocks_nothing_and_says_why(lab):
     furnish(lab)
     start_at(lab, FIRST + HOUR + MINUTE, enforce_budgets="true")
@@ -304,7 +324,13 @@ def test_cost_metrics_are_the_ledgers_sums_and_past_their_limit_still_add_up(lab
     )
     wait_spent(lab, VISION, 10_012, incompleteHours=0)
 
-    text = fetch(f"{operator.url}/api/v1/metrics", headers={"Authorization": f"Bearer {tenants.finance(lab)}"}).text
+    headers = {"Authorization": f"Bearer {tenants.finance(lab)}"}
+    lab.wait_equal(
+        "what the operator has seen of the status",
+        lambda: [one["status"].get("spent") for one in fetch(f"{operator.url}/api/v1/budgets", headers=headers).json()],
+        ["10012"],
+    )
+    text = fetch(f"{operator.url}/api/v1/metrics", headers=headers).text
 
     def samples(name):
         return {labels: Decimal(value) for labels, value in re.findall(rf"^{name}(\S*) (\S+)$", text, re.M)}

@@ -29,11 +29,19 @@ static void compile_quota_keys(void)
     INVARIANT(regcomp(&quota_keys, QUOTA_KEYS, REG_EXTENDED | REG_NOSUB) == 0);
 }
 
+/* The API server refuses a whole quota for one key that does not fit, and with it the blocks of other Budgets. */
+static bool fits_quota(const char *key)
+{
+    enum { PREFIX_LENGTH = 253, NAME_LENGTH = 63 };
+    const char *slash = strchr(key, '/');
+    return slash ? slash - key <= PREFIX_LENGTH && strlen(slash + 1) <= NAME_LENGTH : strlen(key) <= NAME_LENGTH;
+}
+
 static bool is_quota_key(const char *key)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, compile_quota_keys);
-    return regexec(&quota_keys, key, 0, NULL, 0) == 0;
+    return fits_quota(key) && regexec(&quota_keys, key, 0, NULL, 0) == 0;
 }
 
 static Strings decode_block(Field list)

@@ -17,6 +17,10 @@ enum {
     OTHERS_POLLING = 5000, /* nothing tells of the hours that other operators bill */
 };
 
+/* For a namespace other than the operator's. Its keys share a quota with those of the operator's Budgets, which would
+ * block nothing there if that grew too large to be written. */
+enum { TENANT_BUDGET_LIMIT = 100, TENANT_KEY_LIMIT = 256 };
+
 /* The queue's keys. */
 #define PASS "all"
 #define POLL "others"
@@ -71,18 +75,27 @@ static void hold(Assessment *assessment, const char *reason, const char *message
     assessment->held = true;
 }
 
-/* The list is in order of namespace, so its neighbours are beside it. */
+static int count_keys(const KubeObject *budget)
+{
+    return cJSON_GetArraySize(json_get(budget->json, "spec.block"));
+}
+
+/* The older ones come first. The list is in order of namespace, so its neighbours are beside it. */
 static bool is_past_limit(const KubeObjects *budgets, const KubeObject *const *budget)
 {
     const KubeObject *const *other = budget;
-    size_t older = 0;
+    int older = 0, keys = count_keys(*budget);
     while (other > budgets->items && text_equal(other[-1]->namespace, (*budget)->namespace))
         other--;
     for (; other < budgets->items + budgets->count && text_equal((*other)->namespace, (*budget)->namespace) &&
            older < TENANT_BUDGET_LIMIT;
-         other++)
-        older += (*other)->created < (*budget)->created || ((*other)->created == (*budget)->created && other < budget);
-    return older == TENANT_BUDGET_LIMIT;
+         other++) {
+        if ((*other)->created < (*budget)->created || ((*other)->created == (*budget)->created && other < budget)) {
+            older++;
+            keys += count_keys(*other);
+        }
+    }
+    return older == TENANT_BUDGET_LIMIT || (count_keys(*budget) && keys > TENANT_KEY_LIMIT);
 }
 
 /* The operator's own is spared, or it might never start again to lift the block. */
@@ -146,7 +159,8 @@ static void assess_spec(Pass *pass, const KubeObject *const *listed)
         hold(assessment, REASON_NOT_READY, arena_printf(arena, "spec.model: CostModel %s is not valid", budget->model));
     else if (of_tenant && is_past_limit(&pass->budgets, listed))
         refuse(assessment, REASON_TOO_LARGE,
-               arena_printf(arena, "this namespace has more than %d Budgets", TENANT_BUDGET_LIMIT));
+               arena_printf(arena, "this namespace has more than %d Budgets, or more than %d keys in their spec.block",
+                            TENANT_BUDGET_LIMIT, TENANT_KEY_LIMIT));
     else
         take_up(pass, planned, of_tenant ? &resident : NULL, assessment);
 }

@@ -3,9 +3,6 @@
 
 #include "runtime/environment.h"
 
-/* More than this in a namespace other than the operator's are not worked out, the newest first. */
-enum { TENANT_BUDGET_LIMIT = 100 };
-
 typedef struct BudgetsController BudgetsController;
 
 BudgetsController *budgets_controller_start(Environment *environment);
