@@ -84,6 +84,9 @@ def test_a_budget_follows_hours_and_corrections_and_warns_once_in_each_period(la
     lab.api.apply(budget(VISION, 5, where={"project": ["vision"]}, thresholds=[50, 100]))
     wait_spent(lab, VISION, 3, notified=[50])
     assert warnings(lab, VISION) == ["passed 50%"]
+    lab.api.apply(budget(VISION, 5, where={"project": ["vision"]}, thresholds=[50, 100], period="Quarter"))
+    wait_spent(lab, VISION, 3, notified=[50])
+    assert warnings(lab, VISION) == ["passed 50%"] * 2
 
 
 def test_late_data_and_a_method_that_cannot_be_billed_show(lab):

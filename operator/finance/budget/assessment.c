@@ -13,8 +13,11 @@ bool assessment_is_ready(const Assessment *assessment)
 
 void assessment_recall(Assessment *assessment)
 {
-    if (!text_equal(json_string(assessment->previous, "from"),
-                    timestamp_format(assessment->spending->cover.period.from).text))
+    const HourRange period = assessment->spending->cover.period;
+    /* A grant that is extended is still the same. */
+    if (!text_equal(json_string(assessment->previous, "from"), timestamp_format(period.from).text) ||
+        (assessment->budget->months &&
+         !text_equal(json_string(assessment->previous, "to"), timestamp_format(period.to).text)))
         return;
     JSON_FOREACH (threshold, json_member(assessment->previous, "notified"))
         *ARRAY_PUSH(&assessment->notified) = threshold->valueint;
@@ -69,7 +72,7 @@ static void keep_figures(const Assessment *assessment, int64_t now, cJSON *statu
     static const char *const names[] = {"from",           "notified", "to",       "currency",    "amount",
                                         "spent",          "percent",  "forecast", "exhaustedAt", "incompleteHours",
                                         "thresholdPassed"};
-    for (size_t i = 0; i < (assessment->held ? COUNT_OF(names) : 2); i++)
+    for (size_t i = 0; i < (assessment->held ? COUNT_OF(names) : 3); i++)
         if (json_member(assessment->previous, names[i]))
             json_set(status, names[i], cJSON_Duplicate(json_member(assessment->previous, names[i]), true));
     const cJSON *within = json_find(json_member(assessment->previous, "conditions"), "type", CONDITION_WITHIN_BUDGET);
