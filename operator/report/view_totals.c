@@ -231,6 +231,18 @@ Headings view_totals_headings(const ReportQuery *query)
     return headings;
 }
 
+/* In one transaction, so that all rows are of one moment. The groups of the last share are left to be written. */
+static int scan_shares(View *view, Ledger *ledger, const Scan *scan, Error *error)
+{
+    ledger_begin(ledger, LEDGER_READ);
+    while (report_scan(ledger, scan, error) == 0 && view->postponed.count) {
+        view->share = view->postponed.items[--view->postponed.count];
+        if (write_groups(view, INT64_MAX, error) < 0)
+            ledger_abort(ledger, error);
+    }
+    return ledger_end(ledger, error);
+}
+
 int view_totals(Ledger *ledger, Scan scan, Sink sink, Error *error)
 {
     const ReportQuery *query = scan.query;
@@ -251,12 +263,8 @@ int view_totals(Ledger *ledger, Scan scan, Sink sink, Error *error)
     scan.whole_results = !report_query_sums_from(query, COLUMN_PROJECT) && !query->efficiency;
     scan.on_fact = on_fact;
     scan.context = &view;
-    for (*ARRAY_PUSH(&view.postponed) = (KeyShare){0}; view.postponed.count;) {
-        view.share = view.postponed.items[--view.postponed.count];
-        if (report_scan(ledger, &scan, error) < 0 || write_groups(&view, INT64_MAX, error) < 0)
-            return -1;
-    }
-    if (sheet_end_order(view.sheet, error) < 0 || write_grand_totals(&view, error) < 0)
+    if (scan_shares(&view, ledger, &scan, error) < 0 || write_groups(&view, INT64_MAX, error) < 0 ||
+        sheet_end_order(view.sheet, error) < 0 || write_grand_totals(&view, error) < 0)
         return -1;
     return sheet_finish(view.sheet, error);
 }
