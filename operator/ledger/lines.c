@@ -86,7 +86,7 @@ static void fetch_rows(LineCursor *cursor)
         ARGUMENTS(INTEGER(cursor->revision), named ? TEXT(tests->items->values.items[0]) : (Value){0});
     AUTO(rows_done) Rows rows = database_query(&cursor->ledger->database, sql.data, arguments);
     AUTO(block_writer_done) BlockWriter writer = {0};
-    while (rows_next(&rows)) {
+    for (; rows_next(&rows); cursor->rows_read++) {
         const int64_t account = rows_integer(&rows);
         const char *cells[CELL_KINDS] = {0};
         for (CellKind kind = CELL_NAME; kind <= CELL_AMOUNT; kind++)

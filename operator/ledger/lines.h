@@ -50,6 +50,7 @@ typedef struct {
     Ledger *ledger;
     const LineReading *reading;
     const AmountBar *bar; /* optional; those lines are only counted, and it may move during a visit */
+    int64_t rows_read;    /* lines from schema 1, which cost as much as subtotals; the caller may reset it */
 
     /* Private. */
     int64_t revision;

@@ -200,14 +200,14 @@ static void visit_result(Walk *walk)
     const bool narrowed = walk->fact.narrowed;
     if (!narrowed && !hour->lines_dropped && skips(walk, COLUMN_METHOD, result->resources))
         return;
-    walk->subtotals = 0;
+    walk->subtotals = walk->cursor.rows_read = 0;
     if (scan->whole_results && !narrowed && result->resources)
         on_subtotal(walk, &(StoredSubtotal){.subtotal = {result->totals, .resources = result->resources}});
     else
         ledger_visit_subtotals(walk->ledger, result->id, walk->sieve.reading, on_subtotal, walk);
     report(walk, scan->on_result);
     if (narrowed)
-        sieve_learn(&walk->sieve, walk->ledger, walk->subtotals, account_may_pass, walk);
+        sieve_learn(&walk->sieve, walk->ledger, walk->subtotals + walk->cursor.rows_read, account_may_pass, walk);
 }
 
 static const Documents *documents_of(Walk *walk, const Hour *hour)
