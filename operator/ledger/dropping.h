@@ -1,8 +1,8 @@
 /* Dropping the lines of old hours. Their subtotals and revisions stay, and with them every total. */
 #pragma once
 
-#include "ledger/hours.h"
 #include "ledger/changes.h"
+#include "ledger/hours.h"
 
 /* Drops those of the biller's first final hours in the range that still have any: few enough for a short transaction.
  * Returns the start to go on from, which is the range's end once there are no more. */

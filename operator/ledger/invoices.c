@@ -56,7 +56,8 @@ Strings ledger_predecessors(Ledger *ledger, const char *model, Arena *arena)
     Strings models = {0};
     const Value *arguments = ARGUMENTS(TEXT(model));
     AUTO(rows_done)
-    Rows rows = database_query(&ledger->database, "SELECT DISTINCT model FROM hours WHERE heir <> '' AND heir = ?", arguments);
+    Rows rows =
+        database_query(&ledger->database, "SELECT DISTINCT model FROM hours WHERE heir <> '' AND heir = ?", arguments);
     while (rows_next(&rows))
         *ARRAY_PUSH(&models) = rows_copy(&rows, arena);
     return models;
@@ -171,8 +172,8 @@ void ledger_save_period(Ledger *ledger, const Period *period, const char *deal, 
 LedgerNews ledger_news(Ledger *ledger, const char *model)
 {
     LedgerNews news = {.last_revision = ledger_last_revision(ledger)};
-    news.inherited =
-        database_integer(&ledger->database, "SELECT COUNT(*) FROM hours WHERE heir <> '' AND heir = ?", ARGUMENTS(TEXT(model)));
+    news.inherited = database_integer(&ledger->database, "SELECT COUNT(*) FROM hours WHERE heir <> '' AND heir = ?",
+                                      ARGUMENTS(TEXT(model)));
     return news;
 }
 

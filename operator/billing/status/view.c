@@ -97,9 +97,9 @@ static Digest stamp_past(const ModelView *view, const Summary *begun, int64_t cu
     const Billing *billing = view->billing;
     const CostModel *model = view->planned->model;
     AUTO(buffer_done) Buffer text = {0};
-    buffer_printf(&text, "%s %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %zu",
-                  model->uid, model->generation, view->first_hour,
-                  cut, begun->months[0].start, at_most(begun->omitted_from, cut), billing->aliases.count);
+    buffer_printf(&text, "%s %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %zu", model->uid,
+                  model->generation, view->first_hour, cut, begun->months[0].start, at_most(begun->omitted_from, cut),
+                  billing->aliases.count);
     ARRAY_FOREACH (cluster, &view->planned->held_clusters)
         buffer_printf(&text, "\nholds %s", *cluster);
     ARRAY_FOREACH (cluster, &view->elsewhere)

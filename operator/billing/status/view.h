@@ -4,8 +4,8 @@
 #include "base/crypto.h"
 #include "billing/hours/billing.h"
 #include "billing/status/summary.h"
-#include "ledger/models.h"
 #include "ledger/changes.h"
+#include "ledger/models.h"
 
 /* A cluster of the model that another operator meters into the same ledger. */
 typedef struct {

@@ -39,7 +39,8 @@ int bill_add(Bill *bill, const BillLine *line, int day, Arena *arena, Error *err
 
 Bill bill_copy_sums(const Bill *bill, const BillHeading *heading, Arena *arena)
 {
-    Bill copy = {bill->amount, .charged_days = bill->charged_days, .heading = heading, .namespace = arena_strdup(arena, bill->namespace)};
+    Bill copy = {bill->amount, .charged_days = bill->charged_days, .heading = heading,
+                 .namespace = arena_strdup(arena, bill->namespace)};
     memcpy(copy.days, bill->days, sizeof copy.days);
     ARRAY_FOREACH (line, &bill->lines)
         line_like(&copy, line, arena)->totals = line->totals;

@@ -6,9 +6,9 @@
 #include "base/map.h"
 #include "base/month.h"
 #include "billing/plan/plan.h"
+#include "finance/bill/month.h"
 #include "ledger/changes.h"
 #include "ledger/omissions.h"
-#include "finance/bill/month.h"
 
 /* The zero value is empty. */
 typedef struct {

@@ -38,7 +38,8 @@ typedef struct {
 /* First, each hour of the month in order of time, and then each that lacks a method. */
 void month_survey_hour(Month *month, const Fact *fact);
 void month_survey_omitted(Month *month, const Fact *fact);
-/* Optionally then the sums of an earlier reading. False, with nothing taken, if its Bills would now have other names. */
+/* Optionally then the sums of an earlier reading. False, with nothing taken, if its Bills would now have other names.
+ */
 bool month_take_over(Month *month, const Month *earlier);
 /* Then each subtotal of their present results. */
 int month_add_subtotal(Month *month, const Fact *fact, Error *error);

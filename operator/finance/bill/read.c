@@ -79,7 +79,8 @@ static int sum_subtotals(Month *month, const Month *earlier, Ledger *ledger, Err
     Summing summing = {month, .known_revision = earlier ? earlier->last_revision : 0};
     month->results = 0;
     month->last_revision = 0;
-    if (scan_month(month, ledger, (ReportQuery){0}, (Scan){.substitute = unless_known, .on_fact = on_subtotal, .context = &summing}, error) < 0)
+    if (scan_month(month, ledger, (ReportQuery){0},
+                   (Scan){.substitute = unless_known, .on_fact = on_subtotal, .context = &summing}, error) < 0)
         return -1;
     if (!earlier || summing.known_results == earlier->results)
         return 0;
@@ -93,8 +94,7 @@ int month_read_charges(Month *month, const Month *earlier, Ledger *ledger, Error
         return 0;
     ledger_begin(ledger, LEDGER_READ);
     month->histories = ledger_namespace_histories(ledger, month->plan->cluster_name, month->residents);
-    if (ledger_end(ledger, error) < 0 ||
-        sum_subtotals(month, earlier, ledger, error) < 0)
+    if (ledger_end(ledger, error) < 0 || sum_subtotals(month, earlier, ledger, error) < 0)
         return -1;
     if (!month->first_corrected)
         return 0;
