@@ -237,7 +237,7 @@ static int render_files(const Strings *paths, const Placement *placement, Error 
     if (map_count(&input.item_sources) + map_count(&input.model_sources) + input.contracts +
             map_count(&input.budget_sources) ==
         0)
-        return error_set(error, ERROR_INVALID, "the files hold no BillingItem and no CostModel");
+        return error_set(error, ERROR_INVALID, "the files hold no BillingItem, CostModel, Contract or Budget");
     return print_objects(&verdicts, placement, error);
 }
 

@@ -79,7 +79,7 @@ int run_main(int argc, char **argv)
                         {"give-up-after", "DURATION", "How long a Failed hour is tried again", "336h",
                          .duration = &timing->give_up_after},
                         {"keep-lines", "DURATION",
-                         "Drop the lines of final hours that are older; 0 keeps them for ever", "0",
+                         "Drop lines older than this, such as 90d (m is minutes); 0 keeps them", "0",
                          .duration = &settings->keep_lines},
                         {"restart-delay", "DURATION", "How long slark's config must be quiet before a restart", "10s",
                          .duration = &settings->restart_delay},

@@ -111,7 +111,7 @@ void incomplete_describe_dropped(const Incomplete *incomplete, Buffer *out)
 {
     buffer_printf(out,
                   "the lines of %" PRId64 " %s before %s are gone (--keep-lines): their charges have " DROPPED
-                  " as name, pod, node, device and workload, and match no other",
+                  " as name, pod, node, device and workload, so a search or filter on those misses them",
                   incomplete->dropped, incomplete->dropped > 1 ? "hours" : "hour",
                   timestamp_format(incomplete->last_dropped + HOUR).text);
 }

@@ -117,7 +117,7 @@ int duration_parse(const char *text, int64_t *seconds, Error *error)
     while (rest && *rest)
         rest = scan_duration_part(rest, &total);
     if (!rest)
-        return error_set(error, ERROR_INVALID, "\"%s\" is not a duration such as 30s, 5m or 1h30m", text);
+        return error_set(error, ERROR_INVALID, "\"%s\" is not a duration such as 30s, 5m, 1h30m or 90d", text);
     if (total % 1000)
         return error_set(error, ERROR_INVALID, "\"%s\" is not a whole number of seconds", text);
     *seconds = total / 1000;

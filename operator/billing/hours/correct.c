@@ -66,9 +66,10 @@ static void explain_untouched(Ledger *ledger, int64_t id, const Untouched *untou
         ledger_fail_correction(ledger, id,
                                arena_printf(&arena,
                                             "the lines of %" PRId64
-                                            " hours of methods, up to %s, are gone (--keep-lines), so those "
+                                            " %s of methods, up to %s, are gone (--keep-lines), so those "
                                             "stay as they were; a Contract's adjustment can make up for them",
-                                            untouched->dropped, timestamp_format(untouched->last_dropped).text));
+                                            untouched->dropped, untouched->dropped > 1 ? "hours" : "hour",
+                                            timestamp_format(untouched->last_dropped).text));
 }
 
 static void start_on_cluster(const Billing *billing, const ModelPlan *planned, const Correction *correction,

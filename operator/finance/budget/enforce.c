@@ -54,7 +54,7 @@ static void conclude_from(Assessment *assessment, const Map *blocks, bool enforc
         return;
     else if (!enforcing)
         conclude(assessment, REASON_NOT_ENFORCED,
-                 "spec.block has no effect: the operator runs without --enforce-budgets");
+                 "spec.block has no effect: the operator runs without --enforce-budgets (the chart's budgets.enforce)");
     else if (!assessment_is_ready(assessment))
         conclude(assessment, assessment->ready.reason, assessment->ready.message);
     else if (!assessment->covered.count)
