@@ -36,14 +36,14 @@ class Timeline:
 
     def rest(self) -> None:
         """Until it has neither written nor worked for a while."""
-                operator, log = self.lab.operators[-1], self.lab.cluster.audit.file
+        operator, log = self.lab.operators[-1], self.lab.cluster.audit.file
         used, logged = -1.0, 0
         while cpu_seconds(operator) - used > 0.03 or log.stat().st_size != logged:
             operator.check_alive()
             used, logged = cpu_seconds(operator), log.stat().st_size
             time.sleep(2)
 
-def move(self, hours: int = 1) -> None:
+    def move(self, hours: int = 1) -> None:
         self.present += hours * HOUR
         self.clock.set(self.present + MINUTE)
 
@@ -102,10 +102,10 @@ def age(lab: Lab) -> Iterator[Figure]:
         ledger.execute(lab.ledger, aging.copies(f"start = {first}", aging.hourly_shifts(first, start, end)))
         lab.api.apply(_model(start))
         timeline.start()
-                timeline.rest()
+        timeline.rest()
         assert [len(lab.api.metadata(kind)) for kind in ("Bill", "Invoice")] == [months * fleet.NAMESPACES] * 2
 
-go_back(month_start(1), first, 1)
+    go_back(month_start(1), first, 1)
     young = _measure(timeline)
     go_back(month_start(13), month_start(1), 13)
     old = _measure(timeline)

@@ -23,5 +23,5 @@ typedef struct {
 Budget *budget_decode(const cJSON *object, const char *zone, Arena *arena);
 /* The first month of the calendar period that has this one. */
 YearMonth budget_first_month(const Budget *budget, YearMonth month);
-/* Does it select by what only single lines have? */
+/* Does it select by what only single lines have? It may have a problem. */
 bool budget_counts_lines(const Budget *budget);

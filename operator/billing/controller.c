@@ -128,6 +128,7 @@ static void close_ledger(BillingController *controller)
     controller->observer.notify(controller->observer.context, false);
     ledger_closep(&controller->billing.ledger);
     status_writers_forget(&controller->writers);
+    controller->pruning = (Pruning){0};
 }
 
 static void follow_specs(BillingController *controller, bool edited, bool reopened)
@@ -247,7 +248,7 @@ static int publish(BillingController *controller, Error *error)
         shows_other_billers(billing->plan) ? ended + at_most_retry_interval(controller, OTHERS_PUBLISHING) : 0;
     space_gauges_set(&controller->space, billing->ledger, billing->now);
     if (idle) {
-        pruning_begin(&controller->pruning, billing->settings);
+        controller->pruning.sweeping = billing->settings->keep_lines > 0;
         ledger_rest(billing->ledger);
         malloc_trim(0);
     }

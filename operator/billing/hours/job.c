@@ -119,7 +119,13 @@ static void find_silent_hours(Job *job, const Prom *prom)
     AUTO(promql_inputs_done) PromqlInputs inputs = survey_inputs(&job->recipe, true);
     if (inputs.clocked)
         return;
-    if (coverage_phase(&usage->coverage, false) != PHASE_NO_DATA && job->run.count > REVISED_AT_ONCE)
+    const bool covered = coverage_phase(&usage->coverage, false) != PHASE_NO_DATA;
+    AUTO(promql_inputs_done) PromqlInputs of_coverage = {0};
+    promql_inputs_add(&of_coverage, job->recipe.coverage, &job->recipe.records);
+    /* A replica that lacks the samples which this hour has just had must not bill the others at 0. */
+    if (covered && of_coverage.list.count)
+        return;
+    if (covered && job->run.count > REVISED_AT_ONCE)
         job->run.count = REVISED_AT_ONCE;
     job->silent = arena_alloc(&job->arena, job->run.count, sizeof *job->silent);
     survey_silence(prom, &inputs, job->run, job->silent);

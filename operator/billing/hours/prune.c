@@ -7,9 +7,17 @@
 /* How far back a Budget outside the operator's namespace can hold lines. */
 enum { TENANTS_REACH = 400 * DAY };
 
-void pruning_begin(Pruning *pruning, const Settings *settings)
+/* One that is wrong for the moment keeps the period that its status has. */
+static HourRange period_of(const Budget *budget, const cJSON *object, int64_t now)
 {
-    *pruning = (Pruning){.sweeping = settings->keep_lines > 0};
+    HourRange period = {budget->from, budget->to};
+    if (budget->problem.message) {
+        (void)timestamp_parse(json_string(object, "status.from"), &period.from, &(Error){0});
+        (void)timestamp_parse(json_string(object, "status.to"), &period.to, &(Error){0});
+    } else if (budget->months) {
+        period = (HourRange){month_first_hour(NULL, budget_first_month(budget, month_at(NULL, now - DAY))), now};
+    }
+    return period;
 }
 
 static HourRanges find_spared(const Billing *billing, KubeInformer *budgets)
@@ -19,17 +27,14 @@ static HourRanges find_spared(const Billing *billing, KubeInformer *budgets)
     ARRAY_FOREACH (object, &objects) {
         AUTO(arena_done) Arena arena = {0};
         const Budget *budget = budget_decode((*object)->json, "UTC", &arena);
-        if (budget->problem.message || !budget_counts_lines(budget))
+        if (!budget_counts_lines(budget))
             continue;
         /* A day either way, for the model's zone. */
-        HourRange range =
-            budget->months
-                ? (HourRange){month_first_hour(NULL, budget_first_month(budget, month_at(NULL, billing->now - DAY))),
-                              INT64_MAX - DAY}
-                : (HourRange){budget->from, budget->to};
+        HourRange range = period_of(budget, (*object)->json, billing->now);
         range = (HourRange){range.from - FORECAST_REACH - DAY, range.to + DAY};
-        if (!text_equal(budget->namespace, billing->settings->namespace) && range.from < billing->now - TENANTS_REACH)
-            range.from = billing->now - TENANTS_REACH;
+        const int64_t earliest = billing->now - billing->now % DAY - TENANTS_REACH;
+        if (!text_equal(budget->namespace, billing->settings->namespace) && range.from < earliest)
+            range.from = earliest;
         *ARRAY_PUSH(&spared) = range;
     }
     return spared;
@@ -52,12 +57,26 @@ static HourRange first_unspared(HourRange range, const HourRanges *spared)
     return range;
 }
 
+static void go_back_for_changes(Pruning *pruning, Ledger *ledger, const HourRanges *spared)
+{
+    AUTO(array_done) HourRanges changed = ledger_changes(ledger, &pruning->cursor);
+    int64_t sum = 0;
+    ARRAY_FOREACH (range, spared)
+        sum += range->from + range->to / DAY;
+    if (changed.count && changed.items->from < pruning->from)
+        pruning->from = changed.items->from;
+    if (sum != pruning->spared)
+        pruning->from = 0;
+    pruning->spared = sum;
+}
+
 int pruning_step(Pruning *pruning, const Billing *billing, KubeInformer *budgets, Error *error)
 {
     AUTO(array_done) HourRanges spared = find_spared(billing, budgets);
     const int64_t end = hour_of(billing->now - billing->settings->keep_lines);
-    const HourRange range = first_unspared((HourRange){pruning->from, end}, &spared);
     ledger_begin(billing->ledger, LEDGER_WRITE);
+    go_back_for_changes(pruning, billing->ledger, &spared);
+    const HourRange range = first_unspared((HourRange){pruning->from, end}, &spared);
     if (range.from < range.to)
         pruning->from = ledger_drop_lines(billing->ledger, billing->settings->cluster_name, range);
     else

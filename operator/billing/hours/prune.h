@@ -3,14 +3,16 @@
 
 #include "billing/hours/billing.h"
 #include "kube/informer.h"
+#include "ledger/changes.h"
 
 /* The zero value has nothing to do. */
 typedef struct {
     bool sweeping;
-    int64_t from; /* the hour that the sweep has come to */
+    int64_t from; /* before this hour, nothing is left to drop unless the hours or the Budgets change */
+    ChangeCursor cursor;
+    int64_t spared; /* a sum that changes with the ranges that are spared */
 } Pruning;
 
-/* Begins a sweep, if --keep-lines asks for any. */
-void pruning_begin(Pruning *pruning, const Settings *settings);
-/* One step of the sweep. It spares the hours that a Budget in the cache counts by their lines. */
+/* One step, after which `sweeping` says whether more are due. It spares the hours that a Budget in the cache counts by
+ * their lines. After a failure, begin again with the zero value. */
 int pruning_step(Pruning *pruning, const Billing *billing, KubeInformer *budgets, Error *error);

@@ -221,8 +221,9 @@ static void notify(Pass *pass, Assessment *assessment)
         assessment_describe(assessment, &note);
         const KubeEvent event = {
             .warning = true, .action = "Spend", .reason = REASON_THRESHOLD_PASSED, .note = note.data};
-        const char *occasion = arena_printf(&pass->arena, "%s %d",
-                                            timestamp_format(assessment->spending->cover.period.from).text, threshold);
+        const char *occasion =
+            arena_printf(&pass->arena, "%s %d %d", timestamp_format(assessment->spending->cover.period.from).text,
+                         assessment->budget->months, threshold);
         Error error;
         if (kube_recorder_create(pass->controller->environment->recorder, &BUDGETS, assessment->object, event, occasion,
                                  &error) == 0) {
