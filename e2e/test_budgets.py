@@ -98,10 +98,16 @@ def test_late_data_and_a_method_that_cannot_be_billed_show(lab):
 
     late = card("b"), Series("exporter_info", replica="b")
     lab.prometheus.load(*(series.during(FIRST + HOUR, 2, (30, 60)) for series in late))
-    wait_spent(lab, VISION, 4, incompleteHours=0)
+    wait_spent(lab, VISION, 4, incompleteHours=0, forecast="12")
 
     lab.api.apply(cost_model(FIRST, price("cards", 1), price("typo", 1, **{"from": rfc3339(FIRST)}), timeZone=ZONE))
     wait_spent(lab, VISION, 4, incompleteHours=2)
+
+    lab.api.apply(cost_model(FIRST - 9 * HOUR, price("cards", 1), timeZone=ZONE))
+    wait_spent(lab, VISION, 4, incompleteHours=9, forecast="12")
+    for namespace in (OPERATOR_NAMESPACE, "default"):
+        lab.api.apply(budget(budget_ref("slip", namespace), 1, where={"project": ["vsion"]}))
+        lab.wait_condition(budget_ref("slip", namespace), "WithinBudget", True, "NoMatch")
 
 
 def test_any_column_counts_what_a_report_does_and_a_tenant_learns_only_of_its_own(lab):

@@ -92,7 +92,7 @@
 /* A Budget's Ready, which may be Accepted, InvalidSpec, NotReady, TooLarge, TotalTooLarge or LedgerUnavailable too. */
 #define REASON_UNKNOWN_MODEL "UnknownModel"
 
-/* WithinBudget. */
+/* WithinBudget, which may be NoMatch too. */
 #define REASON_ON_TRACK "OnTrack"
 #define REASON_THRESHOLD_PASSED "ThresholdPassed"
 #define REASON_FORECAST_OVERRUN "ForecastOverrun"

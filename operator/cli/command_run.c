@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "cli/commands.h"
 #include "cli/daemon.h"
 #include "cli/settings_flags.h"
@@ -38,6 +39,9 @@ static int check_options(const DaemonOptions *options, Error *error)
 {
     if (options->settings->timing.retry_interval <= 0)
         return error_set(error, ERROR_INVALID, "--retry-interval must be at least 1s");
+    if (options->settings->keep_lines && options->settings->keep_lines < HOUR)
+        return error_set(error, ERROR_INVALID,
+                         "--keep-lines must be at least 1h; m is minutes, so for months give days, such as 90d");
     if (!*options->certificate_file != !*options->key_file)
         return error_set(error, ERROR_INVALID, "--tls-cert-file and --tls-key-file go together");
     if (!text_is_utf8(options->settings->issuer))

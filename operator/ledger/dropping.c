@@ -27,7 +27,7 @@ static HourIds find_some(Ledger *ledger, const char *biller, HourRange range, Ar
     return hours;
 }
 
-int64_t ledger_drop_lines(Ledger *ledger, const char *biller, HourRange range)
+int64_t ledger_drop_lines(Ledger *ledger, const char *biller, HourRange range, int64_t *dropped)
 {
     AUTO(arena_done) Arena arena = {0};
     AUTO(array_done) HourIds hours = find_some(ledger, biller, range, &arena);
@@ -37,6 +37,7 @@ int64_t ledger_drop_lines(Ledger *ledger, const char *biller, HourRange range)
         database_execute(&ledger->database, "DELETE FROM lines" OF_ITS_RESULTS, id);
         database_execute(&ledger->database, "UPDATE hours SET lines_dropped = 1" OF_HOUR, id);
     }
+    *dropped += (int64_t)hours.count;
     return hours.count ? hours.items[hours.count - 1].start : range.to;
 }
 

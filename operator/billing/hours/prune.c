@@ -1,8 +1,10 @@
 #include "billing/hours/prune.h"
 
 #include "api/budget.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "ledger/dropping.h"
+#include <inttypes.h>
 
 /* How far back a Budget outside the operator's namespace can hold lines. */
 enum { TENANTS_REACH = 400 * DAY };
@@ -78,8 +80,14 @@ int pruning_step(Pruning *pruning, const Billing *billing, KubeInformer *budgets
     go_back_for_changes(pruning, billing->ledger, &spared);
     const HourRange range = first_unspared((HourRange){pruning->from, end}, &spared);
     if (range.from < range.to)
-        pruning->from = ledger_drop_lines(billing->ledger, billing->settings->cluster_name, range);
+        pruning->from = ledger_drop_lines(billing->ledger, billing->settings->cluster_name, range, &pruning->dropped);
     else
         pruning->sweeping = ledger_drop_names(billing->ledger);
-    return ledger_end(billing->ledger, error);
+    if (ledger_end(billing->ledger, error) < 0)
+        return -1;
+    if (!pruning->sweeping && pruning->dropped)
+        log_info("dropped the lines of %" PRId64 " hours before %s, counting each method and cluster", pruning->dropped,
+                 timestamp_format(end).text);
+    pruning->dropped = pruning->sweeping ? pruning->dropped : 0;
+    return 0;
 }

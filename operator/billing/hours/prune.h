@@ -8,7 +8,8 @@
 /* The zero value has nothing to do. */
 typedef struct {
     bool sweeping;
-    int64_t from; /* before this hour, nothing is left to drop unless the hours or the Budgets change */
+    int64_t from;    /* before this hour, nothing is left to drop unless the hours or the Budgets change */
+    int64_t dropped; /* hours, in this sweep */
     ChangeCursor cursor;
     int64_t spared; /* a sum that changes with the ranges that are spared */
 } Pruning;

@@ -57,10 +57,11 @@ static void add_figures(const Assessment *assessment, int64_t now, cJSON *status
 
     AUTO(buffer_done) Buffer message = {0};
     assessment_describe(assessment, &message);
-    const char *reason = standing->exhausted      ? REASON_EXHAUSTED
-                         : standing->exhausted_at ? REASON_FORECAST_OVERRUN
-                         : standing->passed       ? REASON_THRESHOLD_PASSED
-                                                  : REASON_ON_TRACK;
+    const char *reason = standing->exhausted                                 ? REASON_EXHAUSTED
+                         : standing->exhausted_at                            ? REASON_FORECAST_OVERRUN
+                         : standing->passed                                  ? REASON_THRESHOLD_PASSED
+                         : assessment->doubtful && !standing->forecast.units ? REASON_NO_MATCH
+                                                                             : REASON_ON_TRACK;
     kube_condition_set(
         status, assessment->object,
         (KubeCondition){CONDITION_WITHIN_BUDGET, standing->exhausted ? "False" : "True", reason, message.data}, now);

@@ -15,6 +15,7 @@ typedef struct {
     /* Set if it is ready. */
     const Spending *spending;
     Standing standing;
+    bool doubtful;   /* its `where` names something that does not seem to exist */
     bool over;       /* its period has ended */
     Strings covered; /* the namespaces that it would block */
 

@@ -98,23 +98,45 @@ static bool is_past_limit(const KubeObjects *budgets, const KubeObject *const *b
     return older == TENANT_BUDGET_LIMIT || (count_keys(*budget) && keys > TENANT_KEY_LIMIT);
 }
 
+static bool covers(const Pass *pass, const Cover *cover, const KubeObject *namespace)
+{
+    if (namespace->deleting || !report_query_admits(&cover->query, COLUMN_NAMESPACE, namespace->name))
+        return false;
+    const Resident resident = resident_of(namespace, pass->settings);
+    return cover_names(cover, pass->settings->cluster_name, namespace->name, &resident);
+}
+
 /* The operator's own is spared, or it might never start again to lift the block. */
 static void list_covered(const Pass *pass, const ModelPlan *planned, Assessment *assessment)
 {
     const Settings *settings = pass->settings;
-    const Cover *cover = &assessment->spending->cover;
     if (!settings->enforce_budgets || !assessment->budget->block.count ||
         !strings_contain(&planned->wanted_clusters, settings->cluster_name))
         return;
-    ARRAY_FOREACH (each, &pass->namespaces) {
-        const KubeObject *namespace = *each;
-        if (namespace->deleting || text_equal(namespace->name, settings->namespace) ||
-            !report_query_admits(&cover->query, COLUMN_NAMESPACE, namespace->name))
-            continue;
-        const Resident resident = resident_of(namespace, settings);
-        if (cover_names(cover, settings->cluster_name, namespace->name, &resident))
-            *ARRAY_PUSH(&assessment->covered) = namespace->name;
-    }
+    ARRAY_FOREACH (namespace, &pass->namespaces)
+        if (!text_equal((*namespace)->name, settings->namespace) &&
+            covers(pass, &assessment->spending->cover, *namespace))
+            *ARRAY_PUSH(&assessment->covered) = (*namespace)->name;
+}
+
+/* For one that counts nothing. Its project may be misspelt, or it may have been meant for the operator's namespace. */
+static void doubt_names(Pass *pass, Assessment *assessment)
+{
+    const Cover *cover = &assessment->spending->cover;
+    const char *column = report_query_condition(&cover->query, COLUMN_PROJECT)     ? "project"
+                         : report_query_condition(&cover->query, COLUMN_NAMESPACE) ? "namespace"
+                                                                                   : NULL;
+    if (assessment->doubtful || !column)
+        return;
+    ARRAY_FOREACH (namespace, &pass->namespaces)
+        if (covers(pass, cover, *namespace))
+            return;
+    assessment->doubtful = true;
+    assessment->ready.message =
+        cover->tenant
+            ? arena_printf(&pass->arena, "spec.where leaves out namespace %s; only a Budget in %s can cover others",
+                           cover->tenant, pass->settings->namespace)
+            : arena_printf(&pass->arena, "spec.where.%s matches no charge, and no namespace of this cluster", column);
 }
 
 static void take_up(Pass *pass, const ModelPlan *planned, const Resident *tenant, Assessment *assessment)
@@ -128,6 +150,7 @@ static void take_up(Pass *pass, const ModelPlan *planned, const Resident *tenant
     cover_remark(&cover, planned->model, &planned->wanted_clusters, &remark);
     assessment->ready = (KubeCondition){CONDITION_READY, "True", REASON_ACCEPTED,
                                         arena_strdup(&pass->arena, text_or(remark.data, "it follows the ledger"))};
+    assessment->doubtful = remark.length > 0;
     assessment->over = pass->now >= cover.period.to;
     assessment->spending = spendings_want(&pass->controller->spendings, &cover);
     list_covered(pass, planned, assessment);
@@ -194,6 +217,8 @@ static void assess_figures(Pass *pass)
         else if (spending && standing_reckon(assessment->budget, spending->cover.period, &spending->hours, pass->now,
                                              &assessment->standing, &error) < 0)
             hold(assessment, REASON_TOTAL_TOO_LARGE, arena_strdup(&pass->arena, error.message));
+        else if (spending && !assessment->standing.forecast.units)
+            doubt_names(pass, assessment);
     }
     if (!readable)
         controller->reopened = true;
@@ -235,6 +260,16 @@ static void notify(Pass *pass, Assessment *assessment)
     }
 }
 
+static void announce_blocks(const Pass *pass, const Assessment *assessment)
+{
+    const bool blocks = assessment->blocked.count > 0, blocked = json_member(assessment->previous, "blocked") != NULL;
+    if (blocks != blocked)
+        kube_recorder_send(pass->controller->environment->recorder, &BUDGETS, assessment->object,
+                           (KubeEvent){.action = "Block",
+                                       .reason = blocks ? REASON_BLOCKED : REASON_NOT_NEEDED,
+                                       .note = blocks ? assessment->blocking.message : "it no longer blocks"});
+}
+
 static void forget_statuses(Map *statuses)
 {
     MAP_FOREACH (entry, statuses)
@@ -254,6 +289,7 @@ static void publish(Pass *pass)
     ARRAY_FOREACH (assessment, &pass->assessments) {
         if (assessment_is_ready(assessment))
             notify(pass, assessment);
+        announce_blocks(pass, assessment);
         cJSON *status = map_entry(&controller->statuses, assessment->object->uid)->value =
             assessment_status(assessment, pass->now);
         if (assessment->previous != map_get(&previous, assessment->object->uid) ||

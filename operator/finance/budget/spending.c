@@ -76,11 +76,11 @@ static uint8_t flags_of(const Fact *fact, bool counts)
     const Hour *hour = fact->hour;
     const Phase result = hour->result.id ? hour->result.phase : PHASE_PENDING;
     const bool measured = result == PHASE_BILLED || result == PHASE_PARTIAL;
-    return (uint8_t)((hour->phase == PHASE_BILLED ? 0 : SPENT_INCOMPLETE) |
-                     (hour->next_try == NEVER ? 0 : SPENT_AWAITED) |
-                     (!measured ? 0
-                      : counts  ? SPENT_MEASURED
-                                : SPENT_UNCOUNTED));
+    /* An hour without data is tried again too, but seldom gets any. */
+    const bool awaited = hour->next_try != NEVER && hour->phase != PHASE_NO_DATA;
+    const int outcome = counts ? SPENT_MEASURED : SPENT_UNCOUNTED;
+    return (uint8_t)((hour->phase == PHASE_BILLED ? 0 : SPENT_INCOMPLETE) | (awaited ? SPENT_AWAITED : 0) |
+                     (measured ? outcome : 0));
 }
 
 static int on_hour(void *context, Fact *fact, Error *error)

@@ -8,7 +8,7 @@
 enum {
     SPENT_MEASURED = 1,   /* some of it has been */
     SPENT_INCOMPLETE = 2, /* some of it is not Billed */
-    SPENT_AWAITED = 4,    /* some of it will be tried again */
+    SPENT_AWAITED = 4,    /* some of it has yet to be */
     SPENT_UNCOUNTED = 8,  /* some of it is in another currency, or has lost the lines that are needed */
     SPENT_OVERFLOWED = 16,
 };
