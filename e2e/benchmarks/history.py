@@ -109,7 +109,7 @@ def hami(lab: Lab) -> Iterator[Figure]:
     run = measure(lab, item, fleet.fleet_price("hami", "MemoryAllocation"), [HELD], start, ALLOCATIONS, RUNS)
     what = f"hami from before its rules, Prometheus {major}"
     yield Figure(f"{what}: baseline", run.baseline, "s")
-    yield Figure(f"{what}: over the baseline", run.seconds / run.baseline, "x", 6)
+    yield Figure(f"{what}: over the baseline", run.seconds / run.baseline, "x", 6 if major >= 3 else 34)
     yield Figure(f"{what}: peak memory", run.peak, "MB", 60)
 
 

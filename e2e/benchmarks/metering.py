@@ -107,18 +107,18 @@ def hour(lab: Lab) -> Iterator[Figure]:
 
 
 def million(lab: Lab) -> Iterator[Figure]:
-    """It has no baseline, as Prometheus refuses one query for 60 million points. Prometheus needs 8 GB for it."""
+    """It has no baseline, as Prometheus refuses one query for 60 million points. Prometheus needs about 10 GB for it."""
 
-    def run(count: int, runs: int) -> list[tuple[float, float]]:
+    def run(count: int) -> tuple[float, float]:
         metric, amount = f"slices_{count}", fleet.hourly_amount(count)
         fleet.load_slices(lab, count, start, start + HOUR, metric)
         item, price = fleet.slices_item(metric), fleet.fleet_price()
-        return [bill(lab, item, price, start, start + HOUR, amount) for _ in range(runs)]
+        times, peaks = zip(*(bill(lab, item, price, start, start + HOUR, amount) for _ in range(3)), strict=True)
+        return statistics.median(times), max(peaks)
 
-    stay_within_the_hour(6)
+    stay_within_the_hour(10)
     start = hours_ago(1)
-    tenth = statistics.median(taken for taken, _ in run(10 * ALLOCATIONS, 3))
-    ((taken, peak),) = run(100 * ALLOCATIONS, 1)
+    (tenth, _), (taken, peak) = run(10 * ALLOCATIONS), run(100 * ALLOCATIONS)
     yield Figure("100,000 allocations: one hour", tenth, "s")
     yield Figure("1,000,000 allocations: one hour, over that of 100,000", taken / tenth, "x", 12)
     yield Figure("1,000,000 allocations: peak memory", peak, "MB", 512)

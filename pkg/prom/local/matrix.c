@@ -30,7 +30,8 @@ static bool ends_run(const double *points, size_t end, size_t steps)
 static const Run *pack(Matrix *matrix, const double *points)
 {
     size_t count = 0;
-    for (size_t end = 1; end <= matrix->steps; end++)
+    bool steady = memcmp((const void *)points, (const void *)(points + 1), (matrix->steps - 1) * sizeof *points) == 0;
+    for (size_t end = steady ? matrix->steps : 1; end <= matrix->steps; end++)
         count += ends_run(points, end, matrix->steps);
     if (count == 1 && isnan(*points))
         return NULL;
@@ -129,14 +130,22 @@ void matrix_done(Matrix *matrix)
     arena_done(&matrix->arena);
 }
 
+/* A reply is in order, so most text is that of the series before, which is kept already. */
+static const char *keep(Texts *texts, const char *text, const char *before)
+{
+    return before && strcmp(text, before) == 0 ? before : texts_keep(texts, text);
+}
+
 bool matrix_add_series(Matrix *matrix, const PromSeries *series, int64_t first, int64_t step, Texts *texts)
 {
     AUTO(array_done) Pairs labels = {0};
+    const Pairs *before = matrix->rows.count ? &matrix->rows.items[matrix->rows.count - 1].labels : NULL;
     ARRAY_FOREACH (label, &series->labels) {
         if (text_after(label->name, "__") && !text_equal(label->name, "__name__"))
             return false;
+        Pair like = before && labels.count < before->count ? before->items[labels.count] : (Pair){0};
         if (*label->value)
-            *ARRAY_PUSH(&labels) = (Pair){texts_keep(texts, label->name), texts_keep(texts, label->value)};
+            *ARRAY_PUSH(&labels) = (Pair){keep(texts, label->name, like.name), keep(texts, label->value, like.value)};
     }
     pairs_sort(&labels);
 
