@@ -1,6 +1,7 @@
 """From `kubectl apply` to a bill, on a real control plane and a real Prometheus on this machine.
 
-Run it with `make demo`. The metrics are made up, and slark and the kubelet are stand-ins.
+Run it with `make demo`. The metrics are made up, and slark and the kubelet are stand-ins. `make demo DAYS=60`
+bills a longer history, which fills the dashboard and takes some minutes.
 """
 
 import os
@@ -11,23 +12,28 @@ import sys
 import tempfile
 import textwrap
 import time
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 from typing import NoReturn
 
 from lab import hami, objects, sample_month
 from lab.api import Object, Ref
+from lab.budgets import budget, budget_ref
 from lab.clock import DAY, HOUR, MINUTE, hours_ago, now, rfc3339
 from lab.cluster import Cluster
 from lab.operator import BINARY, command
 from lab.process import ROOT, find_program
 from lab.scenario import Lab
 from lab.slark import AGENT, POD_SPEC, SERVER, Slark
+from lab.wait import PATIENCE, wait_for
 from lab.web import fetch
 
-HISTORY = 2 * DAY
+DAYS = int(os.environ.get("DAYS") or 2)
+HISTORY = DAYS * DAY
 LONGEST_STAY = 7 * DAY
 FEED_INTERVAL = 10
+FEED_BATCH = 7 * DAY
 POD_MARGIN = 2 * MINUTE
 TENANT = "vision"
 
@@ -47,20 +53,31 @@ def show(words: list[str], output: str) -> None:
     print(f"$ {shlex.join(words)}\n{textwrap.indent(output.rstrip(), '  ')}", flush=True)
 
 
+def varied(job: hami.Job) -> hami.Job:
+    """Batch jobs run for longer on some days than on others, and briefly at weekends. `speech` has grown of late."""
+    day = job.start // DAY
+    if not job.workload.startswith("CronJob/") or job.minutes < 60:
+        return job
+    percent = 25 if time.gmtime(job.start).tm_wday >= 5 else 70 + day * len(job.workload) * 7 % 71
+    if job.namespace == "speech" and job.start < sample_month.month_start(0):
+        percent //= 2
+    return replace(job, minutes=job.minutes * percent // 100)
+
+
 class Demo:
     def __init__(self, lab: Lab) -> None:
         self.lab = lab
         self.end = hours_ago(0)
         self.start = self.end - HISTORY
-        self.jobs = hami.daily_jobs(self.start, self.end + LONGEST_STAY)
+        self.jobs = [varied(job) for job in hami.daily_jobs(self.start, self.end + LONGEST_STAY)]
         scraped = self.jobs, self.start - HOUR, self.end + LONGEST_STAY
-        self.spans = [*hami.exported(*scraped), *hami.listed(*scraped)]
+        self.spans = [*hami.exported(*scraped), *hami.listed(*scraped), *hami.monitored(self.jobs)]
         self.fed_until = self.start - HOUR
         self.rules: list[Object] = []
         self.pods: set[Ref] = set()
 
     def run(self) -> None:
-        heading("Loading two days of sample metrics, and starting a stand-in for slark and the operator")
+        heading(f"Loading {DAYS} days of sample metrics, and starting a stand-in for slark and the operator")
         self.lab.api.apply(*(objects.namespace(name, project) for name, project in hami.PROJECTS.items()))
         self.feed_prometheus()
         slark = self.lab.start_slark()
@@ -74,6 +91,7 @@ class Demo:
         self.check_bill(self.show_reports(), model)
         self.show_doctor()
         self.close_month()
+        self.set_budgets()
         self.show_dashboard()
 
     def kubectl(self, *arguments: str) -> None:
@@ -87,9 +105,9 @@ class Demo:
 
     def feed_prometheus(self) -> None:
         """Does the jobs of the scraper and of prometheus-operator, up to the present."""
-        until = now()
-        self.lab.prometheus.load(*self.spans, after=self.fed_until, until=until)
-        self.fed_until = until
+        for until in [*range(self.fed_until + FEED_BATCH, now(), FEED_BATCH), now()]:
+            self.lab.prometheus.load(*self.spans, after=self.fed_until, until=until)
+            self.fed_until = until
         if (rules := self.lab.api.find("PrometheusRule")) != self.rules:
             self.lab.prometheus.use_rules(rules)
             self.rules = rules
@@ -124,7 +142,9 @@ class Demo:
         (model,) = objects.load(objects.HAMI_COST_MODEL)
         model["spec"]["billFrom"] = rfc3339(self.start)
         model["spec"]["dimensions"] = [TEAM]
-        model["spec"]["prices"][0]["idle"] = True
+        model["spec"]["invoicing"] = {"shares": [{"name": "idle", "namespaces": [hami.IDLE]}]}
+        model["spec"]["prices"][0].update(idle=True, efficiency=True)
+        model["spec"]["prices"][0]["overrides"].insert(0, {"namespaces": [hami.IDLE], "price": "0.005"})
         model["spec"]["prices"].append(objects.price("cpu", "0.04", "Request"))
         file = objects.dump(self.lab.folder / "costmodel.yaml", model)
         show(["cat", str(file)], file.read_text())
@@ -133,7 +153,11 @@ class Demo:
 
     def show_bills(self, model: Ref) -> None:
         heading("This history is from before the rules existed, so it is billed from the exporter's own series")
-        self.lab.wait_billed_through(self.end, model)
+        wait_for(
+            "the history to be billed",
+            lambda: str(self.lab.status(model).get("billedThrough", "")) >= rfc3339(self.end),
+            patience=PATIENCE * DAYS,
+        )
         self.kubectl("get", "costmodels")
         self.lab.wait_for("the items to find their rules", self.rules_are_found)
         self.kubectl("get", "billingitems")
@@ -149,6 +173,8 @@ class Demo:
         self.report(*span, "--by", "dim:team,item")
         heading("Which of a team's workloads cost the most?")
         self.report(*span, "--where", "dim:team=serving", "--by", "namespace,workload")
+        heading("How much of the cards' memory did they use?")
+        self.report(*span, "--where", "item=hami", "--by", "workload,method", "--efficiency")
         heading(f"Who held which cards? {hami.IDLE} is the memory that nobody held")
         return self.report(*span, "--where", "item=hami", "--by", "namespace,label:modelName,method")
 
@@ -218,6 +244,19 @@ class Demo:
         words = ["invoice", "--ledger", str(self.lab.ledger), "--month", month, "--payer", "vision"]
         show([BINARY.name, *words], command(*words).stdout)
 
+    def set_budgets(self) -> None:
+        heading("Budgets hold a month's charges against an amount, and forecast when it runs out")
+        days = min(DAYS + 1, 31)
+        budgets = [
+            budget(budget_ref("research"), 47 * days, where={"project": ["research"]}),
+            budget(budget_ref("serving"), 17 * days, where={"dim:team": ["serving"]}),
+            budget(budget_ref("experiments", TENANT), 21 * days),
+        ]
+        self.lab.api.apply(*budgets)
+        for each in budgets:
+            self.lab.wait_condition(Ref.of(each), "Ready")
+        self.kubectl("get", "budgets", "-A")
+
     def show_dashboard(self) -> None:
         heading("The dashboard takes a Kubernetes token. Whoever may view a namespace sees its charges")
         self.kubectl("create", "serviceaccount", "tenant", "-n", TENANT)
@@ -232,7 +271,7 @@ class Demo:
             return list(fetch(f"{url}/api/v1/whoami", headers=as_tenant).json()["namespaces"])
 
         self.lab.wait_equal("the tenant's namespaces", visible, [TENANT])
-        print(f"\nDashboard: {url}/?from={rfc3339(self.start)[:10]}")
+        print(f"\nDashboard: {url}/")
         print(f"Token that sees everything: {self.lab.cluster.person_token}")
         print(f"Token that sees only {TENANT}: {token}", flush=True)
 

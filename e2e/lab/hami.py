@@ -91,6 +91,14 @@ def exported(jobs: Iterable[Job], start: int, end: int) -> Iterator[Span]:
         yield series.between(job.start, job.end, job.gibibytes * GIB)
 
 
+def monitored(jobs: Iterable[Job]) -> Iterator[Span]:
+    """The node monitor reads what each job uses of its memory. A notebook leaves most of it alone."""
+    shares = {"StatefulSet": 0.125, "Deployment": 0.5, "CronJob": 0.875}
+    for job in jobs:
+        series = Series("hami_vgpu_memory_used_bytes", namespace=job.namespace, pod=job.pod, device_uuid=job.card.uuid)
+        yield series.between(job.start, job.end, job.gibibytes * GIB * shares[job.workload.partition("/")[0]])
+
+
 def listed(jobs: Iterable[Job], start: int, end: int) -> Iterator[Span]:
     """kube-state-metrics lists the node from `start` to `end`, and each job's pod and its owners while it runs."""
     for resource, size in (("cpu", 48), ("memory", 256 * GIB)):
