@@ -164,6 +164,105 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "429": {$ref: "#/components/responses/Busy"}
         "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/hours:
+    get:
+      operationId: hours
+      summary: How far a report's figures reach, what they lack, and whether they have changed
+      description: It reads no charges, so it is cheap to poll. Only conditions on the columns of an hour narrow it.
+      parameters:
+        - $ref: "#/components/parameters/month"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/where"
+      responses:
+        "200":
+          description: The selected hours, in short. It is empty for a caller who may see no charges.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [version, timeZones, currencies, incompleteHours, incompleteDays, gaps, earlierGaps]
+                properties:
+                  version:
+                    description: It changes whenever a result, a phase or what the caller may see does.
+                    type: string
+                  billedFrom: {type: string, format: date-time, description: The start of the first hour with a result.}
+                  billedUntil: {type: string, format: date-time, description: The end of the last.}
+                  timeZones: {type: array, items: {type: string}}
+                  currencies: {type: array, items: {type: string}}
+                  incompleteHours: {type: integer}
+                  incompleteDays: {type: array, items: {type: string, format: date}}
+                  gaps:
+                    description: The last 200 runs of incomplete hours that have one cluster, method and phase.
+                    type: array
+                    items:
+                      type: object
+                      required: [cluster, item, method, phase, from, to]
+                      properties:
+                        cluster: {type: string}
+                        item: {type: string, description: Empty if every item is lacking.}
+                        method: {type: string}
+                        phase: {type: string, enum: [Pending, Partial, NoData, Failed]}
+                        from: {type: string, format: date-time}
+                        to: {type: string, format: date-time}
+                        message: {type: string, description: "Of its first hour, for those who may list CostModels."}
+                  earlierGaps: {type: integer}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/Busy"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/forecast:
+    get:
+      operationId: forecast
+      summary: Each model's present month, as a Budget of all that the caller may see would forecast it
+      responses:
+        "200":
+          description: A row for each model and currency. Every value is a string.
+          content:
+            application/json:
+              schema:
+                type: array
+                items:
+                  type: object
+                  additionalProperties: {type: string}
+                  example: {model: gpu, month: "2026-12", currency: USD, spent: "410.5", forecast: "1270.25"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/Busy"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/catalog:
+    get:
+      operationId: catalog
+      summary: The CostModels, the names of their items, and the months that are being invoiced
+      description: >-
+        A caller who sees only charges of the operator's own cluster gets only its models, and one who sees neither
+        charges nor Invoices gets none. It holds no price.
+      responses:
+        "200":
+          description: The catalog.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [namespace, models, items, periods]
+                properties:
+                  namespace: {type: string, description: The operator's own.}
+                  models:
+                    description: >-
+                      Each has name, currency, timeZone, today, dimensions, and conditions: Invoicing, and Ready and
+                      Billing unless they are True. Their messages are for those who may list CostModels.
+                    type: array
+                    items: {type: object}
+                  items:
+                    description: Each has name, displayName and methods, with their name, displayName and unit.
+                    type: array
+                    items: {type: object}
+                  periods:
+                    description: Each has model, month, closed, and in by the report column that names its payers.
+                    type: array
+                    items: {type: object}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/Busy"}
+        "503": {$ref: "#/components/responses/Unavailable"}
   /api/v1/invoices:
     get:
       operationId: invoices

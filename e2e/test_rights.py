@@ -3,7 +3,7 @@
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from urllib.parse import urlencode
 
@@ -57,11 +57,12 @@ class Caller:
     names: tuple[str, ...] = ()
     bills: tuple[str, ...] = ()
     sight: str = "namespaces"
+    lists_models: bool = False
 
 
 EVERYTHING = Caller(ALL, "speech vision", " ".join(BUDGETS), sight="everything")
 CALLERS = {
-    "finance": EVERYTHING,
+    "finance": replace(EVERYTHING, lists_models=True),
     "all-charges": EVERYTHING,
     "auditor": Caller(V1 + V2 + SPEECH + POOL, "", "local v1 intruder", sight="cluster"),
     "accountant": Caller(0, "speech vision"),
@@ -144,6 +145,29 @@ def check_incomplete(client, caller):
     assert [gap["hour"] for gap in client.get("incomplete", where="cluster=down").json()] == gaps
 
 
+def check_hours(client, caller):
+    hours = client.get("hours").json()
+    gaps = [("down", "cards", rfc3339(END), rfc3339(END + HOUR))] if reaches_other_clusters(caller) else []
+    assert [(gap["cluster"], gap["item"], gap["from"], gap["to"]) for gap in hours["gaps"]] == gaps
+    assert any("message" in gap for gap in hours["gaps"]) == caller.lists_models
+    assert hours.get("billedUntil") == (rfc3339(END + HOUR) if caller.sees else None)
+
+
+def check_forecast(client, caller):
+    rows = client.get("forecast").json()
+    assert (total(rows, "spent"), total(rows, "forecast")) == (caller.sees, caller.sees * (first_hour(3) - END) // HOUR)
+
+
+def check_catalog(client, caller):
+    reply = client.get("catalog")
+    models = {"gpu", "down"} if reaches_other_clusters(caller) or caller.invoices else {"gpu"} if caller.sees else set()
+    assert {model["name"] for model in reply.json()["models"]} == models
+    assert [each["name"] for each in reply.json()["items"]] == ["cards"] * bool(models)
+    periods = [(period["month"], period["by"], period["closed"]) for period in reply.json()["periods"]]
+    assert periods == [(JANUARY, "project", True), (FEBRUARY, "project", False)] * bool(models)
+    assert ('"message"' in reply.text) == caller.lists_models
+
+
 def check_invoices(client, caller):
     found = client.get("invoices", month=JANUARY).json()
     assert [invoice["payer"] for invoice in found] == caller.invoices.split()
@@ -176,6 +200,9 @@ def check_whoami(client, caller):
 ROUTES = {
     "report": check_report,
     "incomplete": check_incomplete,
+    "hours": check_hours,
+    "forecast": check_forecast,
+    "catalog": check_catalog,
     "invoices": check_invoices,
     "budgets": check_budgets,
     "metrics": check_metrics,

@@ -96,3 +96,10 @@ int invoicing_decode(const cJSON *rules, Arena *arena, Invoicing *invoicing, Err
     field_invoicing((Field){.json = rules, .path = "invoicing", .arena = arena, .scratch = &scratch}, invoicing);
     return invoicing->problem.message ? error_set(error, ERROR_INVALID, "%s", invoicing->problem.message) : 0;
 }
+
+const char *invoicing_column(const Invoicing *invoicing, Arena *arena)
+{
+    return invoicing->by == BY_PROJECT     ? "project"
+           : invoicing->by == BY_NAMESPACE ? "namespace"
+                                           : arena_printf(arena, "dim:%s", invoicing->dimension);
+}

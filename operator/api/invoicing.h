@@ -40,3 +40,5 @@ typedef struct {
 
 /* From what `rules` holds. */
 int invoicing_decode(const cJSON *rules, Arena *arena, Invoicing *invoicing, Error *error);
+/* The report column that names its payers. */
+const char *invoicing_column(const Invoicing *invoicing, Arena *arena);

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/zone.h"
+#include "finance/budget/forecast.h"
 #include "finance/budget/view.h"
 #include "finance/focus/export.h"
 #include "finance/metrics/metrics.h"
@@ -13,6 +14,8 @@
 #include "kube/object.h"
 #include "report/report.h"
 #include "report/values.h"
+#include "web/catalog_view.h"
+#include "web/hours_view.h"
 #include "web/parameters.h"
 #include "web/sight.h"
 
@@ -41,6 +44,15 @@ static void send_json(WebReply *reply, const cJSON *json)
     json_print(json, &body);
     web_reply_begin(reply, 200, "application/json");
     web_reply_add(reply, body.data, body.length);
+}
+
+/* Takes the JSON, which is NULL after a failure. */
+static int send_view(Call *call, cJSON *view)
+{
+    AUTO(json_freep) cJSON *json = view;
+    if (json)
+        send_json(call->reply, json);
+    return json ? 0 : -1;
 }
 
 static int open_ledger(Call *call, Error *error)
@@ -147,11 +159,9 @@ static int answer_incomplete(Call *call, Error *error)
 
 static int answer_values(Call *call, Error *error)
 {
-    AUTO(json_freep)
-    cJSON *json = read_query(call, error) < 0 ? NULL : report_values(call->ledger, &call->query, clock_now(), error);
-    if (json)
-        send_json(call->reply, json);
-    return json ? 0 : -1;
+    if (read_query(call, error) < 0)
+        return -1;
+    return send_view(call, report_values(call->ledger, &call->query, clock_now(), error));
 }
 
 static int keep_page(void *page, const char *bytes, size_t length, Error *error)
@@ -326,6 +336,44 @@ static int answer_metrics(Call *call, Error *error)
     return stream_page(call->reply, &text, error);
 }
 
+static int answer_hours(Call *call, Error *error)
+{
+    int sees = read_query(call, error) < 0 ? -1 : sight_find_any(&call->visitor, call->ledger, error);
+    if (sees <= 0)
+        return sees < 0 ? -1 : send_view(call, hours_view_none());
+    call->query.scope = visitor_scope(&call->visitor);
+    return send_view(call, hours_view(call->ledger, &call->query, call->visitor.lists_models, clock_now(), error));
+}
+
+static int answer_catalog(Call *call, Error *error)
+{
+    Visitor *visitor = &call->visitor;
+    const int64_t now = clock_now();
+    /* The last day's charges are the cheapest way to find some of their rights. */
+    call->query.from.moment = hour_of(now) - DAY;
+    int sees = confine_query(call, error) < 0 ? -1 : sight_find_any(visitor, call->ledger, error);
+    int audits = sees == 0 ? visitor_may_list(visitor, "invoices", error) : 0;
+    if (sees < 0 || audits < 0)
+        return -1;
+    const bool reaches_all = audits || visitor->sight == SEES_EVERYTHING || map_count(&visitor->rights);
+    const Acquaintance acquaintance = visitor->lists_models ? KNOWS_CAUSES
+                                      : reaches_all         ? KNOWS_ALL_MODELS
+                                      : sees                ? KNOWS_OWN_MODELS
+                                                            : KNOWS_NO_MODEL;
+    return send_view(call, catalog_view(visitor->gate->environment, call->ledger, acquaintance, now, error));
+}
+
+static int answer_forecast(Call *call, Error *error)
+{
+    AUTO(json_freep) cJSON *json = cJSON_CreateArray();
+    const int64_t now = clock_now();
+    call->query.from = forecasts_since(now);
+    if (confine_query(call, error) < 0 || forecasts_view(call->ledger, &call->query, now, json, error) < 0)
+        return -1;
+    send_json(call->reply, json);
+    return 0;
+}
+
 static void answer_error(const Call *call, const Error *error)
 {
     if (error->http_status) {
@@ -354,6 +402,8 @@ void api_handle(Gate *gate, const WebRequest *request, WebReply *reply)
         {API_PREFIX "v1/invoices", answer_invoices}, {API_PREFIX "v1/budgets", answer_budgets},
         {API_PREFIX "v1/metrics", answer_metrics},   {API_PREFIX "v1/whoami", answer_whoami},
         {API_PREFIX "v1/values", answer_values},
+        {API_PREFIX "v1/hours", answer_hours},       {API_PREFIX "v1/catalog", answer_catalog},
+        {API_PREFIX "v1/forecast", answer_forecast},
     };
     AUTO(call_done) Call call = {.settings = gate->environment->settings, .request = request, .reply = reply};
     for (size_t i = 0; i < COUNT_OF(routes); i++) {

@@ -294,3 +294,17 @@ int sight_find_all_rights(Visitor *visitor, Ledger *ledger, Error *error)
     }
     return visitor_ask_rights(visitor, &names, error);
 }
+
+static bool sees_any(const Visitor *visitor)
+{
+    return visitor->sight != SEES_NAMESPACES || map_count(&visitor->namespaces) || map_count(&visitor->rights);
+}
+
+int sight_find_any(Visitor *visitor, Ledger *ledger, Error *error)
+{
+    if (!sees_any(visitor) && sight_find_all_namespaces(visitor, error) < 0)
+        return -1;
+    if (!sees_any(visitor) && sight_find_all_rights(visitor, ledger, error) < 0)
+        return -1;
+    return sees_any(visitor);
+}

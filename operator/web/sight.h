@@ -13,3 +13,5 @@ int sight_find_wholes(Visitor *visitor, Ledger *ledger, const Map *names, Map *w
 int sight_find_all_namespaces(Visitor *visitor, Error *error);
 /* Asks about every name that has had charges, and every project that has a namespace. */
 int sight_find_all_rights(Visitor *visitor, Ledger *ledger, Error *error);
+/* Returns 1 if they may see any charges, 0 if not, or -1. It asks only if nothing has been found so far. */
+int sight_find_any(Visitor *visitor, Ledger *ledger, Error *error);

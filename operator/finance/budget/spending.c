@@ -71,7 +71,7 @@ static void reading_add(Reading *reading, Spending *spending, HourRange range)
             *ARRAY_PUSH(&reading->models) = *model;
 }
 
-static uint8_t flags_of(const Fact *fact, bool counts)
+uint8_t spent_flags(const Fact *fact, bool counts)
 {
     const Hour *hour = fact->hour;
     const Phase result = hour->result.id ? hour->result.phase : PHASE_PENDING;
@@ -97,7 +97,7 @@ static int on_hour(void *context, Fact *fact, Error *error)
         spending->selected = text_equal(fact->terms->currency, spending->cover.currency) &&
                              !(reading->lines && fact->hour->lines_dropped);
         const size_t place = spent_hours_reach(&spending->hours, start);
-        spending->hours.flags.items[place] |= flags_of(fact, spending->selected);
+        spending->hours.flags.items[place] |= spent_flags(fact, spending->selected);
     }
     return 0;
 }

@@ -3,6 +3,7 @@
 
 #include "finance/budget/cover.h"
 #include "finance/budget/standing.h"
+#include "report/fact.h"
 
 typedef struct {
     Cover cover;
@@ -15,6 +16,8 @@ typedef struct {
 
 typedef ARRAY(Spending *) SpendingList;
 
+/* What the fact's hour adds to what is known of its time. Unless it `counts`, its charges are left out. */
+uint8_t spent_flags(const Fact *fact, bool counts);
 /* Replaces their hours within the range. `cluster` is the operator's own. */
 int spendings_read(const SpendingList *list, HourRange range, Ledger *ledger, const char *cluster, int64_t now,
                    Error *error);

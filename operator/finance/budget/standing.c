@@ -69,7 +69,7 @@ static int sum_period(const Budget *budget, HourRange period, const SpentHours *
             return error_set(error, ERROR_TOO_LARGE, "an hour's total is too large");
         if (decimal_add(&standing->spent, hours->amounts.items[place], error) < 0)
             return -1;
-        if (!standing->exhausted && decimal_compare(standing->spent, budget->amount) >= 0) {
+        if (budget && !standing->exhausted && decimal_compare(standing->spent, budget->amount) >= 0) {
             standing->exhausted = true;
             standing->exhausted_at = start + HOUR;
         }
@@ -134,6 +134,8 @@ int standing_reckon(const Budget *budget, HourRange period, const SpentHours *ho
     const int64_t left = rest.behind + (rest.ahead.to - rest.ahead.from) / HOUR;
     if (forecast_after(standing->spent, &pace, left, &standing->forecast, error) < 0)
         return -1;
+    if (!budget)
+        return 0;
     if (!standing->exhausted && decimal_compare(standing->forecast, budget->amount) >= 0)
         standing->exhausted_at = find_exhaustion(budget->amount, standing->spent, &pace, &rest);
     return measure_against(budget, standing, error);

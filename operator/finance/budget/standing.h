@@ -35,6 +35,6 @@ typedef struct {
     size_t passed; /* how many of the thresholds */
 } Standing;
 
-/* Fails with ERROR_TOO_LARGE if a figure is. */
+/* Fails with ERROR_TOO_LARGE if a figure is. Without a Budget, nothing is held against an amount. */
 int standing_reckon(const Budget *budget, HourRange period, const SpentHours *hours, int64_t now, Standing *standing,
                     Error *error);

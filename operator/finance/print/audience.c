@@ -12,10 +12,7 @@ static const char *column_of(Audience *audience, const Period *period)
     if (!*column) {
         AUTO(deal_done) Deal deal = {0};
         period_read_deal(audience->ledger, period, &deal);
-        const Invoicing *invoicing = &deal.invoicing;
-        *column = invoicing->by == BY_PROJECT     ? "project"
-                  : invoicing->by == BY_NAMESPACE ? "namespace"
-                                                  : arena_printf(&audience->arena, "dim:%s", invoicing->dimension);
+        *column = invoicing_column(&deal.invoicing, &audience->arena);
     }
     return *column;
 }

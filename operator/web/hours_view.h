@@ -1,0 +1,12 @@
+/* What a query's hours say of its figures, without reading a charge: how far they reach, what they lack, and a version.
+ */
+#pragma once
+
+#include "ledger/ledger.h"
+#include "report/query.h"
+#include "json/json.h"
+
+/* The answer of /api/v1/hours, or NULL. An hour's message may name any tenant, so it is given only with `causes`. */
+cJSON *hours_view(Ledger *ledger, const ReportQuery *query, bool causes, int64_t now, Error *error);
+/* The same, for a caller who may see nothing. */
+cJSON *hours_view_none(void);
