@@ -4,6 +4,8 @@ BUILD ?= build
 PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
+# Chart.js 3, which the binary embeds for the dashboard.
+CHART_JS ?= /usr/share/javascript/chart.js/chart.min.js
 JOBS ?= $(shell nproc)
 # End-to-end tests mostly wait, so they run on several local clusters at once.
 CLUSTERS ?= 3
@@ -44,7 +46,7 @@ all: packages ## Build build/slark-operator
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
-demo: all ## Start a local cluster, bill two days of sample usage and show the result
+demo: all ## Start a local cluster, bill two days of sample usage (or DAYS=60) and show the result
 	@scripts/install-packages.sh demo
 	@scripts/install-tools.sh servers
 	@exec $(PYTHON) e2e/demo.py
@@ -60,7 +62,7 @@ unit: packages ## Run the unit tests under ASan and UBSan (ONLY=pkg/base picks s
 e2e: all ## Run the end-to-end tests on real servers (ONLY=restart picks some)
 	@scripts/install-packages.sh demo test image browser
 	@scripts/install-postgresql.sh
-	@scripts/install-tools.sh servers victoria pgbouncer alerts sign-in helm
+	@scripts/install-tools.sh servers axe victoria pgbouncer alerts sign-in helm
 	OPERATOR=$${OPERATOR:-$(abspath $(BUILD))/slark-operator} $(PYTHON) -m pytest e2e \
 		$(if $(ONLY),,-n $(CLUSTERS)) $(if $(SELECTION),-k '$(SELECTION)') $(PYTEST_FLAGS)
 
@@ -127,7 +129,7 @@ clean: ## Remove what was built; keep the servers in .tools
 
 # Whoever has the libraries, from whichever packages, is not asked for root.
 packages:
-	@{ pkg-config --exists $(LIBRARIES) && \
+	@{ pkg-config --exists $(LIBRARIES) && test -f '$(CHART_JS)' && \
 		$(CC) $(CPPFLAGS) -E -include uthash.h -include libwebsockets.h -x c /dev/null; } >/dev/null 2>&1 \
 		|| scripts/install-packages.sh build
 
@@ -153,7 +155,8 @@ $(BUILD)/%.o: %.c compile_flags.txt
 	@echo "CC $<"
 	@$(COMPILE) -c $< -o $@
 
-$(BUILD)/operator/web/assets.o: $(wildcard operator/web/dashboard/*)
+$(BUILD)/operator/web/assets.o: $(shell find operator/web/dashboard -type f) $(wildcard $(CHART_JS))
+$(BUILD)/operator/web/assets.o: override CPPFLAGS += -DCHART_JS='"$(CHART_JS)"'
 
 $(BUILD)/libslark.a: $(SOURCES:%.c=$(BUILD)/%.o)
 	@rm -f $@

@@ -30,6 +30,8 @@ while read -r library; do
     install -D "$library" "$root$library"
     credit "*/$(basename "$library")"
 done < <(grep -o '/[^ ]*' <<<"$libraries")
+# It is part of the binary.
+credit /usr/share/javascript/chart.js/chart.min.js
 
 install -D -m 644 {,"$root"}/etc/ssl/certs/ca-certificates.crt
 credit /usr/sbin/update-ca-certificates

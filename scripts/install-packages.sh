@@ -4,7 +4,7 @@ set -euo pipefail
 
 declare -A groups=(
     [build]="gcc make pkg-config libc6-dev libcurl4-openssl-dev libwebsockets-dev libcap-dev libcjson-dev libyaml-dev
-             libssl-dev libsqlite3-dev libpq-dev libgmp-dev libzstd-dev uthash-dev"
+             libssl-dev libsqlite3-dev libpq-dev libgmp-dev libzstd-dev uthash-dev libjs-chart.js"
     [demo]="python3 python3-yaml openssl curl util-linux tzdata ca-certificates"
     [browser]="chromium chromium-driver"
     [image]="umoci binutils tzdata ca-certificates"

@@ -7,6 +7,7 @@
 #   pgbouncer unpacked from Debian's package into .tools/pgbouncer, with the libraries that the system lacks
 #   alerts    prometheus-alertmanager, unpacked from Debian's package. Only this needs root, to copy two templates
 #   sign-in   oauth2-proxy from conda-forge or, without micromamba, mamba or conda, from its own release
+#   axe       axe-core, the accessibility checker, from npm into .tools/axe. Without npm, its test is skipped
 #   ruff      from conda-forge
 #   helm      from conda-forge or, without micromamba, mamba or conda, from Helm's own release
 #
@@ -18,12 +19,14 @@ kubernetes_release_url=${KUBERNETES_RELEASE_URL:-https://dl.k8s.io/release}
 helm_version=4.2.0
 oauth2_proxy_version=7.15.1
 ruff_version=0.16
+axe_version=4.14.1
+axe_sha256=e6b0ce02b84d892e2e33e403485e7f3d6c29e2be6df65daf44d89ba564139745
 
 tools=$(cd "$(dirname "$0")/.." && pwd)/.tools
 PATH=$tools/bin:$PATH
 
 usage() {
-    echo "usage: $0 NAME...    (names: servers victoria pgbouncer alerts sign-in ruff helm)" >&2
+    echo "usage: $0 NAME...    (names: servers victoria pgbouncer alerts sign-in axe ruff helm)" >&2
     exit 2
 }
 
@@ -172,6 +175,17 @@ install_oauth2_proxy() {
     fi
 }
 
+install_axe() {
+    grep -qs "axe v$axe_version" "$tools/axe/axe.min.js" && return
+    have npm || { echo "npm is not on PATH, so axe-core is not installed" >&2 && return; }
+    echo "Installing axe-core from npm into $tools" >&2
+    (cd "$scratch" && npm pack --silent "axe-core@$axe_version" >/dev/null) || die "cannot download axe-core"
+    local archive=$scratch/axe-core-$axe_version.tgz
+    sha256sum --check --status <<<"$axe_sha256  $archive" || die "axe-core does not match its checksum"
+    mkdir -p "$tools/axe"
+    tar --extract --file "$archive" --directory "$tools/axe" --strip-components 1 package/{axe.min.js,LICENSE}
+}
+
 install_ruff() {
     have ruff && return
     find_conda >/dev/null || die "ruff is not on PATH: install it, or micromamba, mamba or conda to fetch it with"
@@ -205,6 +219,7 @@ for name; do
     pgbouncer) install_pgbouncer ;;
     alerts) install_alertmanager ;;
     sign-in) install_oauth2_proxy ;;
+    axe) install_axe ;;
     ruff) install_ruff ;;
     helm) install_helm ;;
     *) usage ;;

@@ -35,6 +35,7 @@
 | `monitoring` | a ServiceMonitor as scrape jobs, and Alertmanager with a webhook     |
 | `issuer`     | a small OpenID Connect issuer                                        |
 | `browser`    | headless Chromium, over WebDriver                                    |
+| `dashboard`  | the page in that browser, and what a reader finds on it              |
 | `process`    | children that die with their parent                                  |
 | `web`        | one HTTP request                                                     |
 | `wait`       | waiting on conditions                                                |

@@ -9,7 +9,7 @@ from typing import Any
 from lab.process import Process, Service, find_program, free_address
 from lab.web import fetch
 
-ENTER, TAB = "\ue007", "\ue004"
+ENTER, TAB, END = "\ue007", "\ue004", "\ue010"
 
 _FLAGS = (
     "--headless",
@@ -82,6 +82,20 @@ class Browser(Service):
 
     def click(self, selector: str) -> None:
         self._post(f"{self._element(selector)}/click")
+
+    def tap(self, selector: str) -> None:
+        """Touches the middle of the element with a finger."""
+        self.run("document.querySelector(arguments[0]).scrollIntoView({block: 'center'})", selector)
+        origin = self._post("/element", using="css selector", value=selector)
+        steps = [{"type": "pointerMove", "origin": origin, "x": 0, "y": 0}]
+        steps += [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]
+        finger = {"type": "pointer", "id": "finger", "parameters": {"pointerType": "touch"}, "actions": steps}
+        self._post("/actions", actions=[finger])
+
+    def press(self, keys: str) -> None:
+        """Types into whatever has the focus."""
+        steps = [{"type": kind, "value": key} for key in keys for kind in ("keyDown", "keyUp")]
+        self._post("/actions", actions=[{"type": "key", "id": "keyboard", "actions": steps}])
 
     def type(self, selector: str, keys: str) -> None:
         self._post(f"{self._element(selector)}/value", text=keys)

@@ -1,153 +1,189 @@
-/** Shows the view that the URL names, to whoever is signed in. */
+/** Shows the view that the URL names to whoever is signed in, and keeps it up to date. */
 
-import { token, whoami } from "./api.js";
-import * as details from "./details.js";
-import { byId, html, replace } from "./dom.js";
-import { filterBar } from "./filters.js";
-import { load } from "./load.js";
-import { causeOf, incompleteNotice, state, tooLargeState } from "./notices.js";
-import * as statistics from "./statistics.js";
-import { currentView, go, link, noFilters } from "./view.js";
-import { say, speak } from "./words.js";
+import { token } from "./data/api.js";
+import { NO_CATALOG, useCatalog } from "./data/catalog.js";
+import { Reading } from "./data/reading.js";
+import { hasAccess, identify, isKnown, lacksNamespace, session } from "./data/session.js";
+import { showFrame } from "./frame.js";
+import { byId, html, replace } from "./parts/dom.js";
+import { cancelDownload, download } from "./parts/download.js";
+import { offerValues, showFilters } from "./parts/filters.js";
+import { causeOf, errorState, isEmptyState, loadingState, refusalState, staleNotice, state } from "./parts/notices.js";
+import { currentView, forgetView, isRanged, rangeQuery, restyle, visit } from "./view.js";
+import * as budgets from "./views/budgets.js";
+import * as details from "./views/details.js";
+import * as idle from "./views/idle.js";
+import * as invoices from "./views/invoices.js";
+import * as overview from "./views/overview.js";
+import * as statistics from "./views/statistics.js";
+import { say } from "./words.js";
 
 /** @typedef {import("./view.js").View} View */
+/** @typedef {import("./parts/dom.js").Child} Child */
+/** @typedef {object} Tab
+ * @property {(view: View, reading: Reading) => Promise<Child[]>} render
+ * @property {(view: View) => Record<string, import("./parts/download.js").File>} [files] By their formats. */
 
-const TABS = { statistics, details };
+/** @type {Record<string, Tab>} */
+const TABS = { overview, statistics, details, idle, invoices, budgets };
 const SLOW_MILLISECONDS = 2000;
+const CHECK_MILLISECONDS = 30_000;
 
-/** @type {import("./api.js").Caller | null} */
-let caller = null;
-/** The last answers, which serve again if only the language, theme or measure changes.
- * @type {{question: string, answers: import("./load.js").Answers} | null} */
-let kept = null;
-let underWay = new AbortController();
-let refused = false;
-/** Without a token the API is asked all the same, until it refuses: a proxy may know the caller. */
-let mayBeKnown = true;
+/** That of the figures which are shown, or being loaded. */
+let reading = new Reading();
+let nextCheck = 0;
 
-const isKnown = () => token.get() !== null || mayBeKnown;
+/** @param {View} view */
+const filesOf = (view) => TABS[view.tab].files?.(view) ?? {};
 
-function callerText() {
-  const sight = { everything: "everything", cluster: "onlyCluster", namespaces: "onlyNamespaces" }[caller.sees];
-  const names = caller.charges?.join(", ");
-  const text = names ? say("granted") : say(sight, caller.cluster);
-  return [html("bdi", { title: caller.user }, caller.user), html("small", { title: names }, text)];
+/** Everything around the results. */
+function showSurroundings() {
+  const view = currentView();
+  showFrame(view, Object.keys(filesOf(view)));
+  showFilters(session.caller && (hasAccess() || view.tab === "invoices") ? view : null);
+  return view;
 }
 
-/** Do they see nothing but the namespaces that it lists? @param {import("./api.js").Caller} who */
-const isTenant = (who) => who.sees === "namespaces" && who.charges?.length === 0;
-const hasAccess = () => caller !== null && (!isTenant(caller) || caller.namespaces.length > 0);
-
-/** Everything around the filters and results. @param {View} view */
-function showFrame(view) {
-  const signedIn = isKnown();
-  speak(view.lang);
-  Object.assign(document.documentElement.dataset, { theme: view.theme, figures: view.figures });
-  document.title = `${say(signedIn ? view.tab : "signIn")} · ${say("product")}`;
-  for (const key of ["lang", "theme"]) byId(key).value = view[key];
-  byId("sign-in").hidden = signedIn;
-  byId("sign-out").hidden = token.get() === null;
-  byId("leave").hidden = token.get() !== null || caller === null;
-  byId("tabs").hidden = byId("filters").hidden = !hasAccess();
-  byId("refusal").textContent = refused ? say("refused") : "";
-  replace(byId("user"), caller ? callerText() : []);
-  replace(byId("tabs"), Object.keys(TABS).map((tab) =>
-    link({ tab }, { id: tab, "aria-current": tab === view.tab && "page" }, say(tab))));
-}
-
-/** @param {View} view @param {AbortSignal} signal */
-async function results(view, signal) {
-  if (!isKnown()) return [];
-  if (!byId("results").hasChildNodes()) replace(byId("results"), [state("loading", "")]);
-  if (!hasAccess()) {
-    const answer = await whoami(signal);
-    signal.throwIfAborted();
-    caller = answer;
-    showFrame(view);
-  }
-  if (!hasAccess()) return [state("noAccess", say("noAccessHint", caller.user), retryButton())];
-  if (isTenant(caller) && view.namespace !== null && !caller.namespaces.includes(view.namespace)) {
-    // Asked again, because a right may have been granted since signing in.
-    const now = await whoami(signal);
-    if (isTenant(now) && !now.namespaces.includes(view.namespace)) {
-      const clear = link(noFilters(view), { class: "button" }, say("clear"));
-      return [state("notYours", say("notYoursHint", caller.user), clear)];
-    }
-  }
-  if (view.through && view.through < view.from) {
+/** @param {Reading} reading @returns {Promise<Child[]>} */
+async function results(reading) {
+  if (!session.caller) await identify(reading.signal);
+  useCatalog(await reading.watch("catalog", []));
+  // Only now is it known which month it is where the bills are made.
+  const view = showSurroundings();
+  if (view.through && view.through < view.from)
     return [state("reversed", say("reversedHint", view.through, view.from))];
+
+  const content = await TABS[view.tab].render(view, reading);
+  if (isRanged(view.tab)) {
+    reading.ask("values", rangeQuery(view)).then(offerValues, () => reading.signal.aborted || offerValues(null));
   }
-
-  const query = TABS[view.tab].query(view);
-  const question = JSON.stringify(query);
-  const answers = kept?.question === question ? kept.answers : await load(view, query, signal);
-  signal.throwIfAborted();
-  kept = { question, answers };
-  if (answers.tooLarge) return [tooLargeState(view)];
-  return [incompleteNotice(answers.gaps), ...TABS[view.tab].render(view, answers)];
+  // To the API, what a caller may not see does not exist. Only their present rights tell the two apart.
+  if (content.some(isEmptyState) || !hasAccess()) await identify(reading.signal);
+  if (content.some(isEmptyState) && (!hasAccess() || lacksNamespace(view.namespace))) return [refusalState(view)];
+  return content;
 }
-
-const retryButton = () => html("button", { id: "retry", type: "button", click: show }, say("retry"));
 
 /** Read out by a screen reader: the warning, and then the total or the state. */
 function announce() {
-  const parts = byId("results").querySelectorAll("summary, [data-total] :is(h2, .value), .state :is(h2, p)");
+  const parts = byId("results").querySelectorAll(".notice summary, [data-total] :is(h2, .value), .state :is(h2, p)");
   byId("announcement").textContent = [...parts].map((part) => part.innerText).join(". ");
 }
 
-/** @param {View} view */
-const showFilters = (view) => replace(byId("filters"), hasAccess() ? filterBar(view, kept?.answers ?? {}) : []);
-
-/** @param {View} view */
-function showSlow(view) {
-  if (!hasAccess()) return;
-  byId("slow").textContent = say("slow");
-  if (!byId("filters").hasChildNodes()) showFilters(view);
-}
-
-/** Abandons any earlier call, whose answer can then never reach the page. */
+/** Abandons any earlier call, whose answers can then never reach the page. */
 async function show() {
-  underWay.abort();
-  const { signal } = (underWay = new AbortController());
-  const view = currentView();
-  showFrame(view);
-  byId("results").ariaBusy = "true";
-  const slow = setTimeout(showSlow, SLOW_MILLISECONDS, view);
-  const content = await results(view, signal).catch((error) => {
-    if (error.status === 401 && !signal.aborted) {
-      // A proxy's session has ended, and only a page load leads to its sign-in.
-      if (caller && token.get() === null) location.reload();
-      else signOut(token.get() !== null);
-    }
-    return [state("error", causeOf(error), retryButton())];
-  });
+  const own = (reading = reading.next());
+  const { tab } = showSurroundings();
+  const area = byId("results");
+  clearTimeout(nextCheck);
+  replace(byId("slow"), []);
+  if (area.dataset.tab !== tab || !session.caller) replace(area, isKnown() ? [loadingState()] : []);
+  area.dataset.tab = tab;
+  area.ariaBusy = "true";
+
+  const slow = setTimeout(
+    () => own === reading && replace(byId("slow"), [html("p", {}, say("slow"))]),
+    SLOW_MILLISECONDS,
+  );
+  let failed = false;
+  const content = !isKnown()
+    ? []
+    : await results(own).catch((error) => {
+        failed = true;
+        return [errorState(error)];
+      });
   clearTimeout(slow);
-  if (signal.aborted) return;
-  byId("slow").textContent = "";
-  showFilters(view);
-  replace(byId("results"), content);
-  byId("results").ariaBusy = "false";
+  if (own !== reading) return;
+  showSurroundings();
+  for (const id of ["slow", "stale"]) replace(byId(id), []);
+  replace(area, content);
+  area.ariaBusy = "false";
   announce();
+  if (failed || !isKnown()) return own.stop();
+  // The ledger may have moved between one request and the next.
+  await own.finished();
+  check(own, false);
 }
 
-/** @param {boolean} byRefusal */
-function signOut(byRefusal) {
-  token.forget();
-  [caller, kept, refused, mayBeKnown] = [null, null, byRefusal, false];
+/** Would new figures take something away from under the reader? */
+function isInUse() {
+  const area = byId("results");
+  const focused = area.contains(document.activeElement) && document.activeElement !== area;
+  return focused || area.querySelector("[aria-expanded=true], details[open]") || !getSelection().isCollapsed;
+}
+
+/** Refreshes figures that are out of date, or says that they are. @param {Reading} own @param {boolean} mayRefresh */
+async function check(own, mayRefresh) {
+  if (own.signal.aborted || byId("results").ariaBusy === "true") return;
+  let word = "";
+  try {
+    word = !document.hidden && (await own.isOutdated()) ? say("outdated") : "";
+    if (word && mayRefresh && !isInUse() && own === reading) return show();
+  } catch (error) {
+    word = say("unchecked", causeOf(error));
+  }
+  if (own !== reading) return;
+  const notice = word && staleNotice(word, own.began);
+  if (!document.hidden && byId("stale").textContent !== (notice.textContent ?? "")) replace(byId("stale"), [notice]);
+  clearTimeout(nextCheck);
+  nextCheck = setTimeout(check, CHECK_MILLISECONDS, own, true);
+}
+
+function refresh() {
+  reading.forget();
   show();
+}
+
+/** @param {string} refusal The word for why, or "". */
+function endSession(refusal) {
+  token.forget();
+  Object.assign(session, { caller: null, mayBeKnown: false, refusal });
+  useCatalog(NO_CATALOG);
+  offerValues(null);
+  refresh();
   byId("token").focus();
 }
 
+addEventListener("unauthorized", () => {
+  // A proxy's session has ended, and only a page load leads to its sign-in.
+  if (session.caller && token.get() === null) location.reload();
+  else if (isKnown()) endSession(session.caller ? "expired" : token.get() === null ? "" : "refused");
+});
 byId("sign-in").addEventListener("submit", (event) => {
   event.preventDefault();
   token.set(byId("token").value);
   byId("token").value = "";
-  if (!token.get()) return signOut(true);
-  refused = false;
+  if (!token.get()) return endSession("refused");
+  session.refusal = "";
   show();
   byId("results").focus({ preventScroll: true });
 });
-byId("sign-out").addEventListener("click", () => signOut(false));
-for (const key of ["lang", "theme"]) byId(key).addEventListener("change", () => go({ [key]: byId(key).value }));
+byId("sign-out").addEventListener("click", () => {
+  cancelDownload();
+  forgetView();
+  endSession("");
+});
+byId("leave").addEventListener("click", cancelDownload);
+
+for (const button of document.querySelectorAll("[data-format]")) {
+  button.addEventListener("click", async () => {
+    await download(filesOf(currentView())[button.dataset.format]);
+    check(reading, true);
+  });
+}
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[href^='?']");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  visit(link.getAttribute("href"));
+  scrollTo(0, 0);
+});
+for (const key of ["lang", "theme"]) byId(key).addEventListener("change", () => restyle(key, byId(key).value));
+byId("figures").addEventListener("change", () => restyle("figures", byId("figures").checked ? "exact" : "rounded"));
+byId("print").addEventListener("click", () => print());
+byId("skip").addEventListener("click", () => byId("results").focus());
+document.addEventListener("visibilitychange", () => check(reading, true));
+// A canvas does not follow the style sheet by itself.
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", show);
+addEventListener("refresh", refresh);
 addEventListener("popstate", show);
 show();

@@ -1,159 +1,31 @@
-/** Every word of the page, in English and Chinese. */
+/** Speaks the document's language. */
 
-/** @type {Record<string, [string, string]>} */
-const WORDS = {
-  product: ["Chargeback", "成本分摊"],
-  statistics: ["Statistics", "成本统计"],
-  details: ["Details", "成本明细"],
-  language: ["Language", "语言"],
-  theme: ["Theme", "主题"],
-  auto: ["System", "跟随系统"],
-  light: ["Light", "浅色"],
-  dark: ["Dark", "深色"],
+import { PHRASES } from "./phrases.js";
 
-  signIn: ["Sign in", "登录"],
-  signOut: ["Sign out", "退出"],
-  signInHint: ["You will see the charges that your Kubernetes account may see.", "登录后可查看您的 Kubernetes 账号有权访问的费用。"],
-  token: ["Kubernetes token", "Kubernetes 令牌"],
-  tokenHint: ["The token is kept until this tab closes. To get one:", "令牌仅保留至此标签页关闭。获取方式："],
-  refused: ["Kubernetes does not accept this token. It may have expired.", "Kubernetes 不接受此令牌，令牌可能已过期。"],
-  everything: ["All clusters", "全部集群"],
-  onlyCluster: ["Cluster {0} only", "仅集群 {0}"],
-  granted: ["Only the charges granted to you", "仅授权给您的费用"],
-  onlyNamespaces: ["Your namespaces only", "仅您的命名空间"],
+const isEnglish = () => document.documentElement.lang === "en";
 
-  filters: ["Filters", "筛选"],
-  period: ["Period", "时间范围"],
-  thisMonth: ["This month", "本月"],
-  lastMonth: ["Last month", "上月"],
-  thirtyDays: ["Last 30 days", "近 30 天"],
-  thisYear: ["This year", "今年"],
-  allTime: ["All time", "全部时间"],
-  custom: ["Custom", "自定义"],
-  from: ["First day", "开始日期"],
-  through: ["Last day", "结束日期"],
-  cluster: ["Cluster", "集群"],
-  project: ["Project", "项目"],
-  namespace: ["Namespace", "命名空间"],
-  item: ["Item", "计费项"],
-  card: ["Card model", "卡型号"],
-  workload: ["Workload", "工作负载"],
-  pod: ["Pod", "Pod"],
-  node: ["Node", "节点"],
-  device: ["Device", "设备"],
-  dimensions: ["Dimensions", "维度"],
-  kindAndName: ["Kind/name", "类型/名称"],
-  name: ["Resource", "资源"],
-  exactName: ["Exact name", "完整名称"],
-  all: ["All", "全部"],
-  none: ["(none)", "（无）"],
-  clear: ["Clear filters", "清除筛选"],
+/** @param {string} key */
+export const isWord = (key) => Object.hasOwn(PHRASES, key);
 
-  totalCost: ["Total cost", "总费用"],
-  totalUsage: ["Total usage", "总用量"],
-  exactly: ["Exactly {0}", "精确值 {0}"],
-  largest: ["Largest share", "占比最高"],
-  shareOfTotal: ["{0} of the total in {1}", "占总计（{1}）的 {0}"],
-  billedUntil: ["Billed until", "计费截至"],
-  billedUntilNote: ["Later hours are not counted", "此后的用量未计入"],
-  peakday: ["Highest day", "单日最高"],
-  peakmonth: ["Highest month", "单月最高"],
-  costOverTime: ["Cost over time", "费用趋势"],
-  usageOverTime: ["Usage over time", "用量趋势"],
-  chart: ["Stacked chart. The table “{0}” has the same figures.", "堆叠柱状图。相同数据见表格“{0}”。"],
-  measure: ["Show", "指标"],
-  cost: ["Cost", "费用"],
-  usage: ["Usage", "用量"],
-  by: ["Group by", "分组"],
-  step: ["Interval", "周期"],
-  day: ["Day", "日"],
-  month: ["Month", "月"],
-  perday: ["By day", "按日汇总"],
-  permonth: ["By month", "按月汇总"],
-  breakdown: ["Breakdown", "构成"],
-  wholePeriod: ["Whole period", "整个时段"],
-  other: ["Other ({0})", "其他（{0}）"],
-  total: ["Total", "总计"],
-  share: ["Share", "占比"],
-  exactFigures: ["Exact figures", "显示精确值"],
-  download: ["Download CSV", "下载 CSV"],
-  downloadFocus: ["Download FOCUS", "下载 FOCUS"],
-  downloading: ["Preparing…", "正在生成…"],
-  downloadFailed: ["Nothing was saved: {0}", "未保存文件：{0}"],
-
-  charges: ["Charges", "费用明细"],
-  hour: ["Hour (UTC)", "小时（UTC）"],
-  quantity: ["Quantity", "用量"],
-  price: ["Unit price", "单价"],
-  amount: ["Amount", "金额"],
-  explain: ["How {0} was charged at {1}", "{0} 在 {1} 的计费过程"],
-  range: ["Lines {0}–{1}", "第 {0}–{1} 条"],
-  first: ["First", "首页"],
-  previous: ["Previous", "上一页"],
-  next: ["Next", "下一页"],
-  measured: ["Measured", "计量"],
-  gaugeSeen: ["A mean of {0} over {1} min", "平均值 {0}，持续 {1} 分钟"],
-  increaseSeen: ["A sum of {0} over {1} min", "累计 {0}，持续 {1} 分钟"],
-  rawUnit: ["In the metric's own unit, such as bytes", "以指标自身的单位计，例如字节"],
-  minimumApplies: ["The minimum of {0} min is billed", "按最短计费时长 {0} 分钟计费"],
-  minutes: ["{0} min", "{0} 分钟"],
-  basePrice: ["The base price", "基础单价"],
-  overridePrice: ["From {0}", "来自 {0}"],
-  roundedTo: ["Rounded half to even, to {0} decimals", "四舍六入五成双，保留 {0} 位小数"],
-  labels: ["Labels", "标签"],
-  record: ["Record", "记录"],
-  recordOf: ["Cost model {0}, cluster {1}, revision {2}", "成本模型 {0}，集群 {1}，第 {2} 版"],
-
-  incomplete: ["Incomplete", "不完整"],
-  incompleteHour: ["1 hour is incomplete, so these totals may be too low", "有 1 个小时的数据不完整，总计可能偏低"],
-  incompleteHours: ["{0} hours are incomplete, so these totals may be too low", "有 {0} 个小时的数据不完整，总计可能偏低"],
-  andEarlier: ["and {0} earlier", "另有 {0} 个更早的小时"],
-  Billed: ["Billed in full", "已完整计费"],
-  Pending: ["Not measured yet", "尚未计量"],
-  Partial: ["Partly measured", "部分计量"],
-  NoData: ["No data", "无数据"],
-  Failed: ["Measuring failed", "计量失败"],
-
-  loading: ["Loading…", "加载中…"],
-  slow: ["Still adding up. A shorter period is quicker.", "仍在汇总。缩短时间范围可加快速度。"],
-  tooLarge: ["Too much to show at once", "数据过多，无法一次显示"],
-  narrow: [
-    "There are too many lines. Choose fewer days, or one project or namespace. “slark-operator report” gives them all.",
-    "明细条数过多。请缩短时间范围，或选择一个项目或命名空间。完整数据可用“slark-operator report”导出。",
-  ],
-  byNamespace: ["Group by namespace", "按命名空间分组"],
-  empty: ["No charges", "暂无费用"],
-  emptyHint: ["Nothing was billed in this period with these filters.", "此时间范围和筛选条件下没有计费记录。"],
-  emptyNameHint: [
-    "No resource of exactly this name was billed in this period with these filters. A pod's name may be only a part.",
-    "此时间范围和筛选条件下没有名称完全相同的资源。Pod 名称可能只是资源名称的一部分。",
-  ],
-  listNames: ["List the resources", "列出资源"],
-  reversed: ["Check the dates", "请检查日期"],
-  reversedHint: ["The last day, {0}, is before the first, {1}.", "结束日期 {0} 早于开始日期 {1}。"],
-  notYours: ["No access to this namespace", "无权查看此命名空间"],
-  notYoursHint: ["{0} may not list its Bills, or it does not exist.", "{0} 无权列出其中的 Bill，或该命名空间不存在。"],
-  pastTheEnd: ["This page is past the last line", "此页已超出最后一条记录"],
-  noAccess: ["No access to any bill", "无权查看账单"],
-  noAccessHint: [
-    "Ask an administrator to let {0} list Bills in your namespace.",
-    "请联系管理员，授予 {0} 在您的命名空间中列出 Bill 的权限。",
-  ],
-  error: ["The report could not be loaded", "无法加载报表"],
-  unreachable: ["The operator did not answer, or its answer was cut off.", "Operator 无响应，或响应被中断。"],
-  retry: ["Try again", "重试"],
-};
-
-/** In the document's language; a dimension has only its own name.
+/** A dimension has only its own name.
  * @param {string} key @param {...(string | number)} values For {0}, {1} and so on. */
 export function say(key, ...values) {
-  const text = WORDS[key]?.[document.documentElement.lang === "en" ? 0 : 1] ?? key.replace(/^dim:/, "");
-  return text.replace(/\{(\d)\}/g, (_, index) => String(values[index]));
+  if (!isWord(key)) return key.replace(/^dim:/, "");
+  const form = PHRASES[key][isEnglish() ? 0 : 1].split("|").at(values[0] === 1 ? 0 : -1);
+  return form.replace(/\{(\d)\}/g, (_, index) => values[index].toLocaleString("en"));
 }
+
+/** The title of sums by a column. @param {string} key */
+export const sayBy = (key) => say("byColumn", isWord(key) && isEnglish() ? say(key).toLowerCase() : say(key));
+
+/** @param {{en: string, zh: string} | undefined} translation */
+export const inLanguage = (translation) => translation?.[isEnglish() ? "en" : "zh"];
 
 /** Sets the language, and the words of index.html. @param {string} lang */
 export function speak(lang) {
   document.documentElement.lang = lang === "zh" ? "zh-CN" : "en";
-  for (const node of document.querySelectorAll("[data-word]")) node.textContent = say(node.dataset.word);
+  for (const node of document.querySelectorAll("[data-word]")) {
+    if (node.textContent !== say(node.dataset.word)) node.textContent = say(node.dataset.word);
+  }
   for (const node of document.querySelectorAll("[data-label]")) node.ariaLabel = say(node.dataset.label);
 }
