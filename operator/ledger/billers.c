@@ -31,7 +31,6 @@ const Biller *billers_find(const Billers *billers, const char *name)
 
 void ledger_save_biller(Ledger *ledger, const Biller *biller)
 {
-    ledger->begun_at = (Progress){0};
     database_execute(&ledger->database, "DELETE FROM meters WHERE name = ?", ARGUMENTS(TEXT(biller->name)));
     database_execute(&ledger->database, "INSERT INTO meters VALUES (?, ?, ?, ?, ?, 0)",
                      ARGUMENTS(TEXT(biller->name), TEXT(biller->cluster_uid), TEXT(biller->id),

@@ -109,7 +109,6 @@ void ledger_begin(Ledger *ledger, LedgerAccess access)
         return;
     }
     ledger->access = access;
-    ledger->begun_at = (Progress){0};
     database_begin(&ledger->database, database_access(access));
     if (!*ledger->committed.id.text)
         return;
@@ -117,8 +116,6 @@ void ledger_begin(Ledger *ledger, LedgerAccess access)
     if (!text_equal(found.id.text, ledger->committed.id.text) || found.commits < ledger->committed.commits)
         ledger_abort(ledger, &(Error){ERROR_CONFLICT, .message = "it lacks what was committed to it, as after a "
                                                                  "failover to a replica that lags, or a restore"});
-    else if (access == LEDGER_WRITE)
-        ledger->begun_at = found;
 }
 
 int ledger_end(Ledger *ledger, Error *error)
@@ -131,11 +128,8 @@ int ledger_end(Ledger *ledger, Error *error)
     if (ledger->followed && writes)
         database_execute(&ledger->database, "UPDATE meters SET commits = commits + 1 WHERE name = ?",
                          ARGUMENTS(TEXT(ledger->followed)));
-    Progress progress = ledger->committed;
-    if (ledger->followed && *ledger->begun_at.id.text)
-        progress.commits = ledger->begun_at.commits + 1;
-    else if (ledger->followed && (writes || !*progress.id.text))
-        progress = read_progress(ledger);
+    bool may_advance = writes || !*ledger->committed.id.text;
+    Progress progress = ledger->followed && may_advance ? read_progress(ledger) : ledger->committed;
     if (database_end(&ledger->database, error) < 0) {
         map_done_values(&ledger->documents); /* some may have been undone */
         return error_wrap(error, "ledger %s", ledger->name.data);
@@ -158,10 +152,14 @@ int64_t ledger_store_document(Ledger *ledger, const char *text)
 {
     Database *database = &ledger->database;
     Digest digest = digest_of(text, strlen(text));
-    int64_t id = database_integer(database, "SELECT id FROM documents WHERE digest = ?", ARGUMENTS(TEXT(digest.text)));
-    if (id)
-        return id;
-    id = database_integer(database, "SELECT MAX(id) FROM documents", NULL) + 1;
+    static const char sql[] = "SELECT (SELECT id FROM documents WHERE digest = ?), (SELECT MAX(id) FROM documents)";
+    AUTO(rows_done) Rows rows = database_query(database, sql, ARGUMENTS(TEXT(digest.text)));
+    const bool answered = rows_next(&rows);
+    const int64_t known = answered ? rows_integer(&rows) : 0;
+    if (known || !answered)
+        return known;
+    const int64_t id = rows_integer(&rows) + 1;
+    rows_done(&rows);
     database_execute(database, "INSERT INTO documents VALUES (?, ?, ?)",
                      ARGUMENTS(INTEGER(id), TEXT(digest.text), TEXT(text)));
     return id;

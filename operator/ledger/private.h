@@ -20,7 +20,6 @@ struct Ledger {
     const char *followed; /* the biller that ledger_follow() named, or NULL */
     Map documents;        /* their text by id, as they never change */
     Progress committed;   /* its progress at this connection's last write, or else its first read */
-    Progress begun_at;    /* and when the present write began; zero if unknown, or if its row has been replaced since */
 };
 
 /* Whatever writes hours must call it, unless no sum, phase or status can depend on that. */

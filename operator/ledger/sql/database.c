@@ -22,6 +22,7 @@ static Rows run(Database *database, bool stream, const char *sql, const Value *a
     if (database->prelude.length && text_after(sql, "SELECT"))
         buffer_printf(&presented, "%s %s", database->prelude.data, sql);
     Rows rows = {.database = database};
+    database->deferring = false;
     if (!database_failed(database))
         rows.result = (stream ? database->driver->stream : database->driver->run)(
             database->connection, text_or(presented.data, sql), arguments ? arguments : &(Value){0}, &database->error);
@@ -97,7 +98,8 @@ static void execute_now(Database *database, const char *sql, const Value *argume
 
 void database_execute(Database *database, const char *sql, const Value *arguments)
 {
-    if (!database->driver->defer)
+    database->deferring = database->driver->defer != NULL;
+    if (!database->deferring)
         execute_now(database, sql, arguments);
     else if (!database_failed(database))
         (void)database->driver->defer(database->connection, sql, arguments, &database->error);
@@ -116,6 +118,9 @@ void database_begin(Database *database, DatabaseAccess access)
 
 int database_end(Database *database, Error *error)
 {
+    /* The commit goes by itself, or the server would carry it out for a process that has ended meanwhile. */
+    if (database->deferring)
+        execute_now(database, "SELECT 1", NULL);
     /* A leader that has lost its Lease is stopping, and must write nothing more. */
     if (stop_requested())
         database_fail(database, &(Error){.kind = ERROR_CANCELLED, .message = "stopping"});

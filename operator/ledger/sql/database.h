@@ -63,6 +63,7 @@ typedef struct {
     const Driver *driver;
     void *connection;
     Buffer prelude; /* a WITH clause that goes before each SELECT, to present an older schema as the latest */
+    bool deferring; /* the last statement has been held back */
     Error error;
 } Database;
 
