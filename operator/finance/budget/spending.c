@@ -3,6 +3,9 @@
 #include "base/text.h"
 #include "report/scan.h"
 
+/* If all that a scan wants has one of so few values in one column, the ledger is asked for no more. */
+enum { FEW_VALUES = 32 };
+
 /* The Spendings that have a condition on one column, by each value that it admits. */
 typedef struct {
     Column column;
@@ -131,9 +134,16 @@ static int on_fact(void *context, Fact *fact, Error *error)
 
 static int reading_run(Reading *reading, Ledger *ledger, const char *cluster, int64_t now, Error *error)
 {
-    Condition models = {{COLUMN_MODEL, "model"}, .values = reading->models};
+    Condition where[2] = {{{COLUMN_MODEL, "model"}, .values = reading->models}};
     ReportQuery query = {
-        .from.moment = reading->range.from, .to.moment = reading->range.to, .where = {.items = &models, .count = 1}};
+        .from.moment = reading->range.from, .to.moment = reading->range.to, .where = {where, .count = 1}};
+    AUTO(array_done) Strings values = {0};
+    const Index *index = map_count(&reading->indexes) == 1 ? map_first(&reading->indexes)->value : NULL;
+    if (index && !reading->unindexed.count && map_count(&index->by_value) <= FEW_VALUES) {
+        MAP_FOREACH (value, &index->by_value)
+            *ARRAY_PUSH(&values) = value->key;
+        where[query.where.count++] = (Condition){index->column, .values = values};
+    }
     if (map_count(&reading->tenants))
         query.scope = (Scope){.cluster = cluster, .namespaces = &reading->tenants};
     AUTO(incomplete_done) Incomplete unopened_too = {0};
