@@ -226,6 +226,7 @@ paths:
                   type: object
                   additionalProperties: {type: string}
                   example: {model: gpu, month: "2026-12", currency: USD, spent: "410.5", forecast: "1270.25"}
+        "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "429": {$ref: "#/components/responses/Busy"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -260,6 +261,7 @@ paths:
                     description: Each has model, month, closed, and in by the report column that names its payers.
                     type: array
                     items: {type: object}
+        "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "429": {$ref: "#/components/responses/Busy"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -308,6 +310,7 @@ paths:
                     generation: {type: integer, format: int64}
                     spec: {type: object}
                     status: {type: object}
+        "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "429": {$ref: "#/components/responses/Busy"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -321,6 +324,7 @@ paths:
           content:
             text/plain:
               schema: {type: string}
+        "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "429": {$ref: "#/components/responses/Busy"}
         "503": {$ref: "#/components/responses/Unavailable"}

@@ -274,6 +274,10 @@ def test_every_caller_on_every_route(lab):
             except AssertionError as error:
                 raise AssertionError(f"{name} on {route}: {error}") from error
 
+    for route in ROUTES.keys() - {"whoami"}:
+        refusal = fetch(f"{clients['finance'].url}/api/v1/{route}?project=vision", headers=clients["finance"].headers)
+        assert (refusal.status, 'no parameter \\"project' in refusal.text) == (400, True), route
+
     # February's "vision" is now the namespace, with a Correction for the project's January.
     lab.api.apply(model(2, "namespace", corrections=[correction("secret", FIRST, reason="secret")]))
     wait_correction(lab, "secret")

@@ -374,6 +374,14 @@ static int answer_forecast(Call *call, Error *error)
     return 0;
 }
 
+static int refuse_parameters(const WebRequest *request, Error *error)
+{
+    if (parameters_parse_none(&request->query, error) == 0)
+        return 0;
+    error->http_status = 400;
+    return -1;
+}
+
 static void answer_error(const Call *call, const Error *error)
 {
     if (error->http_status) {
@@ -397,20 +405,27 @@ void api_handle(Gate *gate, const WebRequest *request, WebReply *reply)
     static const struct {
         const char *path;
         int (*answer)(Call *call, Error *error);
+        bool takes_parameters;
     } routes[] = {
-        {API_PREFIX "v1/report", answer_report},     {API_PREFIX "v1/incomplete", answer_incomplete},
-        {API_PREFIX "v1/invoices", answer_invoices}, {API_PREFIX "v1/budgets", answer_budgets},
-        {API_PREFIX "v1/metrics", answer_metrics},   {API_PREFIX "v1/whoami", answer_whoami},
-        {API_PREFIX "v1/values", answer_values},
-        {API_PREFIX "v1/hours", answer_hours},       {API_PREFIX "v1/catalog", answer_catalog},
-        {API_PREFIX "v1/forecast", answer_forecast},
+        {API_PREFIX "v1/report", answer_report, .takes_parameters = true},
+        {API_PREFIX "v1/incomplete", answer_incomplete, .takes_parameters = true},
+        {API_PREFIX "v1/values", answer_values, .takes_parameters = true},
+        {API_PREFIX "v1/hours", answer_hours, .takes_parameters = true},
+        {API_PREFIX "v1/invoices", answer_invoices, .takes_parameters = true},
+        {API_PREFIX "v1/whoami", answer_whoami, .takes_parameters = true},
+        {API_PREFIX "v1/budgets", answer_budgets, .takes_parameters = false},
+        {API_PREFIX "v1/metrics", answer_metrics, .takes_parameters = false},
+        {API_PREFIX "v1/catalog", answer_catalog, .takes_parameters = false},
+        {API_PREFIX "v1/forecast", answer_forecast, .takes_parameters = false},
     };
     AUTO(call_done) Call call = {.settings = gate->environment->settings, .request = request, .reply = reply};
     for (size_t i = 0; i < COUNT_OF(routes); i++) {
         if (!text_equal(request->path, routes[i].path))
             continue;
         Error error;
-        if (gate_admit(gate, request, &call.visitor, &error) < 0 || routes[i].answer(&call, &error) < 0)
+        if (gate_admit(gate, request, &call.visitor, &error) < 0 ||
+            (!routes[i].takes_parameters && refuse_parameters(request, &error) < 0) ||
+            routes[i].answer(&call, &error) < 0)
             answer_error(&call, &error);
         return;
     }

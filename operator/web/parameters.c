@@ -58,6 +58,11 @@ int parameters_parse(const Pairs *parameters, ReportQuery *query, Error *error)
     return count_parse("offset", pairs_get(parameters, "offset"), 0, INT64_MAX / 2, &query->page.offset, error);
 }
 
+int parameters_parse_none(const Pairs *parameters, Error *error)
+{
+    return check_names(parameters, NULL, 0, "this path takes none", error);
+}
+
 int parameters_parse_invoices(const Pairs *parameters, const char *issuer, InvoiceQuery *query, Error *error)
 {
     static const char *const names[] = {"month", "model", "payer", "format", "language"};

@@ -15,5 +15,7 @@ enum {
 int parameters_parse(const Pairs *parameters, ReportQuery *query, Error *error);
 /* Appends the query string of the page that follows this one. */
 void parameters_next_page(const Pairs *parameters, const ReportQuery *query, Buffer *out);
+/* For a route that takes none. */
+int parameters_parse_none(const Pairs *parameters, Error *error);
 /* Those of /invoices. The query refers to the arguments. */
 int parameters_parse_invoices(const Pairs *parameters, const char *issuer, InvoiceQuery *query, Error *error);
