@@ -244,8 +244,15 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [namespace, models, items, periods]
+                required: [sees, granted, namespace, models, items, periods]
                 properties:
+                  sees:
+                    description: As in whoami, or nothing if the caller has no right to any charge.
+                    type: string
+                    enum: [everything, cluster, namespaces, nothing]
+                  granted:
+                    description: Whether a right to charges by name was found. Not every name is asked about.
+                    type: boolean
                   namespace: {type: string, description: The operator's own.}
                   models:
                     description: >-
@@ -332,6 +339,11 @@ paths:
     get:
       operationId: whoami
       summary: Who is asking, and what they may see
+      parameters:
+        - name: rights
+          in: query
+          description: False leaves out namespaces and charges, which take a review for each name.
+          schema: {type: boolean, default: true}
       responses:
         "200":
           description: The caller.
@@ -339,7 +351,7 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [user, knownBy, cluster, sees, namespaces]
+                required: [user, knownBy, cluster, sees]
                 properties:
                   user: {type: string}
                   knownBy:
@@ -358,6 +370,7 @@ paths:
                       the cluster's namespaces. Empty if sees is everything; absent if the ledger cannot be read.
                     type: array
                     items: {type: string, example: project=vision}
+        "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "429": {$ref: "#/components/responses/Busy"}
         "503": {$ref: "#/components/responses/Unavailable"}

@@ -586,6 +586,7 @@ def test_each_caller_sees_their_own_or_is_told_why_not(page, billed, gateway):
     assert page.amounts() == summed(billed, "currency", month=MARCH, namespace="team-1")
     assert page.amounts("#forecast") == {"USD": Decimal(billed.status(budget_ref("own", "team-1"))["forecast"])}
     assert page.texts("#atRisk b, #closing b, #idleCost") == ["own", "gpu"]
+    assert all(request.parameters == [("rights", "false")] for request in gateway.requests if "whoami" in request.path)
     page.go("details", namespace="team-2")
     assert page.texts("#results h2") == ["No access to this namespace"]
     page.go("statistics")

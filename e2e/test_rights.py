@@ -166,6 +166,8 @@ def check_catalog(client, caller):
     periods = [(period["month"], period["by"], period["closed"]) for period in reply.json()["periods"]]
     assert periods == [(JANUARY, "project", True), (FEBRUARY, "project", False)] * bool(models)
     assert ('"message"' in reply.text) == caller.lists_models
+    assert reply.json()["sees"] == (caller.sight if caller.sees else "nothing")
+    assert reply.json()["granted"] == bool(caller.names)
 
 
 def check_invoices(client, caller):
@@ -195,6 +197,8 @@ def check_metrics(client, caller):
 def check_whoami(client, caller):
     answer = client.get("whoami").json()
     assert (answer["sees"], answer["namespaces"], answer["charges"]) == (caller.sight, [*caller.bills], [*caller.names])
+    brief = client.get("whoami", rights="false").json()
+    assert brief == {key: answer[key] for key in ("user", "knownBy", "cluster", "sees")}
 
 
 ROUTES = {

@@ -70,9 +70,14 @@ static cJSON *sorted_keys(const Map *map)
     return json_from_strings(&keys);
 }
 
-static int answer_whoami(Call *call, Error *error)
+static const char *sight_name(Sight sight)
 {
-    static const char *const sights[] = {"namespaces", "cluster", "everything"};
+    static const char *const names[] = {"namespaces", "cluster", "everything"};
+    return names[sight];
+}
+
+static int list_rights(Call *call, cJSON *json, Error *error)
+{
     Visitor *visitor = &call->visitor;
     if (visitor->sight == SEES_NAMESPACES && sight_find_all_namespaces(visitor, error) < 0)
         return -1;
@@ -81,14 +86,27 @@ static int answer_whoami(Call *call, Error *error)
                         (open_ledger(call, error) == 0 && sight_find_all_rights(visitor, call->ledger, error) == 0);
     if (!rights_known && error->http_status)
         return -1;
+    json_set(json, "namespaces", sorted_keys(&visitor->namespaces));
+    if (rights_known)
+        json_set(json, "charges", sorted_keys(&visitor->rights));
+    return 0;
+}
+
+static int answer_whoami(Call *call, Error *error)
+{
+    const Visitor *visitor = &call->visitor;
+    bool rights;
+    if (parameters_parse_whoami(&call->request->query, &rights, error) < 0) {
+        error->http_status = 400;
+        return -1;
+    }
     AUTO(json_freep) cJSON *json = cJSON_CreateObject();
     json_set_string(json, "user", visitor->name);
     json_set_string(json, "knownBy", visitor->token ? "token" : "proxy");
     json_set_string(json, "cluster", call->settings->cluster_name);
-    json_set_string(json, "sees", sights[visitor->sight]);
-    json_set(json, "namespaces", sorted_keys(&visitor->namespaces));
-    if (rights_known)
-        json_set(json, "charges", sorted_keys(&visitor->rights));
+    json_set_string(json, "sees", sight_name(visitor->sight));
+    if (rights && list_rights(call, json, error) < 0)
+        return -1;
     send_json(call->reply, json);
     return 0;
 }
@@ -360,7 +378,12 @@ static int answer_catalog(Call *call, Error *error)
                                       : reaches_all         ? KNOWS_ALL_MODELS
                                       : sees                ? KNOWS_OWN_MODELS
                                                             : KNOWS_NO_MODEL;
-    return send_view(call, catalog_view(visitor->gate->environment, call->ledger, acquaintance, now, error));
+    cJSON *json = catalog_view(visitor->gate->environment, call->ledger, acquaintance, now, error);
+    if (!json)
+        return -1;
+    json_set_string(json, "sees", sees ? sight_name(visitor->sight) : "nothing");
+    json_set(json, "granted", cJSON_CreateBool(map_count(&visitor->rights) > 0));
+    return send_view(call, json);
 }
 
 static int answer_forecast(Call *call, Error *error)

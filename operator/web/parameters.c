@@ -63,6 +63,11 @@ int parameters_parse_none(const Pairs *parameters, Error *error)
     return check_names(parameters, NULL, 0, "this path takes none", error);
 }
 
+int parameters_parse_whoami(const Pairs *parameters, bool *rights, Error *error)
+{
+    return parse_switch("rights", text_or(pairs_get(parameters, "rights"), "true"), rights, error);
+}
+
 int parameters_parse_invoices(const Pairs *parameters, const char *issuer, InvoiceQuery *query, Error *error)
 {
     static const char *const names[] = {"month", "model", "payer", "format", "language"};

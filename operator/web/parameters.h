@@ -17,5 +17,7 @@ int parameters_parse(const Pairs *parameters, ReportQuery *query, Error *error);
 void parameters_next_page(const Pairs *parameters, const ReportQuery *query, Buffer *out);
 /* For a route that takes none. */
 int parameters_parse_none(const Pairs *parameters, Error *error);
+/* Those of /whoami, which has always ignored any other. */
+int parameters_parse_whoami(const Pairs *parameters, bool *rights, Error *error);
 /* Those of /invoices. The query refers to the arguments. */
 int parameters_parse_invoices(const Pairs *parameters, const char *issuer, InvoiceQuery *query, Error *error);

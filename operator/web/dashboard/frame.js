@@ -1,6 +1,7 @@
 /** The header, the sign-in form and the title with its tools. They are changed in place, so no click is lost. */
 
 import { token } from "./data/api.js";
+import { catalog } from "./data/catalog.js";
 import { hasAccess, isKnown, session } from "./data/session.js";
 import { byId, html, replace } from "./parts/dom.js";
 import { TABS, address, languageOf } from "./view.js";
@@ -8,10 +9,14 @@ import { say, speak } from "./words.js";
 
 /** @param {import("./data/session.js").Caller} caller */
 function callerText(caller) {
-  const sight = { everything: "everything", cluster: "onlyCluster", namespaces: "onlyNamespaces" }[caller.sees];
-  const names = caller.charges?.join(", ");
-  const text = say(names ? "granted" : hasAccess() ? sight : "nothingGranted", caller.cluster);
-  return [html("bdi", { title: caller.user }, caller.user), html("small", { title: names }, text)];
+  const sights = {
+    everything: "everything",
+    cluster: "onlyCluster",
+    namespaces: "onlyNamespaces",
+    nothing: "nothingGranted",
+  };
+  const text = catalog.sees && say(catalog.granted ? "granted" : sights[catalog.sees], caller.cluster);
+  return [html("bdi", { title: caller.user }, caller.user), html("small", {}, text)];
 }
 
 /** @param {import("./view.js").View} view @param {string[]} formats In which it can be downloaded. */

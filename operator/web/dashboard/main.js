@@ -58,9 +58,8 @@ async function results(reading) {
     reading.ask("values", rangeQuery(view)).then(offerValues, () => reading.signal.aborted || offerValues(null));
   }
   // To the API, what a caller may not see does not exist. Only their present rights tell the two apart.
-  if (content.some(isEmptyState) || !hasAccess()) await identify(reading.signal);
-  if (content.some(isEmptyState) && (!hasAccess() || lacksNamespace(view.namespace))) return [refusalState(view)];
-  return content;
+  if (!content.some(isEmptyState)) return content;
+  return !hasAccess() || (await lacksNamespace(view.namespace, reading.signal)) ? [refusalState(view)] : content;
 }
 
 /** Read out by a screen reader: the warning, and then the total or the state. */

@@ -10,10 +10,11 @@ import { setToday } from "./calendar.js";
 /** @typedef {{name: string, displayName: Translation, unit: Translation}} Method */
 /** @typedef {{name: string, displayName: Translation, methods: Method[]}} Item */
 /** @typedef {{model: string, month: string, by: string, closed: boolean}} Period */
-/** @typedef {{namespace: string, models: Model[], items: Item[], periods: Period[]}} Catalog */
+/** @typedef {{sees: string, granted: boolean, namespace: string, models: Model[], items: Item[],
+ * periods: Period[]}} Catalog */
 
 /** @type {Catalog} */
-export const NO_CATALOG = { namespace: "", models: [], items: [], periods: [] };
+export const NO_CATALOG = { sees: "", granted: false, namespace: "", models: [], items: [], periods: [] };
 export let catalog = NO_CATALOG;
 
 /** @param {Catalog} answer */

@@ -1,8 +1,9 @@
 /** Who is signed in, and what they may see. */
 
 import { request, token } from "./api.js";
+import { catalog } from "./catalog.js";
 
-/** @typedef {{user: string, cluster: string, sees: string, namespaces: string[], charges?: string[]}} Caller */
+/** @typedef {{user: string, cluster: string, sees: string}} Caller */
 
 export const session = {
   /** @type {Caller | null} */
@@ -17,17 +18,18 @@ export const isKnown = () => token.get() !== null || session.mayBeKnown;
 
 /** @param {AbortSignal} signal */
 export async function identify(signal) {
-  session.caller = JSON.parse((await request("whoami", [], signal)).body);
+  session.caller = JSON.parse((await request("whoami", [["rights", "false"]], signal)).body);
 }
 
-/** Do they see nothing but the namespaces that `whoami` lists? */
-const isTenant = () => session.caller.sees === "namespaces" && session.caller.charges?.length === 0;
+export const hasAccess = () => catalog.sees !== "nothing";
 
-export const hasAccess = () => !isTenant() || session.caller.namespaces.length > 0;
-
-/** @param {string | null} namespace */
-export const lacksNamespace = (namespace) =>
-  namespace !== null && isTenant() && !session.caller.namespaces.includes(namespace);
+/** Listing a caller's rights takes a review for each name, so it is done only to explain an empty namespace.
+ * @param {string | null} namespace @param {AbortSignal} signal */
+export async function lacksNamespace(namespace, signal) {
+  if (namespace === null || catalog.sees !== "namespaces" || catalog.granted) return false;
+  const { namespaces, charges } = JSON.parse((await request("whoami", [], signal)).body);
+  return charges?.length === 0 && !namespaces.includes(namespace);
+}
 
 /** Idle capacity belongs to no tenant. */
-export const seesIdle = () => session.caller.sees !== "namespaces";
+export const seesIdle = () => ["everything", "cluster"].includes(catalog.sees);
