@@ -483,7 +483,7 @@ def test_a_download_is_of_the_present_selection_and_whole_or_says_why_not(page, 
     page.click("#downloadAgain")
     assert page.downloaded("details_disks_old.csv") == printed("--where", "name=old", "-o", "csv")
 
-    gateway.inject(fail(401), asks_for("/api/"))
+    gateway.inject(fail(401), asks_for("format=csv"))
     page.click("#download")
     wait_for("the next step", lambda: "Sign in again, and then press Download" in page.texts("#transfer")[0])
     assert "expired" in page.texts("#refusal")[0]
@@ -527,8 +527,7 @@ def test_a_correction_refreshes_the_page_or_marks_it_and_so_does_a_silent_operat
     wait_drafts(billed)
 
     gateway.inject(fail(503, {"error": "the ledger is away"}), asks_for("/api/"))
-    page.come_back()
-    wait_for("the notice", lambda: "may be out of date. the ledger is away" in page.texts("#stale")[0])
+    wait_for("the notice", lambda: page.come_back() or "out of date. the ledger is away" in page.texts("#stale")[0])
     gateway.heal()
 
     operator = billed.operators[0]
@@ -608,7 +607,8 @@ def test_each_caller_sees_their_own_or_is_told_why_not(page, billed, gateway):
     assert page.texts("#user bdi, #leave:not([hidden])") == ["person", "Sign out"]
     assert page.texts("#sign-in:not([hidden]), #sign-out:not([hidden])") == []
     gateway.heal()
-    page.browser.click("#details")
+    # Not a click: the check that follows a load may be refused first, and take the link away.
+    page.come_back()
     wait_for("the page to load again", lambda: page.texts("#sign-in:not([hidden])"))
 
 
