@@ -7,26 +7,6 @@
 #include "prom/selectors.h"
 #include "prom/token.h"
 
-/* A rule may record a scalar, but its name stands for a vector. An expression is a scalar if, outside the arguments of
- * the functions that give one, it holds only numbers and operators. */
-static bool is_scalar(const char *expression)
-{
-    static const char *const scalar_functions[] = {"scalar", "time", "pi", NULL};
-    int depth = 0; /* of parentheses within such a call */
-    bool calling = false;
-    for (Token token = token_scan(expression); token.kind != TOKEN_END; token = token_scan(token.end)) {
-        if (calling) {
-            depth += token_is_symbol(token, "(") - token_is_symbol(token, ")");
-            calling = depth > 0;
-        } else if (token_is_one_of(token, scalar_functions) && token_is_symbol(token_scan(token.end), "(")) {
-            calling = true;
-        } else if (token_is_symbol(token, "{") || (token.kind == TOKEN_WORD && !token_is_keyword(token))) {
-            return false;
-        }
-    }
-    return true;
-}
-
 /* One expression being copied, and through `outer` those that it is being put into. */
 typedef struct Expansion {
     const struct Expansion *outer;
@@ -105,7 +85,8 @@ static int expand_metric(void *context, const PromqlMetric *metric, Error *error
         buffer_add(outer->out, "() ");
     for (size_t i = matchers.count; i > 0; i--)
         open_filter(&matchers.items[i - 1], outer->out);
-    buffer_add(outer->out, is_scalar(expression) ? "vector(" : "(");
+    /* A rule may record a scalar, but its name stands for a vector. */
+    buffer_add(outer->out, promql_is_scalar(expression) ? "vector(" : "(");
     Expansion inner = {outer, metric->name, expression, 0, outer->depth + 1, outer->records, outer->out};
     if (expand(&inner, error) < 0)
         return -1;

@@ -97,6 +97,25 @@ int promql_metrics(const char *query, int (*visit)(void *context, const PromqlMe
     return 0;
 }
 
+/* Outside the arguments of the functions that give a scalar, it holds only numbers and operators. */
+bool promql_is_scalar(const char *expression)
+{
+    static const char *const scalar_functions[] = {"scalar", "time", "pi", NULL};
+    int depth = 0; /* of parentheses within such a call */
+    bool calling = false;
+    for (Token token = token_scan(expression); token.kind != TOKEN_END; token = token_scan(token.end)) {
+        if (calling) {
+            depth += token_is_symbol(token, "(") - token_is_symbol(token, ")");
+            calling = depth > 0;
+        } else if (token_is_one_of(token, scalar_functions) && token_is_symbol(token_scan(token.end), "(")) {
+            calling = true;
+        } else if (token_is_symbol(token, "{") || (token.kind == TOKEN_WORD && !token_is_keyword(token))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 int64_t promql_reach(const char *query)
 {
     AUTO(arena_done) Arena arena = {0};

@@ -11,6 +11,9 @@ enum { PROMQL_DEPTH_LIMIT = 256 };
 /* Fails on an empty query, an unclosed string or brackets that do not match. */
 int promql_check(const char *query, Error *error);
 
+/* Does it give a number rather than series? */
+bool promql_is_scalar(const char *expression);
+
 /* The seconds of all its ranges and offsets together, which no selector in it looks further back than, but by @. */
 int64_t promql_reach(const char *query);
 

@@ -181,9 +181,19 @@ static bool is_better_remote(const Node *node)
     return node->left->kind == NODE_REMOTE && (total || node->kind == NODE_FILTER);
 }
 
+/* The server sends a scalar as a series without labels, but does not match it as one, even after on (). */
+static bool is_vector(const Node *node)
+{
+    if (node->left)
+        return true;
+    AUTO(buffer_done) Buffer text = {0};
+    buffer_append(&text, node->text, node->length);
+    return !promql_is_scalar(buffer_text(&text));
+}
+
 static const Node *finish_operation(Parser *parser, const char *start, const Node *node, bool known)
 {
-    known &= node->left && node->left->kind != NODE_NUMBER && (!node->right || node->right->kind != NODE_NUMBER);
+    known &= node->left && is_vector(node->left) && (!node->right || is_vector(node->right));
     return known && !is_better_remote(node) ? finish(parser, start, *node) : finish_remote(parser, start);
 }
 
