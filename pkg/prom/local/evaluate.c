@@ -100,9 +100,10 @@ static int compute(Evaluation *evaluation, const Node *node, Matrix *matrix, Err
         return -1;
     if (stop_requested())
         return error_set(error, ERROR_CANCELLED, "stopping");
-    if (node_operate(node, left, right, &evaluation->texts, matrix))
-        return check_memory(evaluation, matrix, error);
-    return fetch(evaluation, node, matrix, error);
+    bool done = node_operate(node, left, right, &evaluation->texts, matrix);
+    if (check_memory(evaluation, matrix, error) < 0)
+        return -1;
+    return done ? 0 : fetch(evaluation, node, matrix, error);
 }
 
 static const Matrix *evaluate(Evaluation *evaluation, const Node *node, Error *error)
@@ -111,6 +112,7 @@ static const Matrix *evaluate(Evaluation *evaluation, const Node *node, Error *e
     if (slot->ready)
         return &slot->matrix;
     slot->matrix.steps = (size_t)((evaluation->range.last - evaluation->range.first) / evaluation->range.step + 1);
+    slot->matrix.limit = LOCAL_MEMORY_LIMIT;
     if (compute(evaluation, node, &slot->matrix, error) < 0)
         return NULL;
     slot->ready = true;

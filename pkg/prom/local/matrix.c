@@ -42,9 +42,14 @@ static const Run *pack(Matrix *matrix, const double *points)
     return runs;
 }
 
+static bool is_full(const Matrix *matrix)
+{
+    return matrix->limit && matrix_size(matrix) > matrix->limit;
+}
+
 void matrix_add(Matrix *matrix, const Pairs *labels, const double *points)
 {
-    Row row = {.runs = pack(matrix, points)};
+    Row row = {.runs = is_full(matrix) ? NULL : pack(matrix, points)};
     if (!row.runs)
         return;
     row.labels.items = arena_alloc(&matrix->arena, labels->count, sizeof(Pair));
@@ -101,6 +106,8 @@ static bool merge_rows(Matrix *matrix, Row *first, const Row *end)
 
 bool matrix_settle(Matrix *matrix)
 {
+    if (is_full(matrix))
+        return false;
     Row *rows = matrix->rows.items;
     size_t count = matrix->rows.count, ordered = 1, kept = 0;
     while (ordered < count && compare_rows(&rows[ordered - 1], &rows[ordered]) < 0)

@@ -18,6 +18,7 @@ typedef struct {
 /* The zero value with `steps` set is empty. Points are passed as a double for each step: finite, or NAN for none. */
 typedef struct {
     size_t steps;
+    size_t limit; /* bytes, or 0. Once past it, it takes no more rows and does not settle */
     Arena arena;
     ARRAY(Row) rows;
 } Matrix;

@@ -93,8 +93,21 @@ TEST(each_step_is_as_prometheus_has_it)
     }
 }
 
+TEST(a_result_stops_growing_at_its_limit)
+{
+    AUTO(arena_done) Arena arena = {0};
+    AUTO(texts_done) Texts texts = {0};
+    AUTO(matrix_done) Matrix operand = matrix_of("x=1 1;x=2 2;x=3 3", &texts);
+    AUTO(matrix_done) Matrix result = {.steps = STEPS, .limit = 1};
+    assert_false(node_operate(expression_parse("a * 2", &arena), &operand, NULL, &texts, &result));
+    assert_int_equal(result.rows.count, 1);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(each_step_is_as_prometheus_has_it)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_step_is_as_prometheus_has_it),
+        cmocka_unit_test(a_result_stops_growing_at_its_limit),
+    };
     return cmocka_run_group_tests_name("prom/local/operate", tests, NULL, NULL);
 }
