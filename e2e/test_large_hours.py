@@ -3,12 +3,14 @@
 import random
 import re
 from collections import defaultdict
+from dataclasses import replace
+from urllib.parse import urlencode
 
 import pytest
 
 from lab.clock import HOUR, MINUTE
 from lab.exporters import Unmarked, replay
-from lab.gateway import Gateway, cut, make_hours_seem_large
+from lab.gateway import Gateway, cut, make_hours_seem_large, rewrite
 from lab.history import querying, rows, start_at
 from lab.objects import billing_item, cost_model, price
 from lab.samples import Series
@@ -51,6 +53,25 @@ def priced(hour, methods):
     return cost_model(hour, *(price("cards", 3, method["name"], overrides=overrides) for method in methods))
 
 
+def magnify_count(exchange):
+    """Relays any query. In a count for sizing, each series stands for a thousand."""
+
+    def magnify(reply):
+        if exchange.asked.is_sizing:
+            point = reply["data"]["result"][0]["values"][0]
+            point[1] = str(int(point[1]) * 1000)
+
+    rewrite(magnify)(exchange)
+
+
+def drop_namespace_matchers(exchange):
+    """As a proxy does that puts its own in their place."""
+    form = dict(exchange.asked.parameters)
+    form["query"] = re.sub(r'namespace[=!]~"[^"]*", ', "", form["query"])
+    exchange.asked = replace(exchange.asked, body=urlencode(form).encode())
+    magnify_count(exchange)
+
+
 @pytest.mark.parametrize("store", ["prometheus", "victoria"])
 def test_parts_give_the_bill_of_one_query_and_fail_together(lab, hour, store):
     server = lab.prometheus
@@ -60,12 +81,14 @@ def test_parts_give_the_bill_of_one_query_and_fail_together(lab, hour, store):
         server.wait_ready()
     server.load(*churn(hour))
     gateway = lab.enter_context(Gateway(server.url))
-    make_hours_seem_large(gateway)
-    gateway.inject(cut, lambda request: request.is_measurement and request.query.count("=~") == 2)
+    gateway.inject(drop_namespace_matchers, lambda request: "proxied" in request.query)
+    gateway.inject(magnify_count, lambda request: request.is_sizing)
+    broken = True
+    gateway.inject(cut, lambda request: broken and request.is_measurement and request.query.count("=~") == 2)
     kinds = [(kind, combine) for kind in ("Gauge", "Increase") for combine in ("Max", "Sum")]
     methods = [
         querying(f"{way}{kind}{combine}", query, type=kind, combine=combine)
-        for way, query in {"Parts": "cards", "Whole": "(cards)"}.items()
+        for way, query in {"Parts": "cards", "Proxied": "cards{proxied=''}", "Whole": "(cards)"}.items()
         for kind, combine in kinds
     ]
     for method in methods:
@@ -77,13 +100,13 @@ def test_parts_give_the_bill_of_one_query_and_fail_together(lab, hour, store):
         lab.wait_method_hour("cards", f"Parts{kind}{combine}", hour, "Failed")
     assert not [method for method in lines_by_method(lab) if method.startswith("Parts")]
 
-    gateway.heal()
-    make_hours_seem_large(gateway)
+    broken = False
     lab.api.apply(billing_item("cards", *methods, displayName={"en": "Edited, and so tried again"}))
     lab.wait_hour(hour)
     lines = lines_by_method(lab)
     for kind, combine in kinds:
         assert lines[f"Parts{kind}{combine}"] == lines[f"Whole{kind}{combine}"]
+        assert lines[f"Proxied{kind}{combine}"] == lines[f"Whole{kind}{combine}"]
         assert len(lines[f"Parts{kind}{combine}"]) > 50
 
 

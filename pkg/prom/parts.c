@@ -91,12 +91,24 @@ static void *ask_parts(void *argument)
     return NULL;
 }
 
+/* The series in one part, or 0 if there can be no parts. A proxy that puts its own matcher in the place of those on the
+ * label would give every series in every part. It shows by giving series for matchers that contradict each other. */
+static int64_t count_sample(const Prom *prom, PromRange range, const char *label, Error *error)
+{
+    AUTO(buffer_done) Buffer sample = {0};
+    AUTO(buffer_done) Buffer contradiction = {0};
+    if (!promql_part(range.query, label, SAMPLE_BITS, 0, &sample))
+        return 0;
+    buffer_printf(&contradiction, "%s=~\"-\", %s!~\"-\"", label, label);
+    buffer_add(&sample, "\nunless on () ");
+    promql_restrict(range.query, contradiction.data, &sample);
+    return prom_count_series(prom, &(const char *){sample.data}, 1, range, error);
+}
+
 int prom_query_parts(const Prom *prom, PromRange range, const char *label, PromVisit *visit, void *context,
                      Error *error)
 {
-    AUTO(buffer_done) Buffer sample = {0};
-    const char *sampled = promql_part(range.query, label, SAMPLE_BITS, 0, &sample) ? sample.data : NULL;
-    int64_t sample_size = sampled ? prom_count_series(prom, &sampled, 1, range, error) : 0;
+    int64_t sample_size = count_sample(prom, range, label, error);
     if (sample_size < 0)
         return -1;
     if (sample_size < LARGE >> SAMPLE_BITS)
