@@ -85,13 +85,19 @@ static bool issues(const Plan *plan, const char *model)
            text_equal(text_or(planned->model->invoicing.cluster, plan->cluster_name), plan->cluster_name);
 }
 
+/* It then ends early, and another follows. */
+static bool is_full(const Pass *pass)
+{
+    return pass->more && pass->writes.count == WRITES_IN_A_PASS;
+}
+
 /* The models of other operators' periods go into `foreign`. */
 static int read_invoices(Pass *pass, Ledger *ledger, const Plan *plan, int64_t now, Map *foreign, Error *error)
 {
     ledger_begin(ledger, LEDGER_READ);
     AUTO(array_done) Periods periods = ledger_periods(ledger, &pass->arena);
     AUTO(array_done) Billers billers = ledger_billers(ledger, &pass->arena);
-    for (size_t i = periods.count; i-- > 0;) {
+    for (size_t i = periods.count; i-- > 0 && !is_full(pass);) {
         const Period *period = pass->period = &periods.items[i];
         if (!text_equal(period->biller, plan->cluster_name) && !issues(plan, period->model)) {
             map_entry(foreign, period->model);
@@ -113,15 +119,23 @@ static int read_invoices(Pass *pass, Ledger *ledger, const Plan *plan, int64_t n
     return ledger_end(ledger, error);
 }
 
+/* A pass that has seen every invoice knows which are no longer of use. */
+static void keep_digests(Pass *pass)
+{
+    Map *kept = &pass->showcase->digests;
+    if (!is_full(pass))
+        map_done_values(kept);
+    MAP_FOREACH (entry, &pass->digests)
+        map_entry(kept, entry->key)->value = TAKE(entry->value);
+}
+
 int showcase_update(Showcase *showcase, Ledger *ledger, const Plan *plan, int64_t now, Error *error)
 {
     AUTO(pass_done) Pass pass = {.showcase = showcase};
     AUTO(map_done) Map foreign = {0};
     if (read_invoices(&pass, ledger, plan, now, &foreign, error) < 0)
         return -1;
-    const Map unused = showcase->digests;
-    showcase->digests = pass.digests;
-    pass.digests = unused;
+    keep_digests(&pass);
     if (kube_informer_state(showcase->cache, error) != KUBE_INFORMER_SYNCED)
         return map_count(&pass.names) ? error_wrap(error, "the Invoice CRD must be installed and readable") : 0;
 
@@ -138,9 +152,9 @@ int showcase_update(Showcase *showcase, Ledger *ledger, const Plan *plan, int64_
         else
             result = error_set(error, failure.kind, "%s", failure.message);
     }
-    AUTO(kube_objects_done) KubeObjects cached = kube_informer_list(showcase->cache);
+    AUTO(kube_objects_done) KubeObjects cached = pass.more ? (KubeObjects){0} : kube_informer_list(showcase->cache);
     ARRAY_FOREACH (object, &cached)
-        if (!pass.more && !stop_requested() && !(*object)->deleting && !map_has(&pass.names, (*object)->name) &&
+        if (!stop_requested() && !(*object)->deleting && !map_has(&pass.names, (*object)->name) &&
             !map_has(&foreign, mirror_model(*object)) && mirror_delete(&showcase->mirror, *object, error) < 0)
             result = -1;
     return result < 0 ? -1 : pass.more || pass.writes.count;
