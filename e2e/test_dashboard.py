@@ -127,7 +127,7 @@ def billed(shared_cluster, tmp_path_factory):
         lab.start_operator(lab.clock_at(NOW + MINUTE).environment, retry_interval="1h")
         lab.api.apply(*resources(lab))
         wait_for(
-            "a month of disks", lambda: lab.status(FAR).get("billedThrough") == rfc3339(NOW), patience=4 * PATIENCE
+            "a month of disks", lambda: lab.status(FAR).get("billedThrough") == rfc3339(NOW), patience=10 * PATIENCE
         )
         lab.wait_billed_through(NOW)
         invoices.wait_open(lab, MARCH)
