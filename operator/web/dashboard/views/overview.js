@@ -26,6 +26,8 @@ import { say } from "../words.js";
 const GROUPINGS = ["namespace", "project", "cluster", "item", "card"];
 const NAMED_MOVERS = 5;
 const NAMED_BUDGETS = 4;
+/** No forecast reads further back before its month. */
+const PACE_DAYS = 15;
 
 /** The month before, and of one that is under way only as much as has been billed of this one.
  * @param {View} view @param {Hours} hours @param {Reading} reading @returns {Promise<Before>} */
@@ -65,6 +67,13 @@ function changeTile(totals, hours, before) {
     hours.incompleteHours + before.hours.incompleteHours > 0 && incompleteMark(),
     beganLate && note(say("beganLate", hourText(before.hours.billedFrom))),
   );
+}
+
+/** Early in a month its pace is that of the last, so a correction there puts it out of date too.
+ * @param {View} view @param {Reading} reading @returns {Promise<Row[]>} */
+async function readForecasts(view, reading) {
+  await reading.watch("hours", [["from", after(view.from, -PACE_DAYS)]]);
+  return reading.ask("forecast", []);
 }
 
 /** @param {View} view @param {Row[]} forecasts @param {Hours} hours */
@@ -188,7 +197,7 @@ export async function render(asked, reading) {
       ),
       !isOver &&
         later(
-          reading.ask("forecast", []).then((answer) => forecastTile(view, answer, hours)),
+          readForecasts(view, reading).then((answer) => forecastTile(view, answer, hours)),
           "card tile",
         ),
       later(
