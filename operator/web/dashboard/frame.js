@@ -16,7 +16,8 @@ function callerText(caller) {
     nothing: "nothingGranted",
   };
   const text = catalog.sees && say(catalog.granted ? "granted" : sights[catalog.sees], caller.cluster);
-  return [html("bdi", { title: caller.user }, caller.user), html("small", {}, text)];
+  const shortName = caller.user.replace(/^system:serviceaccount:/, "");
+  return [html("bdi", { title: caller.user }, shortName), html("small", {}, text)];
 }
 
 /** @param {import("./view.js").View} view @param {string[]} formats In which it can be downloaded. */
