@@ -45,11 +45,13 @@ async function readBefore(view, hours, reading) {
 /** @param {Before} before */
 const comparedWith = ({ month, until }) => say(until ? "againstSameDays" : "against", monthText(month));
 
+/** @param {Before} before */
+const nothingBefore = ({ month, until }) => say(until ? "nothingInSameDays" : "nothingBefore", monthText(month));
+
 /** @param {Map<string, bigint>} totals @param {Hours} hours @param {Before} before */
 function changeTile(totals, hours, before) {
   const earlier = byCurrency(before.rows);
-  if (!earlier.size)
-    return tile({ id: "change" }, say("change"), amounts(earlier), say("nothingBefore", monthText(before.month)));
+  if (!earlier.size) return tile({ id: "change" }, say("change"), amounts(earlier), nothingBefore(before));
   const currencies = [...new Set([...totals.keys(), ...earlier.keys()])].sort();
   const values = currencies.map((currency) => {
     const [was, change] = [earlier.get(currency) ?? 0n, (totals.get(currency) ?? 0n) - (earlier.get(currency) ?? 0n)];
@@ -105,7 +107,7 @@ function idleTile(rows, totals, hours) {
 /** The groups whose cost has moved most, and then the rest, so that they add up to the change.
  * @param {View} view @param {Measure} measure @param {Row[]} rows @param {Before} before */
 function movers(view, measure, rows, before) {
-  if (!before.rows.length) return quietNote(say("nothingBefore", monthText(before.month)));
+  if (!before.rows.length) return quietNote(nothingBefore(before));
   const column = columnOf(view.by);
   const negated = before.rows.map((row) => ({ ...row, amount: `-${row.amount}` }));
   const moved = pivot([...rows, ...negated], measure, "day", [column])
