@@ -133,7 +133,7 @@ def _written(operator: Operator) -> int:
 def _short_lived(lab: Lab, first: int, *, labelled: bool) -> Iterator[Figure]:
     """Names are as random as real ones, and the query ends each in the number of the hour."""
     what = "new pods with a label each" if labelled else "new pods"
-    query = 'last_over_time(pods[30d]) * on () group_left (hour) count_values("hour", vector(floor(time() / 3600)))'
+    query = 'last_over_time(pods[30d]) * on () group_left (hour) count_values("hour", floor(vector(time() / 3600)))'
     for target, parts in {
         "pod": '"job", "hour"',
         "resource": '"card", "namespace", "pod"',
