@@ -207,7 +207,7 @@ def test_the_overview_has_the_month_its_course_and_what_needs_attention(page, bi
     assert page.figures("#movers") == [spent["CNY"] - before["team-0"], -before["team-3"]]
 
     assert page.texts("#atRisk :is(b, .badge:not(.mark))") == ["own", "Spent in full", "even", "Will overrun"]
-    assert page.texts("#closing p") == ["The month is not over.", "Nothing holds it up."]
+    assert page.texts("#closing p") == ["The month is not over.", "Its closing is not due yet."]
     page.click("#incomplete summary")
     assert "2 hours on local are incomplete" in page.texts("#incomplete summary")[0]
     (gap,) = page.texts("#incomplete li")
@@ -327,7 +327,7 @@ def test_idle_and_efficiency_equal_the_report(page, billed):
     assert page.amounts("#wastedCost") == summed(billed, "currency", "--efficiency", figure="wasted")
     assert page.amounts("#allocatedCost")["USD"] + page.amounts("#idleCost")["USD"] == summed(billed, "currency")["USD"]
 
-    for table, by in (("#cards", "label:modelName"), ("#nodes", "node")):
+    for table, by in (("#cards", "label:modelName"), ("#places", "node")):
         shown = {row[0]: row for row in page.table(table)}
         unheld, cost = summed(billed, by, figure="quantity", **idle), summed(billed, by, **idle)
         expected = rows(billed, "--by", f"{by},method", "--where", "item=cards", "--efficiency")
@@ -341,6 +341,11 @@ def test_idle_and_efficiency_equal_the_report(page, billed):
     wasted = summed(billed, "namespace,workload", "--efficiency", figure="wasted")
     shown = [(f"{row[1]}/{row[0]}", Decimal(row[-1])) for row in page.table("#wasters")]
     assert shown == sorted(wasted.items(), key=lambda pair: -pair[1])
+
+    page.go("idle", by="device")
+    wasted = summed(billed, "device", "--efficiency", figure="wasted", item="cards")
+    shown = {row[0]: Decimal(row[-1]) for row in page.table("#places") if row[0].startswith("GPU-") and row[-1] != DASH}
+    assert shown == wasted != {}
 
     page.go("idle", project="project-0")
     assert page.amounts("#allocatedCost") == summed(billed, "currency", project="project-0", item="cards")

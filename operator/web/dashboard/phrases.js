@@ -100,7 +100,7 @@ export const PHRASES = {
   allinvoices: ["All invoices", "全部结算单"],
   closing: ["Closing", "关账"],
   heldUp: ["Held up", "受阻"],
-  closingDrafting: ["Nothing holds it up.", "关账没有阻碍。"],
+  closingDrafting: ["Its closing is not due yet.", "尚未到关账时间。"],
   closingMonthNotOver: ["The month is not over.", "该月尚未结束。"],
   closingHoursUnfinished: ["Some hours are not measured yet.", "部分小时尚未完成计量。"],
   closingCorrectionPending: ["A correction has yet to finish.", "有更正尚未完成。"],

@@ -6,6 +6,7 @@ import { identityOf, sumBy } from "../data/groups.js";
 import { pageOf, sortOf, sorted } from "../data/paging.js";
 import { byCurrency, keyOf } from "../data/pivot.js";
 import { seesIdle } from "../data/session.js";
+import { wordChoice } from "../parts/controls.js";
 import { card, html, link } from "../parts/dom.js";
 import { reportFile } from "../parts/download.js";
 import {
@@ -47,6 +48,7 @@ import { say, sayBy } from "../words.js";
 
 const EFFICIENCY = ["efficiency", "true"];
 const FIGURES = ["allocated", "used", "idleQuantity", "efficiency", "idleCost", "wasted"];
+const PLACES = ["node", "device"];
 const NAMED_WASTERS = 10;
 
 /** @param {View} view */
@@ -89,7 +91,7 @@ const efficiencyText = (value) => (value === undefined ? dash() : html("span", {
 /** @param {string} id @param {string} key @param {Use[]} uses @param {string} sort */
 function useTable(id, key, uses, sort) {
   const filters = ({ of }) => ({ ...filtersOf(key, of), item: of.item, method: of.method });
-  const place = (of) => (key === "node" ? [" · ", name(of.cluster)] : []);
+  const place = (of) => identityOf(key).flatMap((outer) => (outer === key ? [] : [" · ", name(of[outer])]));
   const number = (word, cell, kind = "number") => ({ title: say(word), key: word, kind, cell });
   const quantity = (word) =>
     number(word, (use) => [figure(use[word]), use[word] !== undefined && note(unitName(use.of))]);
@@ -214,9 +216,10 @@ export async function render(view, reading) {
     ["warning", "wasted"],
     ["unheld", "idleQuantity"],
   ].map(([colour, word]) => html("span", { class: "series" }, swatch(colour), say(word)));
-  const nodes = readUses(view, selection, "node").then((found) => [
+  const by = PLACES.includes(view.by) ? view.by : PLACES[0];
+  const places = readUses(view, selection, by).then((found) => [
     !droppedHours && droppedNotice(found.droppedHours),
-    useTable("nodes", "node", pageOf(inOrder("node", found.uses), view), sort),
+    useTable("places", by, pageOf(inOrder(by, found.uses), view), sort),
     pager(view, found.uses.length),
   ]);
   return [
@@ -230,6 +233,6 @@ export async function render(view, reading) {
       quietNote(say("efficiencyNote")),
     ),
     card("waste", say("mostWasteful"), [], later(wasters(selection))),
-    card("byNode", sayBy("node"), [], later(nodes)),
+    card("byPlace", sayBy(by), [wordChoice("by", PLACES, { ...view, by })], later(places)),
   ];
 }
