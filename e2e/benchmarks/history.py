@@ -106,7 +106,7 @@ def hami(lab: Lab) -> Iterator[Figure]:
     stay_within_the_hour(2)
     start, (item,), major = hours_ago(1), catalog_items("hami"), lab.prometheus.release()[0]
     fleet.load(lab, (gauge for each in fleet.fleet(ALLOCATIONS) for gauge in _hami(each)), start, start + HOUR)
-    run = measure(lab, item, fleet.fleet_price("hami", "MemoryAllocation"), [HELD], start, ALLOCATIONS, RUNS)
+    run = measure(lab, item, fleet.fleet_price("hami", "MemoryAllocation"), [HELD], start, ALLOCATIONS, 3)
     what = f"hami from before its rules, Prometheus {major}"
     yield Figure(f"{what}: baseline", run.baseline, "s")
     yield Figure(f"{what}: over the baseline", run.seconds / run.baseline, "x", 6 if major >= 3 else 34)

@@ -107,7 +107,7 @@ def hour(lab: Lab) -> Iterator[Figure]:
 
 
 def million(lab: Lab) -> Iterator[Figure]:
-    """It has no baseline, as Prometheus refuses one query for 60 million points. Prometheus needs about 10 GB for it."""
+    """It has no baseline, as Prometheus refuses one query for 60 million points. Prometheus needs several GB for it."""
 
     def run(count: int) -> tuple[float, float]:
         metric, amount = f"slices_{count}", fleet.hourly_amount(count)

@@ -8,9 +8,9 @@
 #include "prom/token.h"
 
 enum {
-    SAMPLE_BITS = 3,       /* the size is judged by one part in eight */
-    LARGE = 3000,          /* series, from which parts are worth their requests */
-    LARGEST_PART = 150000, /* series. Each further bit costs the server a pass over its index in every part */
+    SAMPLE_BITS = 3,      /* the size is judged by one part in eight */
+    LARGE = 3000,         /* series, from which parts are worth their requests */
+    LARGEST_PART = 50000, /* series */
     FEWEST_BITS = 2,
     PARTS_AT_ONCE = 3,
 };
