@@ -77,7 +77,8 @@ static int on_hour(void *context, Fact *fact, Error *error)
         add_gap(outline, hour);
     }
     if (hour->result.id || start + HOUR <= outline->now)
-        buffer_printf(&outline->state, "%" PRId64 " %d %d %s\n", hour->result.id, hour->phase, hour->lines_dropped, hour->model);
+        buffer_printf(&outline->state, "%" PRId64 " %d %d %s\n", hour->result.id, hour->phase, hour->lines_dropped,
+                      hour->model);
     return 0;
 }
 

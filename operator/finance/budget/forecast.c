@@ -100,7 +100,8 @@ int forecasts_view(Ledger *ledger, const ReportQuery *query, int64_t now, cJSON 
     AUTO(incomplete_done) Incomplete unopened_too = {0};
     const Scan scan = {.query = query,
                        .now = now,
-                       .whole_results = true, .on_hour = on_hour,
+                       .whole_results = true,
+                       .on_hour = on_hour,
                        .on_fact = on_fact,
                        .context = &forecasts,
                        .incomplete = &unopened_too};
