@@ -49,7 +49,7 @@ def budgets(lab: Lab) -> Iterator[Figure]:
         return cpu_seconds(operator) - before
 
     without = next_hour()
-    lab.api.apply(*thousand())
+    lab.api.apply(*(namespace(f"team-{n}") for n in range(fleet.NAMESPACES)), *thousand())
     lab.cluster.audit.wait_quiet(3)
     added = next_hour() - without
     hourly = fleet.hourly_amount(ALLOCATIONS)

@@ -30,6 +30,14 @@ void matches_add(Matches *matches, const char *cluster, const Account *account)
     }
 }
 
+bool matches_has_all(const Matches *matches)
+{
+    ARRAY_FOREACH (matched, &matches->matched)
+        if (!*matched)
+            return false;
+    return matches->matched.count == matches->tariff->overrides.count;
+}
+
 typedef enum { PART_LABEL, PART_DIMENSION, PART_PROJECT, PART_NAMESPACE, PART_CLUSTER } Part;
 
 static void list_values(const Matches *matches, Part part, const char *name, Buffer *message)

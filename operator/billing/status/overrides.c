@@ -33,7 +33,12 @@ static void add_unmatched(const Billing *billing, const ModelPlan *planned, cons
         ARRAY_FOREACH (hour, &hours)
             if (hour->result.id && text_equal(hour->id.cluster, *cluster))
                 *ARRAY_PUSH(&results) = hour->result.id;
-        ledger_visit_accounts(billing->ledger, &results, note_account, &(Search){&matches, *cluster});
+        /* The newest hour mostly has a match for all, and saves reading the rest. */
+        for (size_t count = 1; results.count && !matches_has_all(&matches); count = results.count) {
+            results.count -= count;
+            const RevisionIds newest = {.items = results.items + results.count, .count = count};
+            ledger_visit_accounts(billing->ledger, &newest, note_account, &(Search){&matches, *cluster});
+        }
     }
 
     for (size_t i = 0; map_count(&matches.accounts) && i < price->tariff.overrides.count; i++) {
