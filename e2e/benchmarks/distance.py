@@ -7,9 +7,10 @@ import statistics
 import threading
 import time
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from benchmarks import aging, fleet
-from benchmarks.figures import Figure, megabytes, seconds
+from benchmarks.figures import Figure, megabytes
 from benchmarks.lifetime import METHODS, Timeline
 from benchmarks.metering import wait_billed
 from lab import objects
@@ -85,7 +86,7 @@ def _start(lab: Lab, url: str, first: int, allocations: int, methods: list[str],
     return timeline
 
 
-def _model(start: int, methods: list[str], value: str = "0.05", **spec: object) -> Object:
+def _model(start: int, methods: list[str], value: str = "0.05", **spec: Any) -> Object:
     return cost_model(start, *(price("slices", value, name) for name in methods), **spec)
 
 
@@ -99,7 +100,10 @@ def trips(lab: Lab) -> Iterator[Figure]:
 
     distance.clear()
     corrected = _model(first, METHODS[:1], "0.07", corrections=[correction("dearer", first)])
-    took = seconds(lambda: (lab.api.apply(corrected), wait_correction(lab, "dearer")))
+    began = time.perf_counter()
+    lab.api.apply(corrected)
+    wait_correction(lab, "dearer")
+    took = time.perf_counter() - began
     timeline.rest()
     own = sum(_transaction_with(distance.trips, words) for words in (b"INTO corrections", b"FROM line_blocks"))
     yield Figure("PostgreSQL: correcting an hour, its two transactions", own, "trips", 20)
