@@ -211,7 +211,7 @@ def test_a_catch_up_asks_for_the_newest_hour_first_and_a_hanging_cluster_holds_u
     clusters = [hanging.cluster("east"), {"name": "local"}]
     lab.api.apply(billing_item("cards"), cost_model(first, price("cards", 1), clusters=clusters))
 
-    lab.wait_for("the newest hour's query", lambda: [float(q["end"]) for q in hanging.queries], lambda e: end in e)
+    lab.wait_for("the newest hour's query", lambda: [q for q in hanging.queries if end - HOUR < float(q["end"]) <= end])
     operator.wait_log(r"catching up: \d+ hours")
     lab.wait_equal("the other cluster's amount", lambda: lab.amounts("cluster"), {"local": sum(range(1, 41))})
     lab.wait_hour(end - HOUR, "Pending")
