@@ -51,7 +51,7 @@ static int print_report(const char *location, const ReportQuery *query, Error *e
 
 int report_main(int argc, char **argv)
 {
-    const char *location, *limit;
+    const char *location, *limit = NULL;
     ReportWords words = {.flags = true};
     const Command command = {
         "report",
