@@ -6,6 +6,7 @@ import pytest
 
 from lab import objects
 from lab.chart import CHART
+from lab.clock import DAY
 from lab.objects import billing_item, cost_model, price
 from lab.process import run
 from lab.samples import card
@@ -29,7 +30,7 @@ HEALTHY = {
     'model_condition{model="gpu",condition="Billing",pod="a"}': steady(1),
     'closing_held{model="gpu",reason="Drafting",pod="a"}': steady(0),
     'watch_failures_total{resource="pods",pod="a"}': steady(3),
-    'ledger_days_until_full{pod="a"}': steady(400),
+    'ledger_until_full_seconds{pod="a"}': steady(400 * DAY),
 }
 
 SCENARIOS = {
@@ -59,7 +60,7 @@ SCENARIOS = {
         {'closing_held{model="gpu",reason="InvalidContract",pod="a"}': steady(1)},
         {"SlarkMonthCannotClose": ',model="gpu",reason="InvalidContract"'},
     ),
-    "a volume that fills up": ({'ledger_days_until_full{pod="a"}': steady(12)}, {"SlarkLedgerFillingUp": ""}),
+    "a volume that fills up": ({'ledger_until_full_seconds{pod="a"}': steady(12 * DAY)}, {"SlarkLedgerFillingUp": ""}),
     "a missing permission": (
         {'watch_failures_total{resource="pods",pod="a"}': f"0+2x{MINUTES}"},
         {"SlarkOperatorWatchFailing": ',resource="pods"'},

@@ -102,7 +102,7 @@ def test_dropping_lines_changes_no_total_bill_budget_or_invoice_whenever_it_is_k
     assert "the lines of 2 hours" in wait_correction(lab, "dearer", "Failed")["message"]
     wait_spent(lab, whole, 3 * (HOURS + 1) + 3)
     if not str(lab.ledger).startswith("postgres"):
-        assert re.search(r"^slark_operator_ledger_days_until_full \d", fetch(f"{operator.url}/metrics").text, re.M)
+        assert re.search(r"^slark_operator_ledger_until_full_seconds \d", fetch(f"{operator.url}/metrics").text, re.M)
 
 
 def test_minutes_are_not_taken_for_months():

@@ -47,7 +47,7 @@ groups:
           summary: slark-operator cannot watch {{ $labels.resource }}.
           description: Its log names the missing permission or CRD, or the fault of the API server.
       - alert: SlarkLedgerFillingUp
-        expr: min without (instance, pod) (slark_operator_ledger_days_until_full) < 30
+        expr: min without (instance, pod) (slark_operator_ledger_until_full_seconds) / 86400 < 30
         for: 1h
         labels: {severity: warning}
         annotations:

@@ -11,8 +11,8 @@ enum { SHORTEST_SPAN = 6 * HOUR };
 static Metric USED = {"ledger_used_bytes", METRIC_GAUGE, .help = "What the SQLite ledger holds."};
 static Metric ROOM = {"ledger_free_bytes", METRIC_GAUGE,
                       .help = "What more would fit, in its free pages and its volume."};
-static Metric LASTS = {"ledger_days_until_full", METRIC_GAUGE,
-                       .help = "The days until that is used up, at the present pace."};
+static Metric LASTS = {"ledger_until_full_seconds", METRIC_GAUGE,
+                       .help = "The time until that is used up, at the present pace."};
 
 static double pace(int64_t bytes, int64_t seconds)
 {
@@ -45,5 +45,5 @@ void space_gauges_set(SpaceLog *log, Ledger *ledger, int64_t now)
         return;
     metric_set(&USED, NULL, (double)space.used);
     metric_set(&ROOM, NULL, (double)space.room);
-    metric_set(&LASTS, NULL, space_days_left(log, space, first_hour, now));
+    metric_set(&LASTS, NULL, space_days_left(log, space, first_hour, now) * DAY);
 }
