@@ -4,7 +4,8 @@ import time
 from collections.abc import Iterator
 
 from benchmarks import fleet
-from benchmarks.figures import Figure, cpu_seconds, median_seconds, megabytes
+from benchmarks.figures import Figure, median_seconds, megabytes
+from benchmarks.lifetime import Timeline
 from benchmarks.metering import wait_billed
 from benchmarks.month import ALLOCATIONS
 from lab.api import Object
@@ -32,30 +33,23 @@ def budgets(lab: Lab) -> Iterator[Figure]:
     end = month_start(0)
     start, present = end - DAYS * DAY, end - 4 * HOUR
     fleet.load_slices(lab, ALLOCATIONS, start - MINUTE, start, scale=60)
-    clock = lab.clock_at(present + MINUTE)
-    operator = lab.start_operator(clock.environment)
+    timeline = Timeline(lab, lab.clock_at(present + MINUTE), present)
+    operator = lab.start_operator(timeline.clock.environment)
     item = fleet.slices_item(f"last_over_time(slices[{DAYS + 1}d])", "1h", 60 * fleet.GIB)
     lab.apply_ready(item, cost_model(start, fleet.fleet_price()))
     wait_billed(lab, present)
-    lab.cluster.audit.wait_quiet(3)
+    lab.api.apply(*(namespace(f"team-{n}") for n in range(fleet.NAMESPACES)))
+    timeline.rest()
     report = median_seconds(lambda: command("report", "--ledger", lab.ledger, "--by", "namespace"))
 
-    def next_hour() -> float:
-        nonlocal present
-        before, present = cpu_seconds(operator), present + HOUR
-        clock.set(present + MINUTE)
-        wait_billed(lab, present)
-        lab.cluster.audit.wait_quiet(3)
-        return cpu_seconds(operator) - before
-
-    without = next_hour()
-    lab.api.apply(*(namespace(f"team-{n}") for n in range(fleet.NAMESPACES)), *thousand())
-    lab.cluster.audit.wait_quiet(3)
-    added = next_hour() - without
+    without = timeline.next_hour()
+    lab.api.apply(*thousand())
+    timeline.rest()
+    added = timeline.next_hour() - without
     hourly = fleet.hourly_amount(ALLOCATIONS)
     assert all(each["status"]["incompleteHours"] == 0 for each in lab.api.find("Budget"))
     spent = sum(float(each["status"]["spent"]) for each in lab.api.find("Budget"))
-    assert round(spent / float(3 * hourly)) == (present - max(start, month_start(1))) // HOUR
+    assert round(spent / float(3 * hourly)) == (timeline.present - max(start, month_start(1))) // HOUR
 
     lab.api.apply(namespace("unrelated"))
     time.sleep(5)
