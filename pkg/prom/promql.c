@@ -116,6 +116,19 @@ bool promql_is_scalar(const char *expression)
     return true;
 }
 
+bool promql_is_duration(const char *text)
+{
+    static const char *const units[] = {"y", "w", "d", "h", "m", "s", "ms"};
+    const char *rest = text;
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        const char *unit = rest + strspn(rest, "0123456789");
+        size_t length = strcspn(unit, "0123456789");
+        if (unit > rest && length == strlen(units[i]) && text_after(unit, units[i]))
+            rest = unit + length;
+    }
+    return rest > text && !*rest;
+}
+
 int64_t promql_reach(const char *query)
 {
     AUTO(arena_done) Arena arena = {0};

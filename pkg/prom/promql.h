@@ -14,6 +14,9 @@ int promql_check(const char *query, Error *error);
 /* Does it give a number rather than series? */
 bool promql_is_scalar(const char *expression);
 
+/* Is it a duration as Prometheus and its operator take one: whole numbers, each unit once, and the largest first? */
+bool promql_is_duration(const char *text);
+
 /* The seconds of all its ranges and offsets together, which no selector in it looks further back than, but by @. */
 int64_t promql_reach(const char *query);
 

@@ -138,6 +138,16 @@ TEST(ranges_and_offsets_add_up_to_the_reach)
     assert_int_equal(promql_reach("max_over_time(rate(a[90s] offset 1m)[1h:1m] offset 1d)"), 90 + 60 + 3600 + 86400);
 }
 
+TEST(a_duration_has_each_unit_once_and_the_largest_first)
+{
+    static const char *const taken[] = {"90s", "1m30s", "1m0s", "060s", "1w2d3h4m5s1000ms", "1m1000ms", "1y"};
+    static const char *const refused[] = {"30s1m", "1m1m", "1000ms1s", "1.5m", "60", "m", "1m30", "1mm", "1m ", ""};
+    for (size_t i = 0; i < COUNT_OF(taken); i++)
+        assert_true(promql_is_duration(taken[i]));
+    for (size_t i = 0; i < COUNT_OF(refused); i++)
+        assert_false(promql_is_duration(refused[i]));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -148,6 +158,7 @@ int main(void)
         cmocka_unit_test(a_query_that_doubles_at_each_level_is_refused),
         cmocka_unit_test(a_check_names_the_place),
         cmocka_unit_test(ranges_and_offsets_add_up_to_the_reach),
+        cmocka_unit_test(a_duration_has_each_unit_once_and_the_largest_first),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,8 +6,6 @@
 #include "prom/promql.h"
 #include "prom/token.h"
 
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_:"
-
 #define MOVE_TO_ARENA(target, source, arena)                                            \
     do {                                                                                \
         (target)->items = arena_alloc(arena, (source)->count, sizeof *(source)->items); \
@@ -22,7 +20,7 @@ static bool split_alternatives(const char *pattern, Arena *arena, Strings *names
     bool wrapped = *pattern == '(' && strchr(pattern, ')') == pattern + length - 1, plain = true;
     char *rest = wrapped ? arena_strndup(arena, pattern + 1, length - 2) : arena_strdup(arena, pattern);
     for (const char *name; (name = strsep(&rest, "|"));) {
-        if (name[strspn(name, NAME_CHARACTERS)])
+        if (name[strspn(name, TOKEN_WORD_CHARACTERS)])
             plain = false;
         else
             *ARRAY_PUSH(names) = name;

@@ -3,6 +3,8 @@
 
 #include <stdbool.h>
 
+#define TOKEN_WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_:"
+
 typedef enum { TOKEN_END, TOKEN_WORD, TOKEN_NUMBER, TOKEN_STRING, TOKEN_UNCLOSED, TOKEN_SYMBOL } TokenKind;
 
 /* A string includes its quotes. A symbol is one character. */
