@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "prom/any_of.h"
 #include "prom/bridge.h"
 #include "prom/promql.h"
 
@@ -52,7 +53,7 @@ static const char *parameter_value(Parameters *parameters, Field query, const ch
     return value;
 }
 
-/* The query with its parameters in place. Values are not searched for more. */
+/* The query with its parameters in place, and any_of spelt out. Values are not searched for more parameters. */
 static const char *substitute(Parameters *parameters, Field query, const char *text, bool needed)
 {
     AUTO(buffer_done) Buffer result = {0};
@@ -70,8 +71,12 @@ static const char *substitute(Parameters *parameters, Field query, const char *t
         text = close + 1;
     }
     buffer_add(&result, text);
-    if (result.length <= EXPANDED_LIMIT)
-        return arena_strdup(query.arena, result.data);
+    AUTO(buffer_done) Buffer spelt = {0};
+    Error error;
+    if (promql_spell_any_of(result.data, &spelt, &error) < 0 && needed)
+        field_refuse(query, "%s", error.message);
+    if (result.length <= EXPANDED_LIMIT && spelt.length <= EXPANDED_LIMIT)
+        return arena_strdup(query.arena, buffer_text(&spelt));
     if (needed)
         field_refuse(query, "is longer than %d KiB with its parameters in place", EXPANDED_LIMIT >> 10);
     return "";
@@ -243,7 +248,7 @@ static void decode_rules(Field rules, Parameters *parameters, BillingItem *item)
     Field interval = field_optional(rules, "interval");
     int64_t seconds = decode_step(interval, 30);
     item->rule_interval = field_name(interval, DURATION_LENGTH, "30s");
-    if (strchr(item->rule_interval, '.')) /* Prometheus has no fractions */
+    if (!promql_is_duration(item->rule_interval))
         item->rule_interval = arena_strdup(&item->arena, duration_format(seconds).text);
 
     Field list = field_list(field_optional(rules, "records"), 0, RECORD_LIMIT);
