@@ -5,17 +5,21 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 import pytest
+import yaml
 
 from catalog_cases import CASES, FIRST_HALF, GIB, card, chip, dcgm, exported, held, vgpu
 from catalog_field_cases import FIELD_CASES
 from catalog_workload_cases import KSM, KUBELET, WORKLOAD_CASES, WORKLOAD_FIELD_CASES, A, B, Pod, kubelet
+from lab import objects
 from lab.api import Ref
 from lab.clock import HOUR, MINUTE, hours_ago, rfc3339
 from lab.exporters import CATALOG, catalog_items, generated_records, replay, shifted, whole_catalog
 from lab.gateway import Gateway, make_hours_seem_large
 from lab.history import rows
 from lab.objects import MODEL, cost_model, item_ref, price
+from lab.operator import command
 from lab.samples import Series, Span
+from lab.stores import refuse_name_patterns
 from lab.victoria import VictoriaMetrics
 
 pytestmark = pytest.mark.on_newest
@@ -99,15 +103,17 @@ def expect_bills_both_ways(lab, items, cases):
     lines = lines_of(lab, recorded, len(cases))
     assert lines_of(lab, expanded, len(cases)) == lines
 
-    # A large hour's joins are done by the operator.
+    # A large hour's joins are done by the operator, here on a store that takes no pattern of names.
     lab.operators.pop().stop()
     for ref in (MODEL, *map(Ref.of, items)):
         lab.api.delete(ref)
     lab.ledger = lab.folder / "joined.db"
     gateway = lab.enter_context(Gateway(lab.prometheus.url))
+    refusal = refuse_name_patterns(gateway)
     make_hours_seem_large(gateway)
     expect_bills(lab, items, cases, {"joined": expanded}, prometheus_url=gateway.url)
     assert lines_of(lab, expanded, len(cases)) == lines
+    assert not refusal.struck
 
 
 @pytest.mark.parametrize("file", sorted(file.stem for file in CATALOG.glob("*.yaml")))
@@ -252,10 +258,13 @@ def written_out(query, records):
 
 
 def test_every_query_can_be_written_out_within_the_limit_of_victoriametrics():
-    for item in whole_catalog():
-        records = {entry["record"]: entry["expr"] for entry in item["spec"]["rules"]["records"]}
-        for expr in records.values():
-            assert not records.keys() & set(re.findall(r"([\w:]+)\s*(?:[{\[@]|offset\b)", expr)), expr
+    items = whole_catalog()
+    rendered = objects.parse(command("render", "-f", "-", stdin=yaml.safe_dump_all(items)).stdout)
+    records = dict(pair for thing in rendered for pair in objects.records_of(thing))
+    for expr in records.values():
+        assert not records.keys() & set(re.findall(r"([\w:]+)\s*(?:[{\[@]|offset\b)", expr)), expr
+        assert "__name__" not in expr
+    for item in items:
         for method in item["spec"]["methods"]:
             meter = method["meter"]
             optional = (meter.get("gaps"), meter.get("used"), meter.get("capacity", {}).get("query"))

@@ -29,6 +29,7 @@
 | `snapshot`   | objects with their statuses, saved from one cluster for another      |
 | `answers`    | what commands and routes give, held against a release's              |
 | `gateway`    | a proxy that injects faults; `stub` is a server that only has faults |
+| `stores`     | that proxy with the limits of a cloud's managed store                |
 | `victoria`   | VictoriaMetrics, in place of Prometheus                              |
 | `newest`     | proof that the newest Prometheus and SQLite are the ones in use      |
 | `chart`      | the Helm chart, rendered, and its pod as local processes             |

@@ -28,7 +28,9 @@ spec:
                     required: [name]
                     properties:
                       name: {type: string, minLength: 1}
-                      interval: {type: string, pattern: "^(0|([0-9]+(y|w|d|h|m|s|ms))+)$"}
+                      interval:
+                        type: string
+                        pattern: ^(0|([0-9]+y)?([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?([0-9]+ms)?)$
                       rules:
                         type: array
                         items:

@@ -11,7 +11,8 @@ spec:
   parameters:
     # A regular expression of the exporter's own pods, whose name Prometheus puts on idle cards.
     exporterPods: .*dcgm-exporter.*
-    # Any of these shows who holds a device. None is exported on every card and in every mode.
+    # Any of these shows who holds a device. None is exported on every card and in every mode. It is a regular
+    # expression, which Google's and Azure's stores take only while it spells out at most 8 names.
     gauges: DCGM_FI_DEV_(SM_CLOCK|GPU_UTIL|FB_USED|FB_FREE)|DCGM_FI_PROF_GR_ENGINE_ACTIVE
     # A regular expression of quota keys, which are added up.
     quotaResource: requests.nvidia.com/gpu
@@ -33,13 +34,13 @@ spec:
           group by (host, UUID, modelName, namespace, workload_pod) (
             label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(
               label_replace(group without () (
-                {__name__=~"$(gauges)", GPU_I_ID="", exported_pod!=""}
+                any_of("$(gauges)"){GPU_I_ID="", exported_pod!=""}
               ), "workload_pod", "$1", "exported_pod", "(.+)")
               or label_replace(label_replace(group without () (
-                {__name__=~"$(gauges)", GPU_I_ID="", exported_pod="", pod_name!~"|$(exporterPods)"}
+                any_of("$(gauges)"){GPU_I_ID="", exported_pod="", pod_name!~"|$(exporterPods)"}
               ), "workload_pod", "$1", "pod_name", "(.+)"), "namespace", "$1", "pod_namespace", "(.+)")
               or label_replace(group without () (
-                {__name__=~"$(gauges)", GPU_I_ID="", exported_pod="", pod_name=~"|$(exporterPods)",
+                any_of("$(gauges)"){GPU_I_ID="", exported_pod="", pod_name=~"|$(exporterPods)",
                   pod!~"|$(exporterPods)"}
               ), "workload_pod", "$1", "pod", "(.+)"),
               "namespace", "$1", "exported_namespace", "(.+)"),
@@ -84,7 +85,7 @@ spec:
           unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
 
       - record: gpu:allocated:coverage
-        expr: count({__name__=~"$(gauges)"})
+        expr: count(any_of("$(gauges)"))
 
       # The exporter names no pod on a card that HAMi hands out. Those are for hami.yaml or vgpu.yaml.
       - record: gpu:node:hami
@@ -120,13 +121,13 @@ spec:
           unless on (namespace, workload_pod) gpu:gauge:held
           unless on (namespace, workload_pod) label_replace(
             label_replace(group by (namespace, pod, exported_namespace, exported_pod) (
-              last_over_time({__name__=~"$(gauges)", exported_pod!=""}[$(gapWindow)])
+              last_over_time(any_of("$(gauges)"){exported_pod!=""}[$(gapWindow)])
             ), "workload_pod", "$1", "exported_pod", "(.+)")
             or label_replace(label_replace(group by (namespace, pod, exported_namespace, pod_namespace, pod_name) (
-              last_over_time({__name__=~"$(gauges)", exported_pod="", pod_name!~"|$(exporterPods)"}[$(gapWindow)])
+              last_over_time(any_of("$(gauges)"){exported_pod="", pod_name!~"|$(exporterPods)"}[$(gapWindow)])
             ), "workload_pod", "$1", "pod_name", "(.+)"), "namespace", "$1", "pod_namespace", "(.+)")
             or label_replace(group by (namespace, pod, exported_namespace, exported_pod) (
-              last_over_time({__name__=~"$(gauges)", exported_pod="", pod_name=~"|$(exporterPods)",
+              last_over_time(any_of("$(gauges)"){exported_pod="", pod_name=~"|$(exporterPods)",
                 pod!~"|$(exporterPods)"}[$(gapWindow)])
             ), "workload_pod", "$1", "pod", "(.+)"),
             "namespace", "$1", "exported_namespace", "(.+)")
@@ -138,11 +139,11 @@ spec:
         expr: |
           group by (job, instance, host) (
             label_replace(label_replace(label_replace(
-              last_over_time({__name__=~"$(gauges)", GPU_I_ID=""}[1h])
+              last_over_time(any_of("$(gauges)"){GPU_I_ID=""}[1h])
               and on (job, instance) (
                 up == 0 and up offset $(gapWindow) == 0 and max_over_time(up[$(gapWindow)]) == 0
               )
-              unless on (UUID, uuid, Hostname, hostname) {__name__=~"$(gauges)", GPU_I_ID=""},
+              unless on (UUID, uuid, Hostname, hostname) any_of("$(gauges)"){GPU_I_ID=""},
               "host", "$1", "Hostname", "(.+)"),
               "host", "$1", "hostname", "(.+)"),
               "host", "$1", "node", "(.+)")
@@ -161,7 +162,7 @@ spec:
           group by (UUID, own_host, host, label_modelName) (
             label_replace(label_replace(label_replace(
               label_replace(label_replace(label_replace(label_replace(
-                group by (UUID, uuid, Hostname, hostname, node, modelName) ({__name__=~"$(gauges)", GPU_I_ID=""}),
+                group by (UUID, uuid, Hostname, hostname, node, modelName) (any_of("$(gauges)"){GPU_I_ID=""}),
                 "UUID", "$1", "uuid", "(.+)"),
                 "host", "$1", "Hostname", "(.+)"),
                 "host", "$1", "hostname", "(.+)"),
@@ -260,7 +261,8 @@ spec:
   parameters:
     # A regular expression of the exporter's own pods, whose name Prometheus puts on idle cards.
     exporterPods: .*dcgm-exporter.*
-    # Any of these shows who holds a device. None is exported on every card and in every mode.
+    # Any of these shows who holds a device. None is exported on every card and in every mode. It is a regular
+    # expression, which Google's and Azure's stores take only while it spells out at most 8 names.
     gauges: DCGM_FI_DEV_(SM_CLOCK|GPU_UTIL|FB_USED|FB_FREE)|DCGM_FI_PROF_GR_ENGINE_ACTIVE
     # Regular expressions of what pods request, as kube-state-metrics spells it: instances by name, and what stands
     # for one on a node that has nothing else.
@@ -277,13 +279,13 @@ spec:
           group by (host, UUID, GPU_I_ID, modelName, GPU_I_PROFILE, namespace, workload_pod) (
             label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(
               label_replace(group without () (
-                {__name__=~"$(gauges)", GPU_I_ID!="", exported_pod!=""}
+                any_of("$(gauges)"){GPU_I_ID!="", exported_pod!=""}
               ), "workload_pod", "$1", "exported_pod", "(.+)")
               or label_replace(label_replace(group without () (
-                {__name__=~"$(gauges)", GPU_I_ID!="", exported_pod="", pod_name!~"|$(exporterPods)"}
+                any_of("$(gauges)"){GPU_I_ID!="", exported_pod="", pod_name!~"|$(exporterPods)"}
               ), "workload_pod", "$1", "pod_name", "(.+)"), "namespace", "$1", "pod_namespace", "(.+)")
               or label_replace(group without () (
-                {__name__=~"$(gauges)", GPU_I_ID!="", exported_pod="", pod_name=~"|$(exporterPods)",
+                any_of("$(gauges)"){GPU_I_ID!="", exported_pod="", pod_name=~"|$(exporterPods)",
                   pod!~"|$(exporterPods)"}
               ), "workload_pod", "$1", "pod", "(.+)"),
               "namespace", "$1", "exported_namespace", "(.+)"),
@@ -330,7 +332,7 @@ spec:
           unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
 
       - record: mig:allocated:coverage
-        expr: count({__name__=~"$(gauges)"})
+        expr: count(any_of("$(gauges)"))
 
       # The exporter names no pod on a card that HAMi hands out. Those are for hami.yaml or vgpu.yaml.
       - record: mig:node:hami
@@ -349,8 +351,8 @@ spec:
           label_replace(
             group by (host) (
               label_replace(label_replace(label_replace(
-                group by (node, Hostname, hostname) (last_over_time({__name__=~"$(gauges)", GPU_I_ID!=""}[1h]))
-                unless group by (node, Hostname, hostname) (last_over_time({__name__=~"$(gauges)", GPU_I_ID=""}[1h])),
+                group by (node, Hostname, hostname) (last_over_time(any_of("$(gauges)"){GPU_I_ID!=""}[1h]))
+                unless group by (node, Hostname, hostname) (last_over_time(any_of("$(gauges)"){GPU_I_ID=""}[1h])),
                 "host", "$1", "Hostname", "(.+)"),
                 "host", "$1", "hostname", "(.+)"),
                 "host", "$1", "node", "(.+)")
@@ -392,13 +394,13 @@ spec:
           unless on (namespace, workload_pod) mig:gauge:held
           unless on (namespace, workload_pod) label_replace(
             label_replace(group by (namespace, pod, exported_namespace, exported_pod) (
-              last_over_time({__name__=~"$(gauges)", exported_pod!=""}[$(gapWindow)])
+              last_over_time(any_of("$(gauges)"){exported_pod!=""}[$(gapWindow)])
             ), "workload_pod", "$1", "exported_pod", "(.+)")
             or label_replace(label_replace(group by (namespace, pod, exported_namespace, pod_namespace, pod_name) (
-              last_over_time({__name__=~"$(gauges)", exported_pod="", pod_name!~"|$(exporterPods)"}[$(gapWindow)])
+              last_over_time(any_of("$(gauges)"){exported_pod="", pod_name!~"|$(exporterPods)"}[$(gapWindow)])
             ), "workload_pod", "$1", "pod_name", "(.+)"), "namespace", "$1", "pod_namespace", "(.+)")
             or label_replace(group by (namespace, pod, exported_namespace, exported_pod) (
-              last_over_time({__name__=~"$(gauges)", exported_pod="", pod_name=~"|$(exporterPods)",
+              last_over_time(any_of("$(gauges)"){exported_pod="", pod_name=~"|$(exporterPods)",
                 pod!~"|$(exporterPods)"}[$(gapWindow)])
             ), "workload_pod", "$1", "pod", "(.+)"),
             "namespace", "$1", "exported_namespace", "(.+)")
@@ -410,11 +412,11 @@ spec:
         expr: |
           group by (job, instance, host) (
             label_replace(label_replace(label_replace(
-              last_over_time({__name__=~"$(gauges)", GPU_I_ID!=""}[1h])
+              last_over_time(any_of("$(gauges)"){GPU_I_ID!=""}[1h])
               and on (job, instance) (
                 up == 0 and up offset $(gapWindow) == 0 and max_over_time(up[$(gapWindow)]) == 0
               )
-              unless on (UUID, uuid, Hostname, hostname) {__name__=~"$(gauges)", GPU_I_ID!=""},
+              unless on (UUID, uuid, Hostname, hostname) any_of("$(gauges)"){GPU_I_ID!=""},
               "host", "$1", "Hostname", "(.+)"),
               "host", "$1", "hostname", "(.+)"),
               "host", "$1", "node", "(.+)")

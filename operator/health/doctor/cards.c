@@ -6,7 +6,8 @@
 /* MIG has only the second. A card at rest shows a trace of activity. The last is the first's old name. */
 #define BUSY "DCGM_FI_DEV_GPU_UTIL >= 5 or DCGM_FI_PROF_GR_ENGINE_ACTIVE >= 0.05 or dcgm_gpu_utilization >= 5"
 /* A time-sliced card may name its pods on only some of them. */
-#define GAUGES "DCGM_FI_DEV_(SM_CLOCK|GPU_UTIL|FB_USED|FB_FREE)|DCGM_FI_PROF_GR_ENGINE_ACTIVE|dcgm_gpu_utilization"
+static const char *const GAUGES[] = {"DCGM_FI_DEV_SM_CLOCK", "DCGM_FI_DEV_GPU_UTIL",          "DCGM_FI_DEV_FB_USED",
+                                     "DCGM_FI_DEV_FB_FREE",  "DCGM_FI_PROF_GR_ENGINE_ACTIVE", "dcgm_gpu_utilization"};
 #define EXPORTER_PODS ".*dcgm-exporter.*"
 
 /* Without honorLabels, with old-style labels, and with honorLabels. */
@@ -37,11 +38,14 @@ static const char *named_query(const char *exporter_pods, Arena *arena)
 {
     AUTO(buffer_done) Buffer query = {0};
     for (size_t i = 0; i < COUNT_OF(POD_LABELS); i++) {
-        const char *series =
-            arena_printf(arena, "{__name__=~\"" GAUGES "\", %s!~\"|%s\"}", POD_LABELS[i], exporter_pods);
+        AUTO(buffer_done) Buffer named = {0};
+        for (size_t gauge = 0; gauge < COUNT_OF(GAUGES); gauge++) {
+            const char *series = arena_printf(arena, "%s{%s!~\"|%s\"}", GAUGES[gauge], POD_LABELS[i], exporter_pods);
+            buffer_separate(&named, " or ");
+            buffer_printf(&named, "%s or last_over_time(%s[" RECENT "])", series, series);
+        }
         buffer_separate(&query, " or ");
-        buffer_printf(&query, "((%s or last_over_time(%s[" RECENT "])) unless on (job, instance, %s) up)", series,
-                      series, POD_LABELS[i]);
+        buffer_printf(&query, "((%s) unless on (job, instance, %s) up)", named.data, POD_LABELS[i]);
     }
     return arena_strdup(arena, query.data);
 }
