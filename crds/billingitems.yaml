@@ -29,17 +29,31 @@ spec:
         - name: Rules
           type: string
           jsonPath: .status.conditions[?(@.type=="RulesLoaded")].status
+        # Conditions lie in the order of their writing, so this is a union of filters, of which the first match shows.
+        # Without the space after its bracket it would be read as one filter.
         - name: Reason
-          description: Of the first condition that is False.
+          description: The gravest thing that needs attention. Empty, there is none.
           type: string
-          jsonPath: .status.conditions[?(@.status=="False")].reason
+          jsonPath: >-
+            .status.conditions[ ?(@.reason=="InvalidSpec"), ?(@.reason=="Conflict"), ?(@.reason=="Forbidden"),
+            ?(@.reason=="APIError"), ?(@.reason=="Unreachable"), ?(@.reason=="QueryFailed"), ?(@.reason=="NotScraped"),
+            ?(@.reason=="NoMatch"), ?(@.reason=="EmptyResult"), ?(@.reason=="MissingLabel"), ?(@.reason=="NoCoverage"),
+            ?(@.reason=="WrongCluster"), ?(@.reason=="SeveralClusters"), ?(@.reason=="RuleRewritten"),
+            ?(@.reason=="RuleFailing"), ?(@.reason=="DuplicateRecord"), ?(@.reason=="MissingCRD"),
+            ?(@.reason=="RulesNotLoaded"), ?(@.status=="False")].reason
         - name: Reloaded
           type: string
           jsonPath: .status.conditions[?(@.type=="SlarkReloaded")].status
           priority: 1
         - name: Message
           type: string
-          jsonPath: .status.conditions[?(@.status=="False")].message
+          jsonPath: >-
+            .status.conditions[ ?(@.reason=="InvalidSpec"), ?(@.reason=="Conflict"), ?(@.reason=="Forbidden"),
+            ?(@.reason=="APIError"), ?(@.reason=="Unreachable"), ?(@.reason=="QueryFailed"), ?(@.reason=="NotScraped"),
+            ?(@.reason=="NoMatch"), ?(@.reason=="EmptyResult"), ?(@.reason=="MissingLabel"), ?(@.reason=="NoCoverage"),
+            ?(@.reason=="WrongCluster"), ?(@.reason=="SeveralClusters"), ?(@.reason=="RuleRewritten"),
+            ?(@.reason=="RuleFailing"), ?(@.reason=="DuplicateRecord"), ?(@.reason=="MissingCRD"),
+            ?(@.reason=="RulesNotLoaded"), ?(@.status=="False")].message
           priority: 1
         - name: Age
           type: date
@@ -161,13 +175,17 @@ spec:
                             type: string
                             minLength: 1
                             maxLength: 256
-                            pattern: ^[a-zA-Z_:][a-zA-Z0-9_:]*$
+                            x-kubernetes-validations:
+                              - rule: self.matches('^[a-zA-Z_:][a-zA-Z0-9_:]*$')
+                                message: must be a metric's name, of letters, digits, _ and colons, with no digit first
                           expr:
                             description: The PromQL to record. $(name) is replaced by that parameter.
                             type: string
                             minLength: 1
                             maxLength: 16384
-                            pattern: \S
+                            x-kubernetes-validations:
+                              - rule: self.matches('\\S')
+                                message: must not be blank
                 methods:
                   description: The ways to measure the item. There must be at least one.
                   type: array
@@ -274,7 +292,9 @@ spec:
                             type: string
                             minLength: 1
                             maxLength: 16384
-                            pattern: \S
+                            x-kubernetes-validations:
+                              - rule: self.matches('\\S')
+                                message: must not be blank
                           step:
                             description: >-
                               The time between slark's samples, and the default of meter.step. Absent means 5m.
@@ -328,7 +348,9 @@ spec:
                             type: string
                             minLength: 1
                             maxLength: 16384
-                            pattern: \S
+                            x-kubernetes-validations:
+                              - rule: self.matches('\\S')
+                                message: must not be blank
                           mappers:
                             description: >-
                               The labels that identify a resource in this query's series. Absent or empty, they are

@@ -1,3 +1,5 @@
+# A figure is untyped, because x-kubernetes-int-or-string refuses 0.05, and so CEL cannot see it. A refusal quotes the
+# first pattern of its anyOf, which is therefore words. They let nothing through, being longer than its maxLength.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -28,11 +30,29 @@ spec:
         - {name: Currency, type: string, jsonPath: .status.currency}
         - {name: Runs Out, type: string, jsonPath: .status.exhaustedAt}
         - {name: Ready, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].status'}
-        - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="WithinBudget")].reason'}
+        # Conditions lie in the order of their writing, so this is a union of filters, of which the first match shows.
+        # Without the space after its bracket it would be read as one filter.
+        - name: Reason
+          description: The gravest thing that needs attention. Empty, there is none.
+          type: string
+          jsonPath: >-
+            .status.conditions[ ?(@.reason=="InvalidSpec"), ?(@.reason=="UnknownModel"), ?(@.reason=="TooLarge"),
+            ?(@.reason=="LedgerUnavailable"), ?(@.reason=="NotReady"), ?(@.reason=="TotalTooLarge"),
+            ?(@.reason=="CannotWatch"), ?(@.reason=="Conflict"), ?(@.reason=="WriteFailed"), ?(@.reason=="Exhausted"),
+            ?(@.reason=="NotEnforced"), ?(@.reason=="NoNamespace"), ?(@.reason=="ForecastOverrun"),
+            ?(@.reason=="ThresholdPassed"), ?(@.reason=="NoMatch")].reason
         - {name: Blocking, type: string, jsonPath: '.status.conditions[?(@.type=="Blocking")].reason'}
         - {name: Incomplete, type: integer, jsonPath: .status.incompleteHours, priority: 1}
         - {name: Until, type: string, jsonPath: .status.to, priority: 1}
-        - {name: Message, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].message', priority: 1}
+        - name: Message
+          type: string
+          jsonPath: >-
+            .status.conditions[ ?(@.reason=="InvalidSpec"), ?(@.reason=="UnknownModel"), ?(@.reason=="TooLarge"),
+            ?(@.reason=="LedgerUnavailable"), ?(@.reason=="NotReady"), ?(@.reason=="TotalTooLarge"),
+            ?(@.reason=="CannotWatch"), ?(@.reason=="Conflict"), ?(@.reason=="WriteFailed"), ?(@.reason=="Exhausted"),
+            ?(@.reason=="NotEnforced"), ?(@.reason=="NoNamespace"), ?(@.reason=="ForecastOverrun"),
+            ?(@.reason=="ThresholdPassed"), ?(@.type=="Ready")].message
+          priority: 1
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
       schema:
         openAPIV3Schema:
@@ -60,7 +80,9 @@ spec:
                   type: string
                   minLength: 1
                   maxLength: 63
-                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                  x-kubernetes-validations:
+                    - rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                      message: must be the name of a CostModel, in lower case
                 where:
                   description: >-
                     Columns of a report, such as project, namespace, item or dim:NAME, each with the values that count.
@@ -79,7 +101,11 @@ spec:
                 amount:
                   description: What may be spent in a period, before Contracts. A number or a decimal string, above 0.
                   x-kubernetes-preserve-unknown-fields: true
-                  pattern: ^[0-9]+(\.[0-9]{1,12})?$
+                  anyOf:
+                    - pattern: >-
+                        a number that is not negative, such as 1234.05, with no comma, space, currency or percent sign,
+                        and up to 12 decimals
+                    - pattern: ^[0-9]+(\.[0-9]{1,12})?$
                   maxLength: 40
                   minimum: 0
                   exclusiveMinimum: true

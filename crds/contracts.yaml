@@ -1,3 +1,5 @@
+# A figure is untyped, because x-kubernetes-int-or-string refuses 0.05, and so CEL cannot see it. A refusal quotes the
+# first pattern of its anyOf, which is therefore words. They let nothing through, being longer than its maxLength.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -25,7 +27,7 @@ spec:
         - {name: From, type: string, jsonPath: .spec.from}
         - {name: To, type: string, jsonPath: .spec.to}
         - {name: Ready, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].status'}
-        - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].reason'}
+        - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.status=="False")].reason'}
         - {name: Message, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].message', priority: 1}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
       schema:
@@ -54,7 +56,9 @@ spec:
                   type: string
                   minLength: 1
                   maxLength: 63
-                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                  x-kubernetes-validations:
+                    - rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                      message: must be the name of a CostModel, in lower case
                 payers:
                   description: The payers that it is for. Absent means every payer that no other Contract names.
                   type: array
@@ -69,12 +73,16 @@ spec:
                   description: The first month, such as 2026-11. Absent is open.
                   type: string
                   maxLength: 7
-                  pattern: ^2[0-9]{3}-(0[1-9]|1[0-2])$
+                  x-kubernetes-validations:
+                    - rule: self.matches('^2[0-9]{3}-(0[1-9]|1[0-2])$')
+                      message: must be a month such as "2026-11"
                 to:
                   description: The first month in which it no longer holds. Absent is open.
                   type: string
                   maxLength: 7
-                  pattern: ^2[0-9]{3}-(0[1-9]|1[0-2])$
+                  x-kubernetes-validations:
+                    - rule: self.matches('^2[0-9]{3}-(0[1-9]|1[0-2])$')
+                      message: must be a month such as "2026-11"
                 reservations:
                   description: >-
                     Capacity that is paid for whether or not it is used, and covers usage hour by hour. Absent means
@@ -98,7 +106,9 @@ spec:
                         type: string
                         minLength: 1
                         maxLength: 63
-                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        x-kubernetes-validations:
+                          - rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                            message: must be a BillingItem's metadata.name, in lower case, and not a method's item
                       method:
                         description: The name of one of its methods.
                         type: string
@@ -120,13 +130,21 @@ spec:
                       quantity:
                         description: How many units are reserved in each hour. A number or a decimal string.
                         x-kubernetes-preserve-unknown-fields: true
-                        pattern: ^[0-9]+(\.[0-9]{1,12})?$
+                        anyOf:
+                          - pattern: >-
+                              a number that is not negative, such as 1234.05, with no comma, space, currency or percent
+                              sign, and up to 12 decimals
+                          - pattern: ^[0-9]+(\.[0-9]{1,12})?$
                         maxLength: 40
                         minimum: 0
                       price:
                         description: The price of one reserved unit. A number or a decimal string.
                         x-kubernetes-preserve-unknown-fields: true
-                        pattern: ^[0-9]+(\.[0-9]{1,12})?$
+                        anyOf:
+                          - pattern: >-
+                              a number that is not negative, such as 1234.05, with no comma, space, currency or percent
+                              sign, and up to 12 decimals
+                          - pattern: ^[0-9]+(\.[0-9]{1,12})?$
                         maxLength: 40
                         minimum: 0
                       from:
@@ -162,7 +180,9 @@ spec:
                         type: string
                         minLength: 1
                         maxLength: 63
-                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        x-kubernetes-validations:
+                          - rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                            message: must be a BillingItem's metadata.name, in lower case, and not a method's item
                       method:
                         description: The name of one of its methods.
                         type: string
@@ -194,13 +214,21 @@ spec:
                             upTo:
                               description: Where it ends. The last band may leave it out. A number or a decimal string.
                               x-kubernetes-preserve-unknown-fields: true
-                              pattern: ^[0-9]+(\.[0-9]{1,12})?$
+                              anyOf:
+                                - pattern: >-
+                                    a number that is not negative, such as 1234.05, with no comma, space, currency or
+                                    percent sign, and up to 12 decimals
+                                - pattern: ^[0-9]+(\.[0-9]{1,12})?$
                               maxLength: 40
                               minimum: 0
                             percentOff:
                               description: From 0 to 100. A number or a decimal string.
                               x-kubernetes-preserve-unknown-fields: true
-                              pattern: ^[0-9]+(\.[0-9]{1,12})?$
+                              anyOf:
+                                - pattern: >-
+                                    a number that is not negative, such as 1234.05, with no comma, space, currency or
+                                    percent sign, and up to 12 decimals
+                                - pattern: ^[0-9]+(\.[0-9]{1,12})?$
                               maxLength: 40
                               minimum: 0
                 discounts:
@@ -222,7 +250,11 @@ spec:
                       percent:
                         description: From 0 to 100. A number or a decimal string.
                         x-kubernetes-preserve-unknown-fields: true
-                        pattern: ^[0-9]+(\.[0-9]{1,12})?$
+                        anyOf:
+                          - pattern: >-
+                              a number that is not negative, such as 1234.05, with no comma, space, currency or percent
+                              sign, and up to 12 decimals
+                          - pattern: ^[0-9]+(\.[0-9]{1,12})?$
                         maxLength: 40
                         minimum: 0
                       items:
@@ -235,7 +267,9 @@ spec:
                           type: string
                           minLength: 1
                           maxLength: 63
-                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          x-kubernetes-validations:
+                            - rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                              message: must be a BillingItem's metadata.name, in lower case, and not a method's item
                 fees:
                   description: Charged each month. Absent means none.
                   type: array
@@ -255,13 +289,21 @@ spec:
                       amount:
                         description: A fixed amount. A number or a decimal string.
                         x-kubernetes-preserve-unknown-fields: true
-                        pattern: ^[0-9]+(\.[0-9]{1,12})?$
+                        anyOf:
+                          - pattern: >-
+                              a number that is not negative, such as 1234.05, with no comma, space, currency or percent
+                              sign, and up to 12 decimals
+                          - pattern: ^[0-9]+(\.[0-9]{1,12})?$
                         maxLength: 40
                         minimum: 0
                       percent:
                         description: From 0 to 100, of the lines from Usage to Share. A number or a decimal string.
                         x-kubernetes-preserve-unknown-fields: true
-                        pattern: ^[0-9]+(\.[0-9]{1,12})?$
+                        anyOf:
+                          - pattern: >-
+                              a number that is not negative, such as 1234.05, with no comma, space, currency or percent
+                              sign, and up to 12 decimals
+                          - pattern: ^[0-9]+(\.[0-9]{1,12})?$
                         maxLength: 40
                         minimum: 0
                 minimum:
@@ -269,7 +311,11 @@ spec:
                     The least that a month costs before adjustments and credits. Absent means none. A number or a
                     decimal string.
                   x-kubernetes-preserve-unknown-fields: true
-                  pattern: ^[0-9]+(\.[0-9]{1,12})?$
+                  anyOf:
+                    - pattern: >-
+                        a number that is not negative, such as 1234.05, with no comma, space, currency or percent sign,
+                        and up to 12 decimals
+                    - pattern: ^[0-9]+(\.[0-9]{1,12})?$
                   maxLength: 40
                   minimum: 0
                 adjustments:
@@ -292,11 +338,17 @@ spec:
                         description: The month that it is for. If that is closed, it goes onto the first open one.
                         type: string
                         maxLength: 7
-                        pattern: ^2[0-9]{3}-(0[1-9]|1[0-2])$
+                        x-kubernetes-validations:
+                          - rule: self.matches('^2[0-9]{3}-(0[1-9]|1[0-2])$')
+                            message: must be a month such as "2026-11"
                       amount:
                         description: Negative for a refund. A number or a decimal string.
                         x-kubernetes-preserve-unknown-fields: true
-                        pattern: ^-?[0-9]+(\.[0-9]{1,12})?$
+                        anyOf:
+                          - pattern: >-
+                              a number such as -1234.05, with no comma, space, currency or percent sign, and up to 12
+                              decimals
+                          - pattern: ^-?[0-9]+(\.[0-9]{1,12})?$
                         maxLength: 40
                       reason:
                         description: Printed on the invoice. Absent means none.
@@ -321,19 +373,27 @@ spec:
                       amount:
                         description: The balance that it begins with. A number or a decimal string.
                         x-kubernetes-preserve-unknown-fields: true
-                        pattern: ^[0-9]+(\.[0-9]{1,12})?$
+                        anyOf:
+                          - pattern: >-
+                              a number that is not negative, such as 1234.05, with no comma, space, currency or percent
+                              sign, and up to 12 decimals
+                          - pattern: ^[0-9]+(\.[0-9]{1,12})?$
                         maxLength: 40
                         minimum: 0
                       from:
                         description: The first month that may draw on it. Absent is open.
                         type: string
                         maxLength: 7
-                        pattern: ^2[0-9]{3}-(0[1-9]|1[0-2])$
+                        x-kubernetes-validations:
+                          - rule: self.matches('^2[0-9]{3}-(0[1-9]|1[0-2])$')
+                            message: must be a month such as "2026-11"
                       to:
                         description: The first month that no longer may. Absent is open.
                         type: string
                         maxLength: 7
-                        pattern: ^2[0-9]{3}-(0[1-9]|1[0-2])$
+                        x-kubernetes-validations:
+                          - rule: self.matches('^2[0-9]{3}-(0[1-9]|1[0-2])$')
+                            message: must be a month such as "2026-11"
             status:
               description: What the operator has made of it. Figures are exact decimals, as strings.
               type: object

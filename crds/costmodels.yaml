@@ -1,3 +1,5 @@
+# A figure is untyped, because x-kubernetes-int-or-string refuses 0.05, and so CEL cannot see it. A refusal quotes the
+# first pattern of its anyOf, which is therefore words. They let nothing through, being longer than its maxLength.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -23,10 +25,19 @@ spec:
         - name: Ready
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].status
+        # Conditions lie in the order of their writing, so this is a union of filters, of which the first match shows.
+        # Without the space after its bracket it would be read as one filter.
         - name: Reason
-          description: Of the first condition that is False.
+          description: The gravest thing that needs attention. Empty, there is none.
           type: string
-          jsonPath: .status.conditions[?(@.status=="False")].reason
+          jsonPath: >-
+            .status.conditions[ ?(@.reason=="LedgerMismatch"), ?(@.reason=="LedgerBehind"),
+            ?(@.reason=="LedgerUnavailable"), ?(@.reason=="CannotWatch"), ?(@.reason=="InvalidSpec"),
+            ?(@.reason=="Conflict"), ?(@.reason=="UnresolvedPrice"), ?(@.reason=="SameSource"),
+            ?(@.reason=="ClusterNotMetered"), ?(@.reason=="NothingToBill"), ?(@.reason=="TotalTooLarge"),
+            ?(@.reason=="Failed"), ?(@.reason=="NoData"), ?(@.reason=="Partial"), ?(@.reason=="InvalidContract"),
+            ?(@.reason=="NoIssuer"), ?(@.reason=="TooLarge"), ?(@.reason=="WriteFailed"), ?(@.reason=="NotReady"),
+            ?(@.reason=="HoursUnfinished"), ?(@.reason=="CorrectionPending")].reason
         - name: Last-Hour
           type: string
           jsonPath: .status.hours[0].phase
@@ -48,7 +59,14 @@ spec:
           priority: 1
         - name: Message
           type: string
-          jsonPath: .status.conditions[?(@.status=="False")].message
+          jsonPath: >-
+            .status.conditions[ ?(@.reason=="LedgerMismatch"), ?(@.reason=="LedgerBehind"),
+            ?(@.reason=="LedgerUnavailable"), ?(@.reason=="CannotWatch"), ?(@.reason=="InvalidSpec"),
+            ?(@.reason=="Conflict"), ?(@.reason=="UnresolvedPrice"), ?(@.reason=="SameSource"),
+            ?(@.reason=="ClusterNotMetered"), ?(@.reason=="NothingToBill"), ?(@.reason=="TotalTooLarge"),
+            ?(@.reason=="Failed"), ?(@.reason=="NoData"), ?(@.reason=="Partial"), ?(@.reason=="InvalidContract"),
+            ?(@.reason=="NoIssuer"), ?(@.reason=="TooLarge"), ?(@.reason=="WriteFailed"), ?(@.reason=="NotReady"),
+            ?(@.reason=="HoursUnfinished"), ?(@.reason=="CorrectionPending")].message
           priority: 1
         - name: Age
           type: date
@@ -163,7 +181,9 @@ spec:
                                 type: string
                                 minLength: 1
                                 maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                x-kubernetes-validations:
+                                  - rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                                    message: must be the name of a Secret, in lower case
                           headers:
                             description: >-
                               HTTP headers for every query, such as X-Scope-OrgID. Whoever can read the CostModel can
@@ -174,7 +194,9 @@ spec:
                               description: The header's value, on one line.
                               type: string
                               maxLength: 4096
-                              pattern: ^[^\x00\r\n]*$
+                              anyOf:
+                                - pattern: one line, with no line break even at its end
+                                - pattern: ^[^\x00\r\n]*$
                           selector:
                             description: >-
                               Label matchers, such as cluster="east", that pick this cluster's series in a store that
@@ -211,8 +233,9 @@ spec:
                           columns.
                         type: string
                         maxLength: 63
-                        pattern: ^[A-Za-z][-A-Za-z0-9_]*$
                         x-kubernetes-validations:
+                          - rule: self.matches('^[A-Za-z][-A-Za-z0-9_]*$')
+                            message: must be a letter, and then letters, digits, _ or -
                           - rule: >-
                               !(self in ['month', 'day', 'hour', 'model', 'cluster', 'item', 'method', 'project',
                               'namespace', 'price', 'name', 'pod', 'node', 'device', 'workload'])
@@ -245,23 +268,35 @@ spec:
                                 The key of a label of the resource's pod. Tenants write their own pods' labels.
                               type: string
                               maxLength: 317
-                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                              x-kubernetes-validations:
+                                - rule: >-
+                                    self.matches('^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$')
+                                  message: must be a key such as team or example.com/team, without a value
                             namespaceLabel:
                               description: The key of a label of the resource's namespace.
                               type: string
                               maxLength: 317
-                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                              x-kubernetes-validations:
+                                - rule: >-
+                                    self.matches('^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$')
+                                  message: must be a key such as team or example.com/team, without a value
                             namespaceAnnotation:
                               description: >-
                                 The key of an annotation of the resource's namespace. A value is cut at 1024 bytes.
                               type: string
                               maxLength: 317
-                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                              x-kubernetes-validations:
+                                - rule: >-
+                                    self.matches('^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$')
+                                  message: must be a key such as team or example.com/team, without a value
                             nodeLabel:
                               description: The key of a label of the resource's node.
                               type: string
                               maxLength: 317
-                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                              x-kubernetes-validations:
+                                - rule: >-
+                                    self.matches('^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$')
+                                  message: must be a key such as team or example.com/team, without a value
                             namespaces:
                               description: The namespaces that it holds for. Absent, all. The list may not be empty.
                               type: array
@@ -330,7 +365,9 @@ spec:
                         type: string
                         minLength: 1
                         maxLength: 63
-                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        x-kubernetes-validations:
+                          - rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                            message: must be a BillingItem's metadata.name, in lower case, and not a method's item
                       method:
                         description: The name of one of that item's methods.
                         type: string
@@ -353,9 +390,12 @@ spec:
                         description: >-
                           The price of one unit where no override matches. A number or a decimal string, not negative,
                           with up to 12 decimals; quote it beyond 15 digits.
-                        # Untyped, because x-kubernetes-int-or-string refuses 0.05.
                         x-kubernetes-preserve-unknown-fields: true
-                        pattern: ^[0-9]+(\.[0-9]{1,12})?$
+                        anyOf:
+                          - pattern: >-
+                              a number that is not negative, such as 1234.05, with no comma, space, currency or percent
+                              sign, and up to 12 decimals
+                          - pattern: ^[0-9]+(\.[0-9]{1,12})?$
                         maxLength: 40
                         minimum: 0
                       idle:
@@ -473,8 +513,9 @@ spec:
                                 to 06:00. It is tested apart from days. Absent, any.
                               type: string
                               maxLength: 5
-                              pattern: ^([01]?[0-9]|2[0-3])-([01]?[0-9]|2[0-4])$
                               x-kubernetes-validations:
+                                - rule: self.matches('^([01]?[0-9]|2[0-3])-([01]?[0-9]|2[0-4])$')
+                                  message: must be two whole hours from 0 to 24, such as "22-06"
                                 - rule: >-
                                     !self.matches('^[0-9]+-[0-9]+$') || int(self.split('-')[0]) !=
                                     int(self.split('-')[1])
@@ -484,9 +525,12 @@ spec:
                               description: >-
                                 The price of one unit for these resources. A number or a decimal string, not negative,
                                 with up to 12 decimals; quote it beyond 15 digits.
-                              # Untyped, because x-kubernetes-int-or-string refuses 0.05.
                               x-kubernetes-preserve-unknown-fields: true
-                              pattern: ^[0-9]+(\.[0-9]{1,12})?$
+                              anyOf:
+                                - pattern: >-
+                                    a number that is not negative, such as 1234.05, with no comma, space, currency or
+                                    percent sign, and up to 12 decimals
+                                - pattern: ^[0-9]+(\.[0-9]{1,12})?$
                               maxLength: 40
                               minimum: 0
                 corrections:
@@ -552,7 +596,9 @@ spec:
                           type: string
                           minLength: 1
                           maxLength: 63
-                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          x-kubernetes-validations:
+                            - rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                              message: must be a BillingItem's metadata.name, in lower case, and not a method's item
                       methods:
                         description: The methods of those items to correct. Absent or empty means all.
                         type: array
@@ -585,24 +631,32 @@ spec:
                         Who the payers are: project, namespace or dim:NAME. Absent means project.
                       type: string
                       maxLength: 128
-                      pattern: ^(project|namespace|dim:[A-Za-z][A-Za-z0-9_-]*)$
+                      x-kubernetes-validations:
+                        - rule: self.matches('^(project|namespace|dim:[A-Za-z][A-Za-z0-9_-]*)$')
+                          message: must be project, namespace, or a dimension such as dim:team
                     from:
                       description: The first month to invoice. Absent means that of billFrom.
                       type: string
                       maxLength: 7
-                      pattern: ^2[0-9]{3}-(0[1-9]|1[0-2])$
+                      x-kubernetes-validations:
+                        - rule: self.matches('^2[0-9]{3}-(0[1-9]|1[0-2])$')
+                          message: must be a month such as "2026-11"
                     closeThrough:
                       description: Closes every month up to this one, as soon as nothing holds it up. Absent means none.
                       type: string
                       maxLength: 7
-                      pattern: ^2[0-9]{3}-(0[1-9]|1[0-2])$
+                      x-kubernetes-validations:
+                        - rule: self.matches('^2[0-9]{3}-(0[1-9]|1[0-2])$')
+                          message: must be a month such as "2026-11"
                     closeAfter:
                       description: >-
                         Closes each month this long after its end, or after its first draft if that is later, such as
                         72h. Absent means never.
                       type: string
                       maxLength: 32
-                      pattern: ^(0|([0-9]+(\.[0-9]+)?[smhdw])+)$
+                      x-kubernetes-validations:
+                        - rule: self.matches('^(0|([0-9]+([.][0-9]+)?[smhdw])+)$')
+                          message: must be a duration such as 72h or 3d
                     cluster:
                       description: >-
                         The --cluster-name of the operator that issues. Absent means the only one that runs this
@@ -645,7 +699,9 @@ spec:
                               type: string
                               minLength: 1
                               maxLength: 63
-                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              x-kubernetes-validations:
+                                - rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                                  message: must be a BillingItem's metadata.name, in lower case, and not a method's item
                           split:
                             description: >-
                               In proportion to the payers' own usage, or evenly among those who have any. Absent means
@@ -661,7 +717,11 @@ spec:
                             additionalProperties:
                               description: One payer's weight. A number or a decimal string.
                               x-kubernetes-preserve-unknown-fields: true
-                              pattern: ^[0-9]+(\.[0-9]{1,12})?$
+                              anyOf:
+                                - pattern: >-
+                                    a number that is not negative, such as 1234.05, with no comma, space, currency or
+                                    percent sign, and up to 12 decimals
+                                - pattern: ^[0-9]+(\.[0-9]{1,12})?$
                               maxLength: 40
                               minimum: 0
             status:

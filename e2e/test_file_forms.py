@@ -193,12 +193,27 @@ def test_scalars_anchors_and_merge_keys_mean_what_they_do_to_kubectl(lab):
         (ITEM + "      unit: {en: 1.10}\n", 9, "unit.en"),
         (ITEM + "      divisor: '2'\n", 9, "divisor"),
         (ITEM + "      unit: *word\n", 9, "no anchor"),
-        (ITEM + "\tdivisor: 2\n", 9, "cannot start any token"),
+        (ITEM + "\tdivisor: 2\n", 9, "a tab indents"),
+        (f"```yaml\n{ITEM}```\n", 1, "Markdown code fence"),
+        (ITEM.replace("item: ", "item:\u00a0"), 7, "column 12 has a no-break space"),
+        (ITEM.replace("\n  methods", "\n\u00a0\u00a0methods"), 5, "column 1 has a no-break space"),
         (ITEM + "---\napiVersion: v1\nkind: List\nitems: {kind: BillingItem}\n", 10, "no list of items"),
         (ITEM + "---\n- kind: BillingItem\n", 10, "not a Kubernetes object"),
         (ITEM.encode("utf-16-le"), 1, "UTF-8"),
     ],
-    ids=["no", "1.10", "quoted number", "alias", "tab", "items", "array", "UTF-16 with no mark"],
+    ids=[
+        "no",
+        "1.10",
+        "quoted number",
+        "alias",
+        "tab",
+        "fence",
+        "space",
+        "indent",
+        "items",
+        "array",
+        "UTF-16 with no mark",
+    ],
 )
 def test_what_kubectl_refuses_is_refused_with_its_line(lab, content, line, cause):
     file = saved(lab.folder, content)
@@ -224,6 +239,13 @@ def test_where_kubectl_would_silently_lose_text_the_file_is_refused(tmp_path, co
 
     assert cause in problem.removeprefix(f"{tmp_path}/saved.yaml:9: ")
     assert problem.startswith(f"{tmp_path}/saved.yaml:9: ")
+
+
+def test_pasted_characters_that_kubectl_takes_get_a_warning_and_are_kept(tmp_path):
+    done = render(saved(tmp_path, ITEM + "      unit: {en: “cards”}\n"))
+
+    assert done.stderr.startswith(f"{tmp_path}/saved.yaml:9: warning: column 18 has a curly quote")
+    assert "“cards”" in done.stdout
 
 
 @pytest.mark.parametrize("form", ["CRLF", "UTF-16LE", "UTF-16BE", "JSON with tabs", "JSON in UTF-16LE", "List"])

@@ -3,17 +3,24 @@
 import re
 from decimal import Decimal
 
+from lab.api import Ref
 from lab.clock import HOUR, MINUTE, hours_ago, now, rfc3339
 from lab.objects import MODEL, billing_item, cost_model, item_ref, method, price
+from lab.process import ROOT
 from lab.samples import card
 
 
-def table(lab, kind):
+def table(lab, *arguments):
     """Each row's cells by heading, keyed by the row's name. A cell may be blank, so columns are cut by position."""
-    header, *lines = lab.cluster.kubectl("get", kind).splitlines()
+    header, *lines = lab.cluster.kubectl("get", *arguments).splitlines()
     columns = {found[0].strip(): slice(*found.span()) for found in re.finditer(r"\S+ *", header)}
     rows = [{heading: line[cut].strip() for heading, cut in columns.items()} for line in lines]
     return {row["NAME"]: row for row in rows}
+
+
+def condition(kind, status, reason):
+    since = rfc3339(now())
+    return {"type": kind, "status": status, "reason": reason, "message": reason.lower(), "lastTransitionTime": since}
 
 
 def test_a_cost_model_shows_its_last_hour_and_the_amount_of_the_month(lab):
@@ -61,6 +68,53 @@ def test_unloaded_rules_and_a_model_that_is_not_ready_show_their_reasons(lab):
 
     assert (row["RULES"], row["REASON"]) == ("False", "RulesNotLoaded")
     assert table(lab, "costmodels")["gpu"]["REASON"] == "UnresolvedPrice"
+
+
+def test_the_reason_is_the_gravest_fault_and_empty_if_nothing_needs_doing(lab):
+    """Each case is a list of conditions in the order of their writing, and what should show."""
+    ready = "Ready True Accepted"
+    cases = {
+        "billingitems": [
+            ([ready, "SlarkReloaded False RestartPending", "MetricsFound False NotScraped"], "NotScraped"),
+            ([ready, "RulesLoaded False RulesNotLoaded", "MetricsFound False NoMatch"], "NoMatch"),
+            (["SlarkReloaded False NotApplied", "Ready False Forbidden"], "Forbidden"),
+            ([ready, "RulesLoaded Unknown NotYetEvaluated", "SlarkReloaded False NoController"], "NoController"),
+        ],
+        "costmodels": [
+            ([ready, "Invoicing False HoursUnfinished", "Billing False LedgerBehind"], "LedgerBehind"),
+            ([ready, "Billing True Billing", "Invoicing False MonthNotOver"], ""),
+            ([ready, "Invoicing False MonthNotOver", "BillsWritten False WriteFailed"], "WriteFailed"),
+        ],
+        "contracts": [([ready], ""), (["Ready False NotInvoiced"], "NotInvoiced")],
+        "budgets": [
+            ([ready, "WithinBudget True OnTrack", "Blocking False NotNeeded"], ""),
+            (["WithinBudget True OnTrack", "Ready False LedgerUnavailable"], "LedgerUnavailable"),
+            ([ready, "WithinBudget True OnTrack", "Blocking False NotEnforced"], "NotEnforced"),
+            ([ready, "WithinBudget False Exhausted", "Blocking True Blocked"], "Exhausted"),
+        ],
+    }
+    # A CostModel's column has no filter for any other fault, so each one in the manual is tried.
+    manual = (ROOT / "docs/costmodel.md").read_text() + (ROOT / "docs/invoices.md").read_text()
+    faults = set(re.findall(r"\w+", " ".join(re.findall(r"\| False \| ([^|]+)", manual)))) - {"MonthNotOver"}
+    assert faults >= {"UnresolvedPrice", "NoIssuer"}
+    cases["costmodels"] += [([f"Any False {fault}"], fault) for fault in sorted(faults)]
+    specs = {
+        "billingitems": ("BillingItem", None, billing_item("cards")["spec"]),
+        "costmodels": ("CostModel", None, {"currency": "USD"}),
+        "contracts": ("Contract", None, {"model": "gpu"}),
+        "budgets": ("Budget", "default", {"model": "gpu", "amount": 1}),
+    }
+
+    for plural, (kind, namespace, spec) in specs.items():
+        for number, (conditions, _) in enumerate(cases[plural]):
+            ref = Ref(kind, f"case-{number:02}", namespace)
+            lab.api.apply(ref.new(spec=spec))
+            status = {"conditions": [condition(*one.split()) for one in conditions]}
+            lab.api.try_patch(ref, {"status": status}, "status").check()
+
+        rows = table(lab, plural, "--output=wide").values()
+        assert [row["REASON"] for row in rows] == [shown for _, shown in cases[plural]]
+        assert all(row["MESSAGE"] == row["REASON"].lower() for row in rows if row["REASON"])
 
 
 def test_the_category_billing_lists_both_kinds(lab):

@@ -1,5 +1,7 @@
 """Bad resources: refused at apply where the schema can tell, and otherwise explained in their status."""
 
+import json
+import re
 from decimal import Decimal
 
 import pytest
@@ -75,6 +77,35 @@ def test_the_schema_refuses_what_it_can_and_names_the_place(lab):
     replies = [(place, lab.api.try_apply(thing)) for thing, place in REFUSED]
 
     assert [(place, reply.text) for place, reply in replies if reply.ok or place not in reply.text] == []
+
+
+def test_a_refusal_gives_the_cause_in_words_and_render_agrees(lab):
+    def deal(**spec):
+        return Ref("Contract", "deal").new(spec={"model": "gpu", **spec})
+
+    def limit(amount):
+        return Ref("Budget", "limit", "default").new(spec={"model": "gpu", "amount": amount})
+
+    cases = [
+        (model_with(price("cards", "-1")), "negative"),
+        (model_with(price("cards", "1,50")), "comma"),
+        (model_with(price("cards", 1, overrides=[{"namespaces": ["a"], "price": "$2"}])), "currency"),
+        (model_with(price("cardsUse", 1)), "lower"),
+        (model_with(invoicing={"closeThrough": "11/2026"}), "month such as"),
+        (deal(fees=[{"name": "a", "amount": "-5"}]), "negative"),
+        (deal(discounts=[{"name": "a", "percent": "10%"}]), "percent sign"),
+        (deal(adjustments=[{"name": "a", "month": "2026-11", "amount": "-4,5"}]), "comma"),
+        (limit("1 000 €"), "currency"),
+        (limit("-5"), "negative"),
+    ]
+    for thing, cause in cases:
+        refusal = json.loads(lab.api.try_apply(thing).text)["message"]
+        assert cause in refusal
+        assert "^" not in refusal
+        assert cause in command("render", "-f", dump(lab.folder / "bad.yaml", thing), status=1).stderr
+
+    words = re.search(r"should match '(.*?)'", refusal)[1]
+    assert not lab.api.try_apply(limit(words)).ok
 
 
 def test_currency_and_time_zone_cannot_change(lab):

@@ -86,8 +86,12 @@ static bool expect(Field *field, int type)
     if (!field->json || field->json->type & type)
         return field->json != NULL;
     bool quotable = type == cJSON_String && (cJSON_IsNumber(field->json) || cJSON_IsBool(field->json));
-    field_refuse(*field, "must be %s, not %s%s", type_name(type), type_name(field->json->type),
-                 quotable ? "; put it in quotes" : "");
+    const char *advice = quotable ? "; put it in quotes"
+                         : type == cJSON_Number && cJSON_IsString(field->json)
+                             ? "; write only digits, with no quotes, separator, sign or unit"
+                         : type == cJSON_Array && cJSON_IsString(field->json) ? "; put it in [ ]"
+                                                                              : "";
+    field_refuse(*field, "must be %s, not %s%s", type_name(type), type_name(field->json->type), advice);
     field->json = NULL;
     return false;
 }
@@ -105,12 +109,23 @@ static const char *join(const char *const names[], Arena *arena)
     return names[1] ? arena_printf(arena, "%s, %s", names[0], join(names + 1, arena)) : names[0];
 }
 
+/* YAML reads {price: 0,05} as a price of 0 and a key without a value, which `kubectl apply` drops in silence. */
+static void refuse_split_figure(Field parent, const cJSON *member)
+{
+    if (cJSON_IsNumber(member) && member->next && cJSON_IsNull(member->next) &&
+        strspn(member->next->string, "0123456789"))
+        field_refuse(member_field(parent, member->string, member),
+                     "a comma ends the number; write a point before the decimals, and nothing between thousands");
+}
+
 Field field_object(Field field, const char *const known[])
 {
-    JSON_FOREACH (member, expect(&field, cJSON_Object) ? field.json : NULL)
+    JSON_FOREACH (member, expect(&field, cJSON_Object) ? field.json : NULL) {
+        refuse_split_figure(field, member);
         if (!field.problem->message && position(member->string, known) < 0)
             field_refuse(member_field(field, member->string, member), "unknown field; the fields here are %s",
                          join(known, field.scratch));
+    }
     return field;
 }
 
@@ -130,7 +145,10 @@ static Field container(Field field, int type, size_t fewest, size_t most)
 
 Field field_map(Field field, size_t most)
 {
-    return container(field, cJSON_Object, 0, most);
+    field = container(field, cJSON_Object, 0, most);
+    JSON_FOREACH (member, field.json)
+        refuse_split_figure(field, member);
+    return field;
 }
 
 Field field_list(Field field, size_t fewest, size_t most)

@@ -27,6 +27,22 @@ static bool is_plain_decimal(const char *text)
     return rest > text && decimals <= PRICE_PLACES && !rest[decimals ? decimals + 1 : 0];
 }
 
+/* Why text is no number, as people write figures outside of YAML. */
+static const char *figure_fault(const char *text)
+{
+    if (!strpbrk(text, DIGITS))
+        return "write one such as \"0.05\"";
+    if (strchr(text, ','))
+        return "it has a comma; write a point before the decimals, and nothing between thousands";
+    if (strchr(text, '%'))
+        return "leave out the percent sign";
+    if (strchr(text, '.') != strrchr(text, '.'))
+        return "it has several points; write nothing between thousands";
+    if (*text == '(' || text_ends_with(text, "-") || text_after(text, "−") || text_after(text, "–"))
+        return "only a plain - in front makes it negative";
+    return "write only digits and a point, with no currency sign, unit, space or curly quote";
+}
+
 Decimal field_decimal(Field field, bool may_be_negative)
 {
     Decimal price = {0};
@@ -45,6 +61,8 @@ Decimal field_decimal(Field field, bool may_be_negative)
     const char *text = buffer_text(&digits);
     if (number && significant_digits(text) > EXACT_DIGITS)
         field_refuse(field, "a number of more than %d digits is not kept exactly; put it in quotes", EXACT_DIGITS);
+    else if (decimal_parse_rounding(text, digits.length, &price, &error) < 0 && error.kind == ERROR_INVALID)
+        field_refuse(field, "%s: %s", error.message, figure_fault(text));
     else if (decimal_parse(text, PRICE_PLACES, &price, &error) < 0)
         field_refuse(field, "%s", error.message);
     else if (price.units < 0 && !may_be_negative)

@@ -9,6 +9,9 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "yaml/pasted.h"
+
+enum { WARNINGS_SHOWN = 5 };
 
 typedef struct {
     Manifests *manifests;
@@ -65,6 +68,18 @@ static int read_text(const char *path, Buffer *text, Error *error)
     return 0;
 }
 
+/* kubectl takes these as part of a name or value, which then matches nothing. */
+static void warn_of_pasted(const char *file, const Buffer *text)
+{
+    AUTO(array_done) PastedList list = pasted_find(buffer_text(text), text->length);
+    size_t count = 0;
+    ARRAY_FOREACH (found, &list)
+        if (!found->only_if_stop && ++count <= WARNINGS_SHOWN)
+            fprintf(stderr, "%s:%d: warning: %s\n", file, found->line, found->message);
+    if (count > WARNINGS_SHOWN)
+        fprintf(stderr, "%s: warning: further lines have such characters\n", file);
+}
+
 static bool seen_before(Reader *reader, const char *path)
 {
     AUTO(freep) char *real = realpath(path, NULL);
@@ -84,6 +99,8 @@ static void read_file(Reader *reader, const char *path)
     Error error;
     if (read_text(path, &text, &error) < 0 || yaml_read(file, buffer_text(&text), text.length, documents, &error) < 0)
         add_problem(manifests, error.message);
+    else
+        warn_of_pasted(file, &text);
     ARRAY_FOREACH (document, documents)
         add_object(manifests, (Manifest){file, document, document->root});
 }

@@ -19,7 +19,8 @@ typedef struct {
     Strings problems;        /* what could not be read; each names the file, and the line if there is one */
 } Manifests;
 
-/* Reads all that it can, so that every problem shows at once. A file that is named twice is read once. */
+/* Reads all that it can, so that every problem shows at once. A file that is named twice is read once. What
+ * can be read but looks pasted gets a warning on stderr. */
 Manifests manifests_read(const Strings *paths);
 void manifests_done(Manifests *manifests);
 

@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "yaml/pasted.h"
 #include "yaml/respell.h"
 #include "yaml/scalar.h"
 #include "yaml/yaml.h"
@@ -343,6 +344,8 @@ int yaml_read(const char *name, const char *text, size_t length, YamlDocuments *
         return 0;
     while (documents->count > count_before)
         document_done(&documents->items[--documents->count]);
+    if (error->kind == ERROR_INVALID && reader.parser.error != YAML_READER_ERROR)
+        pasted_explain(text, length, !json && reader.parser.error == YAML_SCANNER_ERROR, &reader.line, error);
     return error_wrap(error, "%s:%d", name, reader.line);
 }
 

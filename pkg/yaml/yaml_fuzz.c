@@ -1,4 +1,5 @@
 #include "base/fuzzing.h"
+#include "yaml/pasted.h"
 #include "yaml/yaml.h"
 
 static void require_reads_as(const Buffer *text, const YamlDocuments *expected)
@@ -49,6 +50,10 @@ static void require_same_from_windows(const char *text, const YamlDocuments *doc
 
 static void fuzz(char *text, size_t length)
 {
+    AUTO(array_done) PastedList pasted = pasted_find(text, length);
+    ARRAY_FOREACH (found, &pasted)
+        REQUIRE(found->line >= 1 && (size_t)found->line <= length && *found->message);
+
     AUTO(yaml_documents_done) YamlDocuments documents = {0};
     Error error;
     if (!succeeded(yaml_read("f", text, length, &documents, &error), &error)) {
