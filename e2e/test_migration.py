@@ -1,12 +1,15 @@
 """The move from hand-written configuration, as docs/slark.md gives it: one restart, no gap and no duplicate."""
 
+import hashlib
 import json
 from collections import Counter
 from itertools import takewhile
 
+import yaml
+
 from lab import objects
 from lab.api import Ref
-from lab.objects import COLLECTION_LABEL, DISPLAY_LABEL, config_of, cost_model, parse, price, records_of
+from lab.objects import COLLECTION_LABEL, DISPLAY_LABEL, OPERATOR_NAMESPACE, config_of, cost_model, parse, price, records_of
 from lab.operator import command
 from lab.samples import Series
 from lab.slark import AGENT, SERVER
@@ -99,3 +102,68 @@ def test_the_catalog_takes_one_restart(lab):
     lab.start_operator(restart_delay="3s")
 
     migrate(lab, slark, old, item, key, evictions=EVERY_POD)
+
+
+def regrouped():
+    """Two categories as people write them: by kind, in another order than they are shown, and with blanks left out."""
+
+    def collected(kind, category, key):
+        usage = {"query": f"{key}_held\n", "step": "5m", "mappers": {"name": "id"}}
+        return {"kind": kind, "category": category, "item": key, "period": "Hourly", "usage": usage}
+
+    def shown(category, *keys):
+        methods = [{"name": key, "item": key, "divisor": 1, "unit": {"en": "hours"}} for key in keys]
+        return {"name": category, "displayname": {"en": category, "zh": "卡"}, "methods": methods}
+
+    configs = {
+        (objects.SLARK_NAMESPACE, COLLECTION_LABEL): {
+            "quotas": [collected("Project", "Core", "coreQuota"), collected("Project", "Memory", "memoryQuota")],
+            "pods": [collected("Card", *pair) for pair in (("Memory", "bytes"), ("Core", "used"), ("Core", "asked"))],
+        },
+        (objects.DISPLAY_NAMESPACE, DISPLAY_LABEL): {
+            "quotas": [shown("Core", "coreQuota")],
+            "pods": [shown("Memory", "memoryQuota", "bytes"), shown("Core", "asked", "used")],
+        },
+    }
+    return [
+        Ref("ConfigMap", name, namespace).new({label: "true"}, data={"config": yaml.dump(entries)})
+        for (namespace, label), named in configs.items()
+        for name, entries in named.items()
+    ]
+
+
+def as_released(state, config_maps):
+    """Release 0.1.0 knew the content by the digests of its ConfigMaps, which the state lists."""
+    rollout = json.loads(state["data"]["state"])
+    assert len(rollout["loaded"]) == config_maps
+    rollout["digest"] = hashlib.sha256("".join(rollout["loaded"]).encode()).hexdigest()[:32]
+    return {"data": {"state": json.dumps(rollout, separators=(",", ":"))}}
+
+
+def test_an_import_that_is_ordered_and_grouped_anew_takes_no_restart_even_just_after_an_upgrade(lab):
+    old = regrouped()
+    lab.api.apply(*old)
+    slark = lab.start_slark()
+    operator = lab.start_operator()
+    states = [Ref("ConfigMap", f"slark-operator-{role}-restarts", OPERATOR_NAMESPACE) for role in ("agent", "server")]
+    for ref in states:
+        lab.wait_present(ref)
+    operator.stop()
+    for ref in states:
+        lab.api.patch(ref, as_released(lab.api.get(ref), 2))
+    lab.start_operator(restart_delay="3s")
+    items = parse(command("import", "--from-cluster", "--kubeconfig", lab.cluster.kubeconfig).stdout)
+    lab.api.apply(*items)
+    for item in items:
+        lab.wait_condition(Ref.of(item), "SlarkReloaded", False, "NotApplied")
+
+    for config_map in old:
+        lab.api.delete(Ref.of(config_map))
+
+    for item in items:
+        lab.wait_condition(Ref.of(item), "SlarkReloaded", True, "Reloaded")
+    assert slark.evictions() == {}
+
+    items[0]["spec"]["methods"][0]["divisor"] = 2
+    lab.api.apply(items[0])
+    lab.wait_equal("evictions", slark.evictions, {SERVER: 1})

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "slark/render/statements.h"
 #include "yaml/yaml.h"
 #include "json/canonical.h"
 
@@ -108,6 +109,13 @@ SlarkConfig *slark_config_parse(ObjectKind kind, const char *text)
     if (config->problem)
         buffer_add(&meaning, text);
     config->digest = digest_of(buffer_text(&meaning), meaning.length);
+
+    if (config->problem)
+        *ARRAY_PUSH(&config->statements) = config->digest.text;
+    else
+        ARRAY_FOREACH (document, &documents)
+            JSON_FOREACH (entry, document->root)
+                statements_add(kind, entry, &config->arena, &config->statements);
     return config;
 }
 
@@ -117,6 +125,7 @@ void slark_config_free(SlarkConfig *config)
         return;
     array_done(&config->keys);
     array_done(&config->categories);
+    array_done(&config->statements);
     arena_done(&config->arena);
     free(config);
 }

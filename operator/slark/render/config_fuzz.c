@@ -16,6 +16,9 @@ static void require_layout_does_not_count(ObjectKind kind, const char *text, con
     }
     AUTO(slark_config_freep) SlarkConfig *again = slark_config_parse(kind, rewritten.data);
     REQUIRE(!again->problem && text_equal(again->digest.text, config->digest.text));
+    REQUIRE(again->statements.count == config->statements.count);
+    for (size_t i = 0; i < config->statements.count; i++)
+        REQUIRE(text_equal(again->statements.items[i], config->statements.items[i]));
     REQUIRE(again->keys.count == config->keys.count && again->categories.count == config->categories.count);
 }
 

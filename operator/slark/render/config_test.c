@@ -1,6 +1,7 @@
 #include "slark/render/config.h"
 
 #include "base/testing.h"
+#include "base/text.h"
 #include "slark/render/rivals.h"
 
 #define ENTRY "- {kind: K, category: C, item: i, period: Hourly, usage: {query: q, step: 5m}}\n"
@@ -59,6 +60,63 @@ TEST(the_digest_is_the_same_in_every_release)
     assert_string_equal(actual.text, expected.text);
 }
 
+static const char *statements(ObjectKind kind, const char *text, Arena *arena)
+{
+    AUTO(slark_config_freep) SlarkConfig *config = slark_config_parse(kind, text);
+    ARRAY_SORT(&config->statements, strings_compare);
+    const char *all = "";
+    ARRAY_FOREACH (statement, &config->statements)
+        all = arena_printf(arena, "%s%s", all, *statement);
+    return all;
+}
+
+#define COLLECTED(item, usage) \
+    "- {kind: K, category: C, item: " item ", period: Hourly, usage: {step: 5m, " usage "}}\n"
+#define SHOWN(category, methods) "- {name: " category ", methods: [" methods "]}\n"
+#define FIRST "{name: A, item: a},"
+#define SECOND "{name: B, item: b},"
+
+TEST(statements_differ_only_where_slark_is_told_something_else)
+{
+    static const struct {
+        ObjectKind kind;
+        bool same;
+        const char *one, *other;
+    } cases[] = {
+        {OBJECT_COLLECTION, true, ENTRY COLLECTED("j", "query: q"), COLLECTED("j", "query: q") "---\n" ENTRY},
+        {OBJECT_COLLECTION, true, ENTRY, COLLECTED("i", "query: \" q\\n\", mappers: {cluster: '', project: null}")},
+        {OBJECT_COLLECTION, true, COLLECTED("910", "query: 1"), COLLECTED("'910'", "query: '1'")},
+        {OBJECT_COLLECTION, false, ENTRY, ENTRY ENTRY},
+        {OBJECT_COLLECTION, false, ENTRY, COLLECTED("'i '", "query: q")},
+        {OBJECT_COLLECTION, false, ENTRY, COLLECTED("i", "query: q, mappers: {cluster: c}")},
+        {OBJECT_COLLECTION, false, ENTRY, COLLECTED("i", "query: q, unknown: [0]")},
+        {OBJECT_COLLECTION, false, ENTRY "- broken", ENTRY "- other"},
+        {OBJECT_DISPLAY, true, SHOWN("C", FIRST SECOND), SHOWN("C", SECOND) SHOWN("C", FIRST)},
+        {OBJECT_DISPLAY, true, SHOWN("C", FIRST), SHOWN("C, displayname: {en: C, zh: C}", FIRST)},
+        {OBJECT_DISPLAY, true, SHOWN("C", "{name: A, item: a, unit: {zh: h}}"),
+         SHOWN("C", "{name: A, displayname: {en: A}, item: a, unit: {en: h, zh: h}}")},
+        {OBJECT_DISPLAY, false, SHOWN("C", FIRST) SHOWN("D", SECOND), SHOWN("C", SECOND) SHOWN("D", FIRST)},
+        {OBJECT_DISPLAY, false, SHOWN("C", FIRST), SHOWN("C, displayname: {zh: D}", FIRST)},
+        {OBJECT_DISPLAY, false, SHOWN("C", FIRST), SHOWN("C", "{name: A, item: a, divisor: 1}")},
+        {OBJECT_DISPLAY, false, SHOWN("C", ""), "[]"},
+    };
+    AUTO(arena_done) Arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        if (text_equal(statements(cases[i].kind, cases[i].one, &arena),
+                       statements(cases[i].kind, cases[i].other, &arena)) != cases[i].same)
+            fail_msg("%s%s", cases[i].one, cases[i].other);
+}
+
+TEST(a_statement_is_the_same_in_every_release)
+{
+    static const char canonical[] =
+        "(\"displayname\"(\"en\"\"C\",\"zh\"\"C\",),\"methods\"(\"displayname\"(\"en\"\"A\",\"zh\"\"A\",),"
+        "\"item\"\"a\",\"name\"\"A\",\"unit\"(\"en\"\"\",\"zh\"\"\",),),\"name\"\"C\",)";
+    AUTO(arena_done) Arena arena = {0};
+    Digest expected = digest_of(canonical, strlen(canonical));
+    assert_string_equal(statements(OBJECT_DISPLAY, SHOWN("C", FIRST), &arena), expected.text);
+}
+
 TEST(even_a_malformed_config_holds_its_names)
 {
     AUTO(slark_config_freep)
@@ -79,6 +137,8 @@ int main(void)
         cmocka_unit_test(problems_name_the_line_and_the_field),
         cmocka_unit_test(only_meaning_counts_in_the_digest),
         cmocka_unit_test(the_digest_is_the_same_in_every_release),
+        cmocka_unit_test(statements_differ_only_where_slark_is_told_something_else),
+        cmocka_unit_test(a_statement_is_the_same_in_every_release),
         cmocka_unit_test(even_a_malformed_config_holds_its_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

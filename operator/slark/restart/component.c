@@ -76,15 +76,27 @@ static void warn_of_malformed(const Component *component, const KubeObject *obje
         (KubeEvent){.warning = true, .action = "Restart", .reason = REASON_MALFORMED_CONFIG, .note = note});
 }
 
-/* Names are left out of the digest: the same entries under another name are no change to slark. */
+static Digest digest_of_set(Strings *digests)
+{
+    ARRAY_SORT(digests, strings_compare);
+    AUTO(buffer_done) Buffer all = {0};
+    ARRAY_FOREACH (digest, digests)
+        buffer_add(&all, *digest);
+    return digest_of(buffer_text(&all), all.length);
+}
+
+/* The same entries in another order, or in other ConfigMaps, are no change to slark. */
 static void read_content(Component *component, Progress *progress, Scene *scene)
 {
     Content *content = &scene->content;
+    AUTO(array_done) Strings statements = {0};
     ARRAY_FOREACH (each, &progress->configs) {
         const KubeObject *object = *each;
         const SlarkConfig *config = object->value;
         bool generated = object_item(component->kind, object->json) && object_owner(object->json);
         *ARRAY_PUSH(&content->parts) = config->digest.text;
+        ARRAY_FOREACH (statement, &config->statements)
+            *ARRAY_PUSH(&statements) = *statement;
         if (generated && object->created > content->newest_generated)
             content->newest_generated = object->created;
         if (config->problem && !scene->malformed)
@@ -92,12 +104,9 @@ static void read_content(Component *component, Progress *progress, Scene *scene)
         if (config->problem && !generated)
             warn_of_malformed(component, object, &progress->arena);
     }
-    ARRAY_SORT(&content->parts, strings_compare);
-    AUTO(buffer_done) Buffer all = {0};
-    ARRAY_FOREACH (part, &content->parts)
-        buffer_add(&all, *part);
+    content->former_digest = arena_strdup(&progress->arena, digest_of_set(&content->parts).text);
 
-    Digest digest = digest_of(buffer_text(&all), all.length);
+    Digest digest = digest_of_set(&statements);
     if (!text_equal(digest.text, component->digest.text))
         component->changed_at = component->evicted_at = clock_monotonic();
     component->digest = digest;
@@ -182,7 +191,7 @@ static int advance(Component *component, Progress *progress, Error *error)
     Rollout *rollout = &progress->rollout;
     bool witnessed;
     read_content(component, progress, &scene);
-    if (store_load(&component->store, rollout, &witnessed, error) < 0 ||
+    if (store_load(&component->store, &scene.content, rollout, &witnessed, error) < 0 ||
         find_pods(component, progress, &scene, error) < 0)
         return -1;
 

@@ -44,6 +44,22 @@ static void keep_loaded(Rollout *rollout, const Content *content, bool all)
     rollout->loaded = loaded;
 }
 
+static bool modernise(const char **digest, const Content *content, Arena *arena)
+{
+    if (text_empty(*digest) || !text_equal(*digest, content->former_digest))
+        return false;
+    *digest = arena_strdup(arena, content->digest);
+    return true;
+}
+
+bool rollout_modernise(Rollout *rollout, const Content *content)
+{
+    bool any = modernise(&rollout->digest, content, &rollout->arena);
+    ARRAY_FOREACH (stale, &rollout->stale)
+        any |= modernise(&stale->digest, content, &rollout->arena);
+    return any;
+}
+
 void rollout_observe(Rollout *rollout, const Content *content, const Pods *pods, bool witnessed)
 {
     Arena *arena = &rollout->arena;

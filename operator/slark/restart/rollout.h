@@ -20,9 +20,10 @@ typedef ARRAY(Pod) Pods;
 
 /* All the ConfigMaps that the pods read. */
 typedef struct {
-    const char *digest;
-    Strings parts;            /* the digest of each */
-    int64_t newest_generated; /* when the newest generated one was created, by the API server's clock; or 0 */
+    const char *digest;        /* of what they say together, in whatever order and grouping */
+    Strings parts;             /* the digest of each */
+    int64_t newest_generated;  /* when the newest generated one was created, by the API server's clock; or 0 */
+    const char *former_digest; /* of the parts, which is how release 0.1.0 knew the content */
 } Content;
 
 typedef struct {
@@ -46,6 +47,8 @@ typedef struct {
     bool fallback;        /* its pods are those of the fallback selector */
 } Rollout;
 
+/* Puts the content's digest wherever the rollout has its former one, and returns whether it had. */
+bool rollout_modernise(Rollout *rollout, const Content *content);
 /* Takes note of the content, and of pods listed after it was read. `witnessed` says that the operator has been
  * watching since the last call, so that no other content can have come and gone. The rollout keeps its own copies. */
 void rollout_observe(Rollout *rollout, const Content *content, const Pods *pods, bool witnessed);

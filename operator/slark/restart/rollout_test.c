@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "slark/restart/store.h"
 
-enum { BUSY = 1, MALFORMED = 2, OVERDUE = 4, WAS_DOWN = 8, GENERATED = 16, RESTARTED = 32 };
+enum { BUSY = 1, MALFORMED = 2, OVERDUE = 4, WAS_DOWN = 8, GENERATED = 16, RESTARTED = 32, RELEASED = 64 };
 
 /* One pass. A pod is a letter, in upper case if it is ready; z has no controller. */
 typedef struct {
@@ -40,7 +40,10 @@ static void play(const Moment *moments)
         assert_int_equal(rollout_decode(stored, &rollout), stored != NULL);
         AUTO(array_done) Pods pods = pods_of(moment, &rollout.arena);
         int flags = moment->flags;
-        Content content = {.digest = moment->content, .newest_generated = flags & GENERATED ? 'a' : 0};
+        const char *former = arena_printf(&rollout.arena, "former %s", moment->content);
+        Content content = {flags & RELEASED ? former : moment->content, .newest_generated = flags & GENERATED ? 'a' : 0,
+                           .former_digest = former};
+        rollout_modernise(&rollout, &content);
         rollout_observe(&rollout, &content, &pods, !(flags & WAS_DOWN));
         Step step = rollout_advance(&rollout, &content, &pods,
                                     (Circumstances){flags & MALFORMED, !(flags & BUSY), flags & OVERDUE});
@@ -122,14 +125,25 @@ STORY(a_pod_without_a_controller_stays,
       {"2", "AZ", 0, STEP_EVICT, "a"},
       {"2", "BZ", 0, STEP_AWAIT_PERSON, "z"},
       {"2", "B", 0, STEP_DONE, NULL})
+STORY(an_upgrade_restarts_nothing,
+      {"1", "A", RELEASED, STEP_DONE, NULL},
+      {"1", "A", WAS_DOWN, STEP_DONE, NULL})
+STORY(but_finishes_a_restart,
+      {"1", "AB", RELEASED, STEP_DONE, NULL},
+      {"2", "AB", RELEASED, STEP_EVICT, "a"},
+      {"2", "BC", WAS_DOWN, STEP_EVICT, "b"},
+      {"2", "CD", 0, STEP_DONE, NULL})
+STORY(and_loses_no_change_that_comes_with_it,
+      {"1", "A", RELEASED, STEP_DONE, NULL},
+      {"2", "A", WAS_DOWN, STEP_EVICT, "a"})
 // clang-format on
 
 TEST(a_config_that_did_not_change_stays_loaded)
 {
     AUTO(rollout_done) Rollout rollout = {0};
     Pods pods = {(Pod[]){{.name = "a", .uid = "a", .ready = true, .controlled = true}}, 1, 0};
-    Content contents[] = {{"1", {(const char *[]){"kept", "old"}, 2, 0}, 0},
-                          {"2", {(const char *[]){"kept", "new"}, 2, 0}, 0}};
+    Content contents[] = {{"1", .parts = {(const char *[]){"kept", "old"}, 2, 0}},
+                          {"2", .parts = {(const char *[]){"kept", "new"}, 2, 0}}};
     for (size_t i = 0; i < COUNT_OF(contents); i++) {
         rollout_observe(&rollout, &contents[i], &pods, true);
         rollout_advance(&rollout, &contents[i], &pods, (Circumstances){0});
@@ -153,6 +167,9 @@ int main(void)
         cmocka_unit_test(but_not_at_the_price_of_the_last_ready_pod),
         cmocka_unit_test(a_malformed_config_holds_everything),
         cmocka_unit_test(a_pod_without_a_controller_stays),
+        cmocka_unit_test(an_upgrade_restarts_nothing),
+        cmocka_unit_test(but_finishes_a_restart),
+        cmocka_unit_test(and_loses_no_change_that_comes_with_it),
         cmocka_unit_test(a_config_that_did_not_change_stays_loaded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -72,15 +72,28 @@ static int fetch(Store *store, Error *error)
     return 0;
 }
 
-int store_load(Store *store, Rollout *rollout, bool *witnessed, Error *error)
+static const char *stored_state(const Store *store)
+{
+    const char *text = json_string(store->stored, "data.state");
+    return store->former && text_equal(text, store->former) ? store->modernised : text;
+}
+
+int store_load(Store *store, const Content *content, Rollout *rollout, bool *witnessed, Error *error)
 {
     if (fetch(store, error) < 0)
         return -1;
-    const char *text = json_string(store->stored, "data.state");
-    if (rollout_decode(text, rollout))
-        *witnessed = text_equal(text, store->remembered);
-    else
+    const char *text = stored_state(store);
+    if (!rollout_decode(text, rollout)) {
         *witnessed = rollout_decode(store->remembered, rollout);
+        return 0;
+    }
+    *witnessed = text_equal(text, store->remembered);
+    if (rollout_modernise(rollout, content)) {
+        free(store->former);
+        free(store->modernised);
+        store->former = xstrdup(json_string(store->stored, "data.state"));
+        store->modernised = rollout_encode(rollout);
+    }
     return 0;
 }
 
@@ -97,7 +110,7 @@ int store_save(Store *store, const Rollout *rollout, Error *error)
 {
     free(store->remembered);
     store->remembered = rollout_encode(rollout);
-    if (text_equal(json_string(store->stored, "data.state"), store->remembered))
+    if (text_equal(stored_state(store), store->remembered))
         return 0;
 
     KubeClient *client = store->environment->client;
@@ -113,4 +126,6 @@ void store_done(Store *store)
 {
     json_freep(&store->stored);
     free(TAKE(store->remembered));
+    free(TAKE(store->former));
+    free(TAKE(store->modernised));
 }
