@@ -9,7 +9,7 @@ declare -A groups=(
     [browser]="chromium chromium-driver"
     [image]="umoci binutils tzdata ca-certificates"
     [test]="libcmocka-dev python3 python3-pytest python3-pytest-xdist python3-yaml openssl curl util-linux libfaketime
-            tzdata git"
+            tzdata git lua5.1"
     [fuzz]="clang libclang-rt-dev llvm tzdata"
     [lint]="clang-format clang-tidy shellcheck mypy python3-typeshed python3-pytest libcmocka-dev"
 )

@@ -33,6 +33,7 @@
 | `victoria`   | VictoriaMetrics, in place of Prometheus                              |
 | `newest`     | proof that the newest Prometheus and SQLite are the ones in use      |
 | `chart`      | the Helm chart, rendered, and its pod as local processes             |
+| `argocd`     | the health checks, run in Lua                                        |
 | `monitoring` | a ServiceMonitor as scrape jobs, and Alertmanager with a webhook     |
 | `issuer`     | a small OpenID Connect issuer                                        |
 | `browser`    | headless Chromium, over WebDriver                                    |
