@@ -30,6 +30,15 @@ static cJSON *fetch(KubeClient *client, const KubeRequest *request, Error *error
     return kube_request_send(client, request, &reply, error) < 0 ? NULL : reply;
 }
 
+int kube_serves(KubeClient *client, const KubeResource *resource, Error *error)
+{
+    const KubeResource group = {resource->api_version, "APIResourceList", ""};
+    AUTO(json_freep) cJSON *list = fetch(client, &(KubeRequest){.target.resource = &group}, error);
+    if (!list)
+        return error->kind == ERROR_NOT_FOUND ? 0 : -1;
+    return json_find(json_member(list, "resources"), "name", resource->plural) != NULL;
+}
+
 cJSON *kube_get(KubeClient *client, KubeRef object, Error *error)
 {
     return fetch(client, &(KubeRequest){.method = "GET", .target = object}, error);

@@ -33,6 +33,9 @@ void kube_client_freep(KubeClient **pointer);
 /* The start of an object to send: its apiVersion and kind, and its name and namespace if it has them. */
 cJSON *kube_body_new(KubeRef object);
 
+/* 1 if the server has the resource, 0 if not, or -1. It needs no permission on the resource. */
+int kube_serves(KubeClient *client, const KubeResource *resource, Error *error);
+
 /* The caller frees what these return. */
 cJSON *kube_get(KubeClient *client, KubeRef object, Error *error);
 cJSON *kube_create(KubeClient *client, KubeRef collection, const cJSON *object, Error *error);

@@ -161,7 +161,8 @@ void item_check(Checkup *checkup, const Verdict *verdict)
         return;
     }
     checkup_report(checkup, "objects", generated_check(&checkup->inventory, verdict, &checkup->arena));
-    checkup_report(checkup, "rules", rules_check(&checkup->probes, &checkup->plan, item));
+    checkup_report(checkup, "rules",
+                   rules_check(&checkup->probes, &checkup->plan, item, checkup->inventory.no_rule_crd));
     const Readings *readings = map_get(&checkup->readings, item->name);
     bool priced = false;
     ARRAY_FOREACH (reading, readings)

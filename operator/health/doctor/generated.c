@@ -32,7 +32,7 @@ Finding generated_check(const Inventory *inventory, const Verdict *verdict, Aren
     bool slark = placement->slark &&
                  (inventory->namespaces_failure || map_has(&inventory->projects, placement->collection_namespace));
     for (ObjectKind kind = 0; kind < OBJECT_KINDS && !trouble; kind++)
-        if ((slark || kind == OBJECT_RULE) && object_needed(kind, verdict))
+        if ((kind == OBJECT_RULE ? !inventory->no_rule_crd : slark) && object_needed(kind, verdict))
             trouble = inspect(inventory, verdict, kind, arena);
     if (trouble)
         return (Finding){SEVERITY_WARNING, .message = trouble};

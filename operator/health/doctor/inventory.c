@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "billing/attribute/dimensions.h"
 #include "runtime/environment.h"
+#include "slark/render/cluster.h"
 
 static int on_item(void *context, cJSON *object, Error *error)
 {
@@ -93,6 +94,8 @@ int inventory_take(Inventory *inventory, Error *error)
                           error->kind == ERROR_NOT_FOUND ? " (are their CRDs installed?)" : "");
     inventory->namespaces_failure = list_names(inventory, &KUBE_NAMESPACES, on_namespace);
     inventory->pods_failure = list_names(inventory, &KUBE_PODS, on_pod);
+    const KubeResource *rules = object_ref(OBJECT_RULE, &inventory->settings->placement, NULL).resource;
+    inventory->no_rule_crd = kube_serves(inventory->client, rules, &(Error){0}) == 0;
     return 0;
 }
 

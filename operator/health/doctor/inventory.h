@@ -19,6 +19,7 @@ typedef struct {
     Map labels;     /* each namespace to its Pairs, by the keys of the sources that read them */
     Map pods;       /* "namespace/name" */
     const char *namespaces_failure, *pods_failure; /* why that list is not known, or NULL */
+    bool no_rule_crd;
 } Inventory;
 
 /* Fails only if the items or models cannot be listed. Call inventory_done() either way. */

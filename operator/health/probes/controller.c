@@ -6,6 +6,7 @@
 #include "health/probes/status.h"
 #include "kube/queue.h"
 #include "kube/status.h"
+#include "slark/render/cluster.h"
 
 /* Seconds. */
 enum { QUERY_TIMEOUT = 20, WHILE_BROKEN = 10, WHILE_WELL = 60 };
@@ -35,6 +36,7 @@ struct ProbesController {
     Environment *environment;
     KubeStatusWriter *writer;
     Prober edits, routine;
+    LoadersPause pause;
 
     pthread_mutex_t mutex; /* for the rest */
     Map looks;             /* by item */
@@ -132,6 +134,7 @@ static int64_t run_round(void *context, const char *key, Error *error)
 
 static void note_edit(ProbesController *controller, const char *item, int64_t delay)
 {
+    controller->pause.until = 0;
     LOCKED(&controller->mutex);
     MapEntry *entry = map_entry(&controller->looks, item);
     if (!entry->value)
@@ -142,7 +145,7 @@ static void note_edit(ProbesController *controller, const char *item, int64_t de
 
 static void on_item(void *context, const KubeObject *before, const KubeObject *after)
 {
-    if (after && spec_changed(before, after))
+    if (after && (spec_changed(before, after) || item_lacks_rule_crd(before) != item_lacks_rule_crd(after)))
         note_edit(context, after->name, 0);
 }
 
@@ -168,9 +171,11 @@ static void on_model(void *context, const KubeObject *before, const KubeObject *
 static void prober_start(Prober *prober, ProbesController *controller, const char *name, bool for_edits)
 {
     const Environment *environment = controller->environment;
-    *prober = (Prober){
-        controller, for_edits,
-        .probes = {.settings = environment->settings, .client = environment->client, .timeout = QUERY_TIMEOUT}};
+    *prober = (Prober){controller, for_edits,
+                       .probes = {.settings = environment->settings,
+                                  .client = environment->client,
+                                  .timeout = QUERY_TIMEOUT,
+                                  .pause = &controller->pause}};
     prober->queue = kube_queue_new(&(KubeQueueOptions){.name = name, .reconcile = run_round, .context = prober});
 }
 

@@ -19,7 +19,7 @@ TEST(rules)
         LoadedRule rules[2];
         size_t count;
         const char *failure;
-        bool recorded;
+        bool recorded, no_crd;
         Finding expected;
     } cases[] = {
         {{well}, 1, .expected = {SEVERITY_OK, "Loaded", "evaluates"}},
@@ -35,15 +35,19 @@ TEST(rules)
         {.recorded = true, .expected = {SEVERITY_NOTE, "Recorded", "series"}},
         {.failure = "HTTP 404", .recorded = true, .expected = {SEVERITY_NOTE, "Recorded", "series"}},
         {.failure = "HTTP 404", .expected = {SEVERITY_WARNING, "RulesUnlisted", "HTTP 404"}},
+        {.failure = "HTTP 404", .no_crd = true, .expected = {SEVERITY_BROKEN, "MissingCRD", "slower"}},
+        {.recorded = true, .no_crd = true, .expected = {SEVERITY_NOTE, "Recorded", "series"}},
+        {{well}, 1, .no_crd = true, .expected = {SEVERITY_OK, "Loaded", "evaluates"}},
     };
     const BillingItem item = {.name = "own", .records = *COLUMNS({"r", "x"})};
     const Verdicts verdicts = {0};
-    const Placement placement = {.rule_namespace = "rules", .rule_labels = *COLUMNS({"release", "a"})};
+    const Settings settings = {.placement = {.rule_namespace = "rules", .rule_labels = *COLUMNS({"release", "a"})}};
     AUTO(arena_done) Arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const RuleList list = {{.items = cases[i].rules, .count = cases[i].count}, .failure = cases[i].failure};
-        const RuleEvidence evidence = {&list, &verdicts, .recorded = {(const char *[]){"r"}, cases[i].recorded, 0}};
-        assert_finding(rules_judge(&item, evidence, &placement, &arena), cases[i].expected);
+        const RuleEvidence evidence = {&list, &verdicts, .recorded = {(const char *[]){"r"}, cases[i].recorded, 0},
+                                       .no_crd = cases[i].no_crd};
+        assert_finding(rules_judge(&item, evidence, &settings, &arena), cases[i].expected);
     }
 }
 

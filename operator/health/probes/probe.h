@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "billing/meter/source.h"
+#include "health/probes/loaders.h"
 
 typedef struct {
     ARRAY(Pairs) rows;   /* the labels of each series */
@@ -31,13 +32,15 @@ typedef struct {
     const char *down; /* why nothing can be asked, or NULL */
     Map answers;
     RuleList *rules;
+    Selection *selection; /* of the operator's own cluster; NULL until a rule is found not to be loaded */
 } Probe;
 
-/* Start with the first three members. For one thread. */
+/* Start with the first three or four members. For one thread. */
 typedef struct {
     const Settings *settings;
     KubeClient *client;
     int64_t timeout; /* seconds for one query, if --prometheus-timeout is not shorter */
+    LoadersPause *pause;
     Map round;       /* of Probe */
     Map connections; /* of HttpClient; each lasts until a round asks only other endpoints */
 } Probes;

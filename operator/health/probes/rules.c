@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "slark/render/objects.h"
 
+#define SLOWER "Without the rules, each hour is worked out from the exporter's own series: the same bill, but slower"
+
 /* The item in whose rule the record belongs: this one, unless it shares the record with another that writes it. */
 static const char *writer_of(const Verdicts *verdicts, const BillingItem *item, const char *record)
 {
@@ -32,26 +34,19 @@ static Listing find_rules(RuleEvidence evidence, const BillingItem *item, const 
     return listing;
 }
 
-static Finding not_loaded(const char *record, const LoadedRule *rival, const Placement *placement, Arena *arena)
+static Finding not_loaded(const BillingItem *item, const char *record, const LoadedRule *rival,
+                          const Selection *selection, const Settings *settings, Arena *arena)
 {
-    AUTO(buffer_done) Buffer labels = {0};
-    ARRAY_FOREACH (label, &placement->rule_labels) {
-        buffer_separate(&labels, ",");
-        buffer_printf(&labels, "%s=%s", label->name, label->value);
-    }
+    AUTO(json_freep) cJSON *json = object_labels(OBJECT_RULE, item, &settings->placement);
+    const Pairs labels = json_to_pairs(json, arena);
     const char *instead = rival ? arena_printf(arena, ", only one of that name in group \"%.128s\"", rival->group) : "";
-    return (Finding){
-        SEVERITY_BROKEN, REASON_RULES_NOT_LOADED,
-        arena_printf(arena,
-                     "Prometheus has not loaded the rule for %s%s. A new rule takes a minute or two. After that, make "
-                     "--rule-labels (now \"%s\") fit Prometheus's ruleSelector, and --rule-namespace (now %s) its "
-                     "ruleNamespaceSelector; kube-prometheus-stack wants release=<its Helm release>. If they fit, "
-                     "look for an expr that does not parse",
-                     record, instead, buffer_text(&labels), placement->rule_namespace)};
+    return (Finding){SEVERITY_BROKEN, REASON_RULES_NOT_LOADED,
+                     arena_printf(arena, "Prometheus has not loaded the rule for %s%s. %s. " SLOWER, record, instead,
+                                  selection_advice(selection, &labels, settings, arena))};
 }
 
 static Finding judge_record(const BillingItem *item, const char *record, RuleEvidence evidence,
-                            const Placement *placement, Arena *arena)
+                            const Settings *settings, Arena *arena)
 {
     Listing listing = find_rules(evidence, item, record);
     const LoadedRule *ours = listing.ours, *rival = listing.rival;
@@ -60,16 +55,19 @@ static Finding judge_record(const BillingItem *item, const char *record, RuleEvi
         (strings_contain(&evidence.recorded, record) ||
          (evidence.recorded.count && strings_contain(&evidence.dormant, record))))
         return (Finding){SEVERITY_NOTE, REASON_RECORDED, "the server does not list the rules, but has their series"};
+    if (!ours && evidence.no_crd)
+        return (Finding){SEVERITY_BROKEN, REASON_MISSING_CRD,
+                         "the PrometheusRule CRD is not installed, so no rule is written. " SLOWER};
     if (!ours && !rival && evidence.failure)
         return (Finding){SEVERITY_WARNING, REASON_RULES_UNLISTED,
                          arena_printf(arena, "no rule for %s is listed, and asking for recorded series fails: %s",
                                       record, evidence.failure)};
     if (evidence.list->failure)
         return (Finding){SEVERITY_WARNING, REASON_RULES_UNLISTED,
-                         arena_printf(arena, "no series of %s is seen, and the rules cannot be listed: %s", record,
-                                      evidence.list->failure)};
+                         arena_printf(arena, "no series of %s is seen, and the rules cannot be listed: %s. " SLOWER,
+                                      record, evidence.list->failure)};
     if (!ours)
-        return not_loaded(record, rival, placement, arena);
+        return not_loaded(item, record, rival, &evidence.selection, settings, arena);
     if (ours->rewritten_to)
         return (Finding){
             SEVERITY_BROKEN, REASON_RULE_REWRITTEN,
@@ -78,7 +76,7 @@ static Finding judge_record(const BillingItem *item, const char *record, RuleEvi
                          "series, and slark's figures may be wrong. An edit takes a minute or two to load. "
                          "If Prometheus has an enforcedNamespaceLabel, add {resource: prometheusrules, "
                          "namespace: %s} to its excludedFromEnforcement",
-                         record, ours->rewritten_to, placement->rule_namespace)};
+                         record, ours->rewritten_to, settings->placement.rule_namespace)};
     if (text_equal(ours->health, "err"))
         return (Finding){SEVERITY_BROKEN, REASON_RULE_FAILING,
                          arena_printf(arena, "Prometheus cannot evaluate %s: %.600s. Correct its expr in spec.rules",
@@ -95,18 +93,28 @@ static Finding judge_record(const BillingItem *item, const char *record, RuleEvi
     return (Finding){0};
 }
 
-Finding rules_judge(const BillingItem *item, RuleEvidence evidence, const Placement *placement, Arena *arena)
+Finding rules_judge(const BillingItem *item, RuleEvidence evidence, const Settings *settings, Arena *arena)
 {
     Finding worst = {SEVERITY_OK, REASON_LOADED, "Prometheus evaluates the rules"};
     ARRAY_FOREACH (record, &item->records) {
-        Finding finding = judge_record(item, record->name, evidence, placement, arena);
+        Finding finding = judge_record(item, record->name, evidence, settings, arena);
         if (finding.severity > worst.severity)
             worst = finding;
     }
     return worst;
 }
 
-Finding rules_check(Probes *probes, const Plan *plan, const BillingItem *item)
+static Selection read_selection(const Probes *probes, Probe *probe)
+{
+    if (!probe->selection) {
+        probe->selection = arena_alloc(&probe->arena, 1, sizeof *probe->selection);
+        *probe->selection =
+            loaders_read(probes->client, probes->settings->placement.rule_namespace, probes->pause, &probe->arena);
+    }
+    return *probe->selection;
+}
+
+Finding rules_check(Probes *probes, const Plan *plan, const BillingItem *item, bool no_crd)
 {
     if (!item->records.count)
         return (Finding){SEVERITY_OK, REASON_NO_RULES, "the item has no rules"};
@@ -114,7 +122,7 @@ Finding rules_check(Probes *probes, const Plan *plan, const BillingItem *item)
     if (probe->down)
         return (Finding){SEVERITY_WARNING, REASON_UNREACHABLE, probe->down};
 
-    RuleEvidence evidence = {.list = probe_rules(probe, &plan->records), .verdicts = &plan->verdicts};
+    RuleEvidence evidence = {.list = probe_rules(probe, &plan->records), .verdicts = &plan->verdicts, .no_crd = no_crd};
     AUTO(array_done) Strings recorded = {0};
     AUTO(array_done) Strings dormant = {0};
     AUTO(array_done) Pairs silent = {0};
@@ -132,5 +140,9 @@ Finding rules_check(Probes *probes, const Plan *plan, const BillingItem *item)
             *ARRAY_PUSH(&dormant) = record->name;
     evidence.recorded = recorded;
     evidence.dormant = dormant;
-    return rules_judge(item, evidence, &probes->settings->placement, &probe->arena);
+    Finding finding = rules_judge(item, evidence, probes->settings, &probe->arena);
+    if (!text_equal(finding.reason, REASON_RULES_NOT_LOADED))
+        return finding;
+    evidence.selection = read_selection(probes, probe);
+    return rules_judge(item, evidence, probes->settings, &probe->arena);
 }

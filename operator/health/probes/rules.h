@@ -12,9 +12,11 @@ typedef struct {
     Strings recorded;    /* those that have series */
     Strings dormant;     /* those that have none, and whose expr gives none either */
     const char *failure; /* of a query that was to tell, or NULL */
+    bool no_crd;         /* the cluster has no PrometheusRules */
+    Selection selection;
 } RuleEvidence;
 
 /* Pure. A warning means that it cannot be told. */
-Finding rules_judge(const BillingItem *item, RuleEvidence evidence, const Placement *placement, Arena *arena);
+Finding rules_judge(const BillingItem *item, RuleEvidence evidence, const Settings *settings, Arena *arena);
 /* Asks the operator's own Prometheus. The message lives until the round ends. */
-Finding rules_check(Probes *probes, const Plan *plan, const BillingItem *item);
+Finding rules_check(Probes *probes, const Plan *plan, const BillingItem *item, bool no_crd);

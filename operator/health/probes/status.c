@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "health/probes/rules.h"
 #include "kube/status.h"
+#include "slark/render/cluster.h"
 
 enum { METHOD_MESSAGE_SIZE = 1024 };
 
@@ -86,7 +87,8 @@ bool probes_status(Probes *probes, const Plan *plan, const KubeObject *object, c
     }
     AUTO(array_done) Readings readings = metrics_read(probes, plan, item);
     AUTO(buffer_done) Buffer message = {0};
-    Finding metrics = summarize(&readings, &message), rules = rules_check(probes, plan, item);
+    Finding metrics = summarize(&readings, &message),
+            rules = rules_check(probes, plan, item, item_lacks_rule_crd(object));
     set_methods(status, item, &readings);
     set_condition(status, object, CONDITION_METRICS_FOUND, metrics);
     set_condition(status, object, CONDITION_RULES_LOADED, rules);

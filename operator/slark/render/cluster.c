@@ -1,6 +1,8 @@
 #include "slark/render/cluster.h"
 
 #include "api/conditions.h"
+#include "base/text.h"
+#include "kube/status.h"
 
 static const KubeResource PROMETHEUS_RULES = {"monitoring.coreos.com/v1", "PrometheusRule", "prometheusrules"};
 
@@ -82,11 +84,18 @@ Obstacle objects_unreadable(KubeInformer *informer, ObjectKind kind, const Place
     Error error = {0};
     KubeInformerState state = kube_informer_state(informer, &error);
     if (state == KUBE_INFORMER_ABSENT && kind == OBJECT_RULE)
-        return (Obstacle){REASON_MISSING_CRD, "the PrometheusRule CRD (prometheusrules.monitoring.coreos.com) is not "
-                                              "installed; it comes with the Prometheus operator"};
+        return (Obstacle){REASON_MISSING_CRD,
+                          "the PrometheusRule CRD (prometheusrules.monitoring.coreos.com) is not "
+                          "installed; it comes with the Prometheus operator. Billing works without it, "
+                          "but more slowly; slark needs the rules"};
     /* Other failures of a synced informer pass by themselves. */
     if (state == KUBE_INFORMER_SYNCED && error.http_status != 403)
         return (Obstacle){0};
     error_prefix(&error, "watching %ss in %s", object_api_kind(kind), object_namespace(kind, placement));
     return obstacle_of(&error, arena);
+}
+
+bool item_lacks_rule_crd(const KubeObject *item)
+{
+    return text_equal(json_string(kube_condition_find(item, CONDITION_READY), "reason"), REASON_MISSING_CRD);
 }

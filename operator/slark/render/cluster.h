@@ -18,5 +18,7 @@ const char *slark_absence(Environment *environment, Arena *arena);
 KubeInformer *objects_watch(Loop *loop, ObjectKind kind, const Placement *placement);
 /* Why the cache of such an informer cannot be trusted, if it cannot. The message is put in `arena`. */
 Obstacle objects_unreadable(KubeInformer *informer, ObjectKind kind, const Placement *placement, Arena *arena);
+/* Does the item's status say that the cluster has no PrometheusRules? */
+bool item_lacks_rule_crd(const KubeObject *item);
 /* A failed request as a reason and a message, which is put in `arena`. */
 Obstacle obstacle_of(const Error *error, Arena *arena);

@@ -132,7 +132,7 @@ static cJSON *render_config(ObjectKind kind, const BillingItem *item)
     return cJSON_CreateString(buffer_text(&text));
 }
 
-static cJSON *render_labels(ObjectKind kind, const BillingItem *item, const Placement *placement)
+cJSON *object_labels(ObjectKind kind, const BillingItem *item, const Placement *placement)
 {
     cJSON *labels = kind == OBJECT_RULE ? json_from_pairs(&placement->rule_labels) : cJSON_CreateObject();
     if (kind != OBJECT_RULE)
@@ -164,7 +164,7 @@ cJSON *object_render(ObjectKind kind, const Verdict *verdict, const Placement *p
     json_set_string(object, "kind", object_api_kind(kind));
     json_set_string(object, "metadata.name", object_name(kind, item->name).text);
     json_set_string(object, "metadata.namespace", object_namespace(kind, placement));
-    json_set(object, "metadata.labels", render_labels(kind, item, placement));
+    json_set(object, "metadata.labels", object_labels(kind, item, placement));
     if (!text_empty(item->uid))
         json_set(object, "metadata.ownerReferences", render_owners(item));
     if (kind == OBJECT_RULE)

@@ -22,6 +22,9 @@ const char *object_api_kind(ObjectKind kind);
 const char *object_namespace(ObjectKind kind, const Placement *placement);
 ObjectName object_name(ObjectKind kind, const char *item);
 
+/* The caller frees them. */
+cJSON *object_labels(ObjectKind kind, const BillingItem *item, const Placement *placement);
+
 /* Is there anything to put in the object? The verdict is an accepted one, here and below. */
 bool object_needed(ObjectKind kind, const Verdict *verdict);
 /* The object, with an owner reference if the item has a UID. The caller frees it. */

@@ -49,8 +49,8 @@ static Obstacle hold_on(const Component *component, const Progress *progress, co
 static bool config_withheld(const KubeObject *item)
 {
     bool has_config = json_find(json_get(item->json, "status.generated"), "kind", "ConfigMap");
-    bool rules_only = text_equal(json_string(kube_condition_find(item, CONDITION_READY), "reason"), REASON_MISSING_CRD);
-    return !text_equal(kube_condition_status(item, CONDITION_READY), "True") && !(has_config && rules_only);
+    return !text_equal(kube_condition_status(item, CONDITION_READY), "True") &&
+           !(has_config && item_lacks_rule_crd(item));
 }
 
 static KubeCondition judge(const RestartController *controller, const Round *round, const KubeObject *item)
