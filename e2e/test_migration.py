@@ -9,7 +9,16 @@ import yaml
 
 from lab import objects
 from lab.api import Ref
-from lab.objects import COLLECTION_LABEL, DISPLAY_LABEL, OPERATOR_NAMESPACE, config_of, cost_model, parse, price, records_of
+from lab.objects import (
+    COLLECTION_LABEL,
+    DISPLAY_LABEL,
+    OPERATOR_NAMESPACE,
+    config_of,
+    cost_model,
+    parse,
+    price,
+    records_of,
+)
 from lab.operator import command
 from lab.samples import Series
 from lab.slark import AGENT, SERVER

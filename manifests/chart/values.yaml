@@ -25,7 +25,10 @@ prometheus:
 # The PrometheusRules that BillingItems generate.
 rules:
   namespace: kube-system
-  labels: {} # what Prometheus selects rules by; default: {prometheus: kube-prometheus}
+  # What Prometheus selects rules by. Default: {prometheus: kube-prometheus}. For kube-prometheus-stack: {release: NAME}
+  labels: {}
+  # Let the operator list Prometheus objects, so that an item whose rules are not loaded names the labels to set.
+  readSelectors: false
 
 slark:
   enabled: true
@@ -83,6 +86,11 @@ replicas: 1
 # More flags of `slark-operator run`, such as --log-format=json.
 extraArgs: []
 
+# Added to the pod as they are, such as a proxy that signs requests to a cloud's Prometheus: see docs/prometheus.md.
+extraContainers: []
+extraVolumes: []
+extraVolumeMounts: [] # of the operator's own container
+
 # The CRDs are upgraded with the release and outlive it. Turn this off where something else manages them.
 crds:
   install: true
@@ -119,6 +127,10 @@ podSecurityContext:
   fsGroup: 65532
   fsGroupChangePolicy: OnRootMismatch
   seccompProfile: {type: RuntimeDefault}
+
+# These two give the pod an identity in a cloud.
+serviceAccountAnnotations: {}
+podLabels: {}
 
 podAnnotations: {}
 nodeSelector: {}

@@ -10,6 +10,17 @@ labels:
   {{- include "slark.labels" . | nindent 2 }}
 {{- end }}
 
+{{/* From (list VALUE ENTRIES NAMES): fails if an entry has one of the chart's names, or that of another entry. */}}
+{{- define "slark.refuseTaken" }}
+{{- $taken := splitList " " (index . 2) }}
+{{- range index . 1 }}
+{{- if has .name $taken }}
+{{- fail (printf "%s: the name %s is taken; choose another" (first $) .name) }}
+{{- end }}
+{{- $taken = append $taken .name }}
+{{- end }}
+{{- end }}
+
 {{/* Annotations for what must outlive an uninstall by Helm, Argo CD or Flux. */}}
 {{- define "slark.keep" -}}
 helm.sh/resource-policy: keep

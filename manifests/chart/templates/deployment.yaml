@@ -8,6 +8,13 @@
 {{- end }}
 {{- if and $prometheus.tokenSecret $prometheus.basicAuthSecret }}
 {{- fail "set prometheus.tokenSecret or prometheus.basicAuthSecret, but not both" }}
+{{- end }}
+{{- include "slark.refuseTaken" (list "extraContainers" .Values.extraContainers "operator sign-in") }}
+{{- include "slark.refuseTaken" (list "extraVolumes" .Values.extraVolumes "tmp ledger postgresql tls prometheus no-token socket issuer") }}
+{{- range $key, $_ := include "slark.labels" . | fromYaml }}
+{{- if hasKey ($.Values.podLabels | default dict) $key }}
+{{- fail (printf "podLabels: the chart sets %s, and finds its pods by it" $key) }}
+{{- end }}
 {{- end -}}
 apiVersion: apps/v1
 kind: Deployment
@@ -30,6 +37,9 @@ spec:
     metadata:
       labels:
         {{- include "slark.labels" . | nindent 8 }}
+        {{- with .Values.podLabels }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
       {{- with .Values.podAnnotations }}
       annotations:
         {{- toYaml . | nindent 8 }}
@@ -127,12 +137,21 @@ spec:
             {{- with include "slark.socket" . }}
             - {name: socket, mountPath: {{ dir . }}}
             {{- end }}
+            {{- with .Values.extraVolumeMounts }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
         {{- if .Values.signIn.enabled }}
         - {{ include "slark.signInContainer" . | indent 10 | trim }}
+        {{- end }}
+        {{- with .Values.extraContainers }}
+        {{- toYaml . | nindent 8 }}
         {{- end }}
       volumes:
         - name: tmp
           emptyDir: {}
+        {{- with .Values.extraVolumes }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
         {{- if .Values.signIn.enabled }}
         {{- include "slark.signInVolumes" . | nindent 8 }}
         {{- end }}

@@ -5,6 +5,10 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   {{- include "slark.metadata" . | nindent 2 }}
+  {{- with .Values.serviceAccountAnnotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -39,6 +43,11 @@ rules:
     resourceNames: [slark-budget]
     verbs: [list, watch, create, patch, delete]
   {{- end }}
+  {{- end }}
+  {{- if .Values.rules.readSelectors }}
+  - apiGroups: [monitoring.coreos.com]
+    resources: [prometheuses]
+    verbs: [list]
   {{- end }}
   - apiGroups: [""]
     resources: [namespaces]
