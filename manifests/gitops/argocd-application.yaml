@@ -13,6 +13,7 @@ spec:
     helm:
       valuesObject:
         image: {repository: registry.example/slark-operator}
+        rules: {labels: {release: kube-prometheus-stack}} # the stack's Helm release; leave out on Alauda's platform
         prometheus: {url: "http://prometheus-operated.monitoring:9090"}
   destination: {name: in-cluster, namespace: slark-operator}
   syncPolicy:

@@ -24,7 +24,11 @@ spec:
     - {name: slark-operator, newName: registry.example/slark-operator}
   patches:
     - target: {kind: Deployment, name: slark-operator}
+      # release is that of kube-prometheus-stack. On Alauda's platform, leave the first out.
       patch: |
+        - op: add
+          path: /spec/template/spec/containers/0/args/-
+          value: --rule-labels=release=kube-prometheus-stack
         - op: add
           path: /spec/template/spec/containers/0/args/-
           value: --prometheus-url=http://prometheus-operated.monitoring:9090
