@@ -4,7 +4,7 @@
 #include "http/url.h"
 #include "yaml/yaml.h"
 
-/* Tariffs and endpoints are kept in the ledger as text. One that did not read back would stop its hours for good. */
+/* Parts of a model are kept in the ledger as text. One that did not read back would stop its hours for good. */
 static cJSON *stored(const cJSON *json, Arena *arena)
 {
     const char *text = json_print_to(json, arena);
@@ -33,6 +33,24 @@ static void check_endpoint(const Endpoint *given, Arena *arena)
     REQUIRE(json_equal(again, encoded));
 }
 
+static void check_payers(const CostModel *model, Arena *arena)
+{
+    AUTO(json_freep) cJSON *encoded = dimensions_encode(&model->dimensions);
+    AUTO(json_freep) cJSON *read = stored(encoded, arena);
+    Dimensions dimensions;
+    REQUIRE(dimensions_decode(read, arena, &dimensions, &(Error){0}) == 0);
+    AUTO(json_freep) cJSON *again = dimensions_encode(&dimensions);
+    REQUIRE(json_equal(again, encoded));
+
+    const Invoicing *given = &model->invoicing;
+    if (!given->enabled || given->problem.message)
+        return;
+    AUTO(json_freep) cJSON *rules = json_parse(given->rules, strlen(given->rules), &(Error){0});
+    Invoicing invoicing;
+    REQUIRE(invoicing_decode(rules, arena, &invoicing, &(Error){0}) == 0);
+    REQUIRE(invoicing.by == given->by && invoicing.shares.count == given->shares.count);
+}
+
 static void check_model(const CostModel *model)
 {
     AUTO(array_done) Problems problems = {0};
@@ -43,6 +61,7 @@ static void check_model(const CostModel *model)
         return;
     REQUIRE(strlen(model->currency) == 3 && model->bill_from % HOUR == 0);
     AUTO(arena_done) Arena arena = {0};
+    check_payers(model, &arena);
     ARRAY_FOREACH (price, &model->prices)
         if (!price->problem.message)
             check_price(price, &arena);

@@ -25,9 +25,12 @@ static void describe(const ReportQuery *query, Buffer *out)
                   query->focus, (long long)query->page.limit);
     ARRAY_FOREACH (column, &query->by)
         buffer_printf(out, " by %s", column->title);
-    ARRAY_FOREACH (condition, &query->where)
+    ARRAY_FOREACH (condition, &query->where) {
         ARRAY_FOREACH (value, &condition->values)
             buffer_printf(out, " where %s=%s", condition->column.title, *value);
+        ARRAY_FOREACH (part, &condition->parts)
+            buffer_printf(out, " where %s~%s", condition->column.title, *part);
+    }
 }
 
 /* A filter that is dropped would widen the report. */
@@ -37,7 +40,7 @@ static void require_filters_kept(const Pairs *parameters, const ReportQuery *que
     ARRAY_FOREACH (parameter, parameters)
         given += text_equal(parameter->name, "where") && *parameter->value;
     ARRAY_FOREACH (condition, &query->where)
-        kept += condition->values.count;
+        kept += condition->searches ? 0 : condition->values.count + condition->parts.count;
     REQUIRE(kept == given);
     REQUIRE(text_empty(pairs_get(parameters, "to")) || query->to.moment);
 }
@@ -49,6 +52,9 @@ static void fuzz(char *text, size_t length)
     AUTO(array_done) Pairs parameters = split_query(text, &arena);
     AUTO(report_query_done) ReportQuery query = {0};
     Error error;
+    InvoiceQuery invoices;
+    if (succeeded(parameters_parse_invoices(&parameters, "", &invoices, &error), &error))
+        REQUIRE(text_empty(pairs_get(&parameters, "payer")) || invoices.payer);
     if (!succeeded(parameters_parse(&parameters, &query, &error), &error))
         return;
     REQUIRE(query.by.count >= 1 && query.by.count <= QUERY_COLUMN_LIMIT);

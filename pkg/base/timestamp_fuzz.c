@@ -2,6 +2,7 @@
 #include <time.h>
 
 #include "base/fuzzing.h"
+#include "base/month.h"
 #include "base/zone.h"
 
 static void check_time(const char *text)
@@ -64,5 +65,6 @@ static void fuzz(char *text, size_t length)
     (void)length;
     check_time(text);
     check_date(text);
+    REQUIRE(!month_parse(text) || text_equal(month_format(month_parse(text)).text, text));
     check_duration(text);
 }

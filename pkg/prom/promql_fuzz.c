@@ -72,6 +72,21 @@ static void check_restriction(const char *query)
         REQUIRE(selector->matchers.count && text_equal(selector->matchers.items->text, "site=\"east\""));
 }
 
+/* Matchers that a person wrote must not be able to end the selector that they are put into. */
+static void check_matchers(const char *text)
+{
+    AUTO(arena_done) Arena arena = {0};
+    AUTO(buffer_done) Buffer restricted = {0};
+    Error error;
+    const char *matchers = matchers_normalise(text, &arena, &error);
+    if (!succeeded(matchers ? 0 : -1, &error))
+        return;
+    REQUIRE(text_equal(matchers_normalise(matchers, &arena, &error), matchers));
+    promql_restrict("up", matchers, &restricted);
+    Selectors selectors = selectors_of(restricted.data, &arena);
+    REQUIRE(selectors.count == 1 && selectors.items->end == restricted.length);
+}
+
 static void check_expansion(const char *query, const Pairs *records)
 {
     AUTO(buffer_done) Buffer expanded = {0};
@@ -115,6 +130,7 @@ static void fuzz(char *text, size_t length)
     check_selectors(query);
     REQUIRE(promql_alike(query, query));
     check_restriction(query);
+    check_matchers(query);
     check_expansion(query, &records);
     check_inputs(query, &records);
 }
