@@ -51,6 +51,7 @@ def budgets(lab: Lab) -> Iterator[Figure]:
     spent = sum(float(each["status"]["spent"]) for each in lab.api.find("Budget"))
     assert round(spent / float(3 * hourly)) == (timeline.present - max(start, month_start(1))) // HOUR
 
+    lab.cluster.audit.clear()
     lab.api.apply(namespace("unrelated"))
     time.sleep(5)
     writes = [write for write in lab.cluster.audit.writes() if write.resource.startswith("budgets")]
