@@ -46,9 +46,10 @@ static void write_once(Publisher *publisher, const KubeObject *item, const cJSON
     const char *said = map_get(&publisher->last_pass, item->uid);
     bool news = said ? !text_equal(said, digest.text) : !kube_fields_shown(status, json_member(item->json, "status"));
     KubeRef ref = {&BILLING_ITEMS, NULL, item->name};
+    const KubeVersion seen = {item->uid, item->resource_version};
     Error error;
     if ((news || must_correct(item, condition)) &&
-        kube_apply_status(publisher->client, ref, item->uid, publisher->manager, status, &error) < 0 &&
+        kube_apply_status(publisher->client, ref, seen, publisher->manager, status, &error) < 0 &&
         error.kind != ERROR_NOT_FOUND) {
         error_prefix(&error, "writing the status of %s", item->name);
         publisher->failure = error;

@@ -1,14 +1,27 @@
 #include "kube/agenda.h"
 
+#include <utlist.h>
+
 #include "kube/backoff.h"
 
 static const int64_t NEVER = INT64_MAX;
 static const KubeBackoff RETRY = {.first = 5, .longest = 30000};
 
-typedef struct {
-    int64_t due;
+typedef struct KubeAgendaItem {
+    const char *key;
+    int64_t due;  /* NEVER unless it is waiting */
     int failures; /* in a row */
+    struct KubeAgendaItem *prev, *next;
 } Item;
+
+/* From the end, as most are due later than all before them. */
+static void insert(KubeAgenda *agenda, Item *item)
+{
+    Item *before = agenda->waiting ? agenda->waiting->prev : NULL;
+    while (before && before->due > item->due)
+        before = before == agenda->waiting ? NULL : before->prev;
+    DL_APPEND_ELEM(agenda->waiting, before, item);
+}
 
 void kube_agenda_add(KubeAgenda *agenda, const char *key, int64_t due)
 {
@@ -16,28 +29,25 @@ void kube_agenda_add(KubeAgenda *agenda, const char *key, int64_t due)
     Item *item = entry->value;
     if (!item) {
         item = entry->value = xcalloc(1, sizeof *item);
-        item->due = NEVER;
+        *item = (Item){entry->key, .due = NEVER};
     }
-    if (due < item->due)
-        item->due = due;
+    if (due >= item->due)
+        return;
+    if (item->due != NEVER)
+        DL_DELETE(agenda->waiting, item);
+    item->due = due;
+    insert(agenda, item);
 }
 
 const char *kube_agenda_take(KubeAgenda *agenda, int64_t now, int64_t *wait)
 {
-    const MapEntry *first = NULL;
-    int64_t due = NEVER;
-    MAP_FOREACH (entry, &agenda->items) {
-        const Item *item = entry->value;
-        if (item->due < due) {
-            first = entry;
-            due = item->due;
-        }
-    }
-    if (!first || due > now) {
-        *wait = first ? due - now : -1;
+    Item *first = agenda->waiting;
+    if (!first || first->due > now) {
+        *wait = first ? first->due - now : -1;
         return NULL;
     }
-    ((Item *)first->value)->due = NEVER;
+    DL_DELETE(agenda->waiting, first);
+    first->due = NEVER;
     return first->key;
 }
 
@@ -55,4 +65,5 @@ void kube_agenda_finish(KubeAgenda *agenda, const char *key, int64_t result, con
 void kube_agenda_done(KubeAgenda *agenda)
 {
     map_done_values(&agenda->items);
+    agenda->waiting = NULL;
 }

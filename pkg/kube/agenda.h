@@ -7,6 +7,7 @@
 
 typedef struct {
     Map items;
+    struct KubeAgendaItem *waiting; /* in the order in which they are due */
 } KubeAgenda;
 
 /* A key that is already waiting keeps the earlier of its two times. */

@@ -90,21 +90,19 @@ static int pin_version(KubeClient *client, KubeRef object, const char *uid, cJSO
     return 0;
 }
 
-int kube_apply_status(KubeClient *client, KubeRef object, const char *uid, const char *manager, const cJSON *status,
+int kube_apply_status(KubeClient *client, KubeRef object, KubeVersion seen, const char *manager, const cJSON *status,
                       Error *error)
 {
     AUTO(json_freep) cJSON *body = kube_body_new(object);
     json_set(body, "status", cJSON_Duplicate(status, true));
     KubeRequest request = apply_request(object, manager, body);
     request.subresource = "status";
-    for (int tries = 1;; tries++) {
-        if (pin_version(client, object, uid, body, error) < 0)
+    json_set_string(body, "metadata.resourceVersion", seen.resource_version);
+    for (int tries = 1; kube_request_send(client, &request, NULL, error) < 0; tries++)
+        if (error->kind != ERROR_CONFLICT || tries == MOST_STATUS_TRIES ||
+            pin_version(client, object, seen.uid, body, error) < 0)
             return -1;
-        if (kube_request_send(client, &request, NULL, error) == 0)
-            return 0;
-        if (error->kind != ERROR_CONFLICT || tries == MOST_STATUS_TRIES)
-            return -1;
-    }
+    return 0;
 }
 
 int kube_replace_status(KubeClient *client, KubeRef object, const cJSON *status, Error *error)

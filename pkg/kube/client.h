@@ -46,9 +46,14 @@ cJSON *kube_update(KubeClient *client, KubeRef object, const cJSON *body, Error 
 /* Forced server-side apply, with strict field validation. */
 cJSON *kube_apply(KubeClient *client, KubeRef object, const char *manager, const cJSON *body, Error *error);
 
+/* An object as it was last seen. Neither is empty. */
+typedef struct {
+    const char *uid, *resource_version;
+} KubeVersion;
+
 /* Applies `status` to the object with this UID. Fields that `manager` wrote before and now leaves out are removed.
- * ERROR_NOT_FOUND if that object is gone. It needs permission to get the object, too. */
-int kube_apply_status(KubeClient *client, KubeRef object, const char *uid, const char *manager, const cJSON *status,
+ * ERROR_NOT_FOUND if that object is gone. If it has changed since it was seen, this needs permission to get it, too. */
+int kube_apply_status(KubeClient *client, KubeRef object, KubeVersion seen, const char *manager, const cJSON *status,
                       Error *error);
 /* Replaces the whole status, whoever wrote it. */
 int kube_replace_status(KubeClient *client, KubeRef object, const cJSON *status, Error *error);

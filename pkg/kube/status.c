@@ -104,8 +104,9 @@ static int64_t reconcile(void *context, const char *key, Error *error)
     if (!is_shown(&job, writer->manager)) {
         KubeRef target = {kube_informer_resource(writer->options.informer), entry->namespace, entry->name};
         bool failed_before = entry->in_doubt;
+        const KubeVersion seen = {job.object->uid, job.object->resource_version};
         entry->in_doubt =
-            kube_apply_status(writer->options.client, target, job.object->uid, writer->manager, job.status, error) < 0;
+            kube_apply_status(writer->options.client, target, seen, writer->manager, job.status, error) < 0;
         /* The cache is about to say that the object is gone. If it does not, something else is missing. */
         if (entry->in_doubt && error->kind == ERROR_NOT_FOUND && !failed_before)
             return REPAIR_DELAY_MS;
