@@ -384,8 +384,12 @@ def test_invoices_and_budgets_equal_the_command_and_the_statuses(page, billed):
     printed = page.texts("body")[0]
     page.browser.devtools("Emulation.setEmulatedMedia", media="")
     assert printed.startswith(f"Invoice {invoice['number']}")
-    page.click(".invoice small a")
-    assert round(page.amounts()["USD"], 2) == Decimal(invoice["lines"][0]["amount"])
+    (invoice,) = invoices.stored(billed.ledger, "--month", FEBRUARY, "--model", "gpu", "--payer", "project-1")
+    assert [line["type"] for line in invoice["lines"]] == ["Usage"] * 2
+    for number, line in enumerate(invoice["lines"], 1):
+        page.go("invoices", month=FEBRUARY, model="gpu", payer="project-1")
+        page.click(f".invoice tr:nth-child({number}) small a")
+        assert round(page.amounts()["USD"], 2) == Decimal(line["amount"])
 
     page.click("#budgets")
     shown = {row[0]: row[-3:] for row in page.table("#budgetList")}

@@ -254,7 +254,7 @@ export const PHRASES = {
       "{0} hours were not fully measured, and may be corrected later.",
     "有 {0} 个小时计量不完整，日后可能更正。",
   ],
-  usageBehind: ["See the usage at all prices, as it now stands", "查看当前所有单价下的用量"],
+  usageBehind: ["See this usage, as it now stands", "查看当前的这部分用量"],
   lineUsage: ["Usage", "用量"],
   whyUsage: ["The sum of the hourly lines at this price.", "该单价下各小时明细之和。"],
   lineReservation: ["Reservation", "预留"],

@@ -10,13 +10,15 @@ import { after, daysOfMonth, isMonth, thisMonth } from "./data/calendar.js";
 export const LISTED = ["cluster", "project", "namespace", "item", "card", "model", "method"];
 /** The columns that only lines have. Their values are too many to list, and summing by them reads every line. */
 export const LINE_COLUMNS = ["workload", "pod", "node", "device", "name"];
-export const FILTERS = [...LISTED, ...LINE_COLUMNS];
+export const GROUPS = [...LISTED, ...LINE_COLUMNS];
+/** Only a link sets the price. */
+export const FILTERS = [...GROUPS, "price"];
 export const TABS = ["overview", "statistics", "details", "idle", "invoices", "budgets"];
 
 const APPEARANCE = ["figures", "lang", "theme"];
 const CHOICES = {
   tab: TABS,
-  by: FILTERS,
+  by: GROUPS,
   step: ["day", "month"],
   figures: ["rounded", "exact"],
   lang: ["en", "zh"],

@@ -58,7 +58,8 @@ const phase = (invoice) =>
 function usageLink(invoice, line) {
   const by = catalog.periods.find(({ model, month }) => model === invoice.model && month === invoice.month)?.by;
   if (!by || (invoice.payer.startsWith("__") && by !== "namespace")) return false;
-  const filters = { [by]: invoice.payer, model: invoice.model, item: line.item, method: line.method };
+  const { item, method, price } = line;
+  const filters = { [by]: invoice.payer, model: invoice.model, item, method, price };
   const changes = {
     tab: "statistics",
     by: by === "namespace" ? "workload" : "namespace",

@@ -23,7 +23,7 @@ import { dimensionsOf } from "../parts/filters.js";
 import { droppedNotice, emptyState, incompleteNotice, later, rangeText, scopeLine } from "../parts/notices.js";
 import { table } from "../parts/table.js";
 import { partsOf, periodOf, tracesOf, trend } from "../parts/trend.js";
-import { FILTERS, selectionOf } from "../view.js";
+import { GROUPS, selectionOf } from "../view.js";
 import { say, sayBy } from "../words.js";
 import { breakdown } from "./breakdown.js";
 
@@ -96,7 +96,7 @@ function controls(view, { rows, measure }) {
     each.method ? `${chargeName(each)} (${unitName(each)})` : `${say("cost")} (${each.unit})`,
   ]);
   return [
-    wordChoice("by", [...FILTERS, ...dimensionsOf(view)], view, { sort: "" }),
+    wordChoice("by", [...GROUPS, ...dimensionsOf(view)], view, { sort: "" }),
     choice("measure", named, measure.key),
     wordChoice("step", ["day", "month"], view),
   ];
