@@ -7,6 +7,7 @@ import statistics
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from benchmarks import aging, fleet
@@ -48,7 +49,7 @@ class Distance(socketserver.ThreadingTCPServer):
         host, _, port = self._target.partition(":")
         trips: list[bytes] = []
         self.trips.append(trips)
-        with socket.create_connection((host, int(port))) as server:
+        with socket.create_connection((host, int(port))) as server, suppress(ConnectionResetError):
             for end in (request, server):
                 end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             asking = False

@@ -30,7 +30,7 @@ Fact fact_of_hour(const Hour *hour, const Terms *terms, MeterType type, ParsedDi
                   .month_text = date_format_month(date)};
 }
 
-const char *fact_label(Fact *fact, const char *name)
+static const char *fact_label(Fact *fact, const char *name)
 {
     const char *labels = fact->subtotal->account.labels;
     Error ignored;

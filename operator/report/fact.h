@@ -32,7 +32,6 @@ typedef struct {
 /* The hour's part of a fact, which is all that comes before `subtotal`. */
 Fact fact_of_hour(const Hour *hour, const Terms *terms, MeterType type, ParsedDimensions *dimensions);
 
-const char *fact_label(Fact *fact, const char *name);
 const Pairs *fact_dimensions(const Fact *fact);
 const char *fact_value(Fact *fact, const Column *column);
 /* Tests the query's conditions on the columns from `first` to `last`. A search sees only the name. */

@@ -21,7 +21,7 @@ bool override_fits_payer(const Override *override, const Payer *payer)
            labels_match(&override->dimensions, &payer->dimensions);
 }
 
-bool override_fits_time(const Override *override, WeekTime time)
+static bool fits_time(const Override *override, WeekTime time)
 {
     bool begun = time.hour >= override->from_hour, ended = time.hour >= override->to_hour;
     return (!override->days || override->days >> time.weekday & 1) &&
@@ -36,7 +36,7 @@ int terms_match(const Terms *terms, const Account *account, WeekTime time)
     AUTO(arena_done) Arena arena = {0};
     const Payer payer = payer_of(account, terms->cluster, &arena);
     ARRAY_FOREACH (override, &tariff->overrides)
-        if (override_fits_time(override, time) && override_fits_payer(override, &payer))
+        if (fits_time(override, time) && override_fits_payer(override, &payer))
             return (int)(override - tariff->overrides.items);
     return NO_OVERRIDE;
 }

@@ -14,9 +14,8 @@ typedef struct {
 /* It lies in the arena. */
 Payer payer_of(const Account *account, const char *cluster, Arena *arena);
 
-/* Between them, these test every part that it states. */
+/* Tests every part that it states but its days and hours. */
 bool override_fits_payer(const Override *override, const Payer *payer);
-bool override_fits_time(const Override *override, WeekTime time);
 
 /* The first override that fits the account in an hour that starts at this time in the terms' zone, or NO_OVERRIDE. */
 int terms_match(const Terms *terms, const Account *account, WeekTime time);
