@@ -26,6 +26,7 @@ SANITIZE_THREADS := -O1 -g -fsanitize=thread
 SANITIZE_FUZZ := $(SANITIZE) -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,stack-depth
 
 C_FILES := $(sort $(shell find pkg operator -name '*.[ch]'))
+CATALOG := $(sort $(wildcard manifests/catalog/*.yaml))
 TEST_SOURCES := $(filter %_test.c,$(C_FILES))
 FUZZ_SOURCES := $(filter %_fuzz.c,$(C_FILES))
 SOURCES := $(filter-out operator/main.c $(TEST_SOURCES) $(FUZZ_SOURCES) %.h,$(C_FILES))
@@ -157,6 +158,9 @@ $(BUILD)/%.o: %.c compile_flags.txt
 
 $(BUILD)/operator/web/assets.o: $(shell find operator/web/dashboard -type f) $(wildcard $(CHART_JS))
 $(BUILD)/operator/web/assets.o: override CPPFLAGS += -DCHART_JS='"$(CHART_JS)"'
+
+$(BUILD)/operator/init/catalog.o: $(CATALOG) manifests/catalog
+$(BUILD)/operator/init/catalog.o: override CPPFLAGS += -DCATALOG_FILES='"$(CATALOG)"'
 
 $(BUILD)/libslark.a: $(SOURCES:%.c=$(BUILD)/%.o)
 	@rm -f $@

@@ -9,6 +9,7 @@ static const struct {
     const char *name, *summary;
     int (*main)(int argc, char **argv);
 } COMMANDS[] = {
+    {"init", "Print BillingItems and a CostModel for what Prometheus holds", init_main},
     {"run", "Run the operator", run_main},
     {"render", "Check BillingItems, CostModels and Contracts, and print what they generate", render_main},
     {"import", "Turn hand-written rules and slark ConfigMaps into BillingItems", import_main},

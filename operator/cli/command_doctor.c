@@ -16,6 +16,7 @@ int doctor_main(int argc, char **argv)
         .operand_value = &item,
         .flags = {cluster_flags(&input), prometheus_flags(&input), placement_flags(&input),
                   FLAGS({"ledger", "FILE", "Accepted as in run, and ignored", .text = &ledger})},
+        .inherits = true,
     };
     int status;
     if (!settings_parse(&command, argc, argv, &input, &status))

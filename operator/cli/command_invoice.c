@@ -32,6 +32,7 @@ int invoice_main(int argc, char **argv)
                         {"output", "FORMAT", "table, csv, json or html", "table", 'o', .text = &words.format},
                         {"language", "CODE", "Of the HTML: en or zh", "en", .text = &words.language},
                         issuer_flag(&words.issuer))},
+        .inherits = true,
     };
     AUTO(arena_done) Arena arena = {0};
     int status;

@@ -59,7 +59,8 @@ static int run_action(size_t action, int argc, char **argv)
         ACTIONS[action].example,
         ACTIONS[action].operand,
         &operand,
-        {FLAGS(ledger_flag(&location))}};
+        {FLAGS(ledger_flag(&location))},
+        .inherits = true};
     int status;
     if (!flags_parse(&command, argc, argv, &arena, &status))
         return status;

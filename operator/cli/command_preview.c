@@ -179,6 +179,7 @@ int preview_main(int argc, char **argv)
             {"fail-above", "PERCENT", "Exit with 1 if the total of a currency moves by more than this",
              .list = &fail_above},
             {"output", "FORMAT", "table, csv, json or markdown", "table", 'o', .text = &output})},
+        .inherits = true,
     };
     AUTO(arena_done) Arena arena = {0};
     int status;

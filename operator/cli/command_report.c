@@ -76,6 +76,7 @@ int report_main(int argc, char **argv)
             {"revisions", NULL, "Show every result that each hour has had", .toggle = &words.revisions},
             {"output", "FORMAT", "table, csv, json or focus", "table", 'o', .text = &words.format},
             issuer_flag(&words.issuer))},
+        .inherits = true,
     };
     AUTO(arena_done) Arena arena = {0};
     int status;

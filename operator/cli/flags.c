@@ -14,6 +14,8 @@ enum { HELP_COLUMN = 36, FIRST_LONG_CODE = 256 };
 typedef struct {
     const Flag *flag;
     Strings values;
+    const char *origin; /* what to call them in a complaint, if they were not typed */
+    bool own;           /* they are this command's, and not the running operator's */
 } Given;
 
 typedef ARRAY(Given) Givens;
@@ -42,9 +44,10 @@ static void print_help(const Command *command, const Givens *givens)
             buffer_printf(&help, " (default: %s)", flag->fallback);
         buffer_add(&help, flag->list ? " (may be repeated)\n" : "\n");
     }
-    buffer_printf(
-        &help, "\nEach flag has a variable: --some-flag is SLARK_OPERATOR_SOME_FLAG.\n\nExample:\n  " PROGRAM " %s\n",
-        command->example);
+    buffer_add(&help, "\nEach flag has a variable: --some-flag is SLARK_OPERATOR_SOME_FLAG.\n");
+    if (command->inherits)
+        buffer_add(&help, "Under kubectl exec, a flag that is not given is as the running operator has it.\n");
+    buffer_printf(&help, "\nExample:\n  " PROGRAM " %s\n", command->example);
     (void)fputs(help.data, stdout);
 }
 
@@ -157,17 +160,66 @@ static int store(const Flag *flag, const Strings *values, Arena *arena, Error *e
     return 0;
 }
 
-static int store_all(const Command *command, Givens *givens, Arena *arena, Error *error)
+/* `kubectl exec` passes on the container's variables, which are therefore not this command's own. */
+static void read_environment(Given *given, const Running *running, Arena *arena)
 {
+    const char *variable = variable_of(given->flag, arena);
+    given->own = given->values.count;
+    if (given->own)
+        return;
+    read_variable(given, variable, arena);
+    given->own = given->values.count && !text_equal(getenv(variable), running_variable(running, variable));
+    given->origin = given->values.count ? variable : NULL;
+}
+
+static const Given *own_flag(const Givens *givens, const char *name)
+{
+    ARRAY_FOREACH (given, givens)
+        if (given->own && text_equal(given->flag->name, name))
+            return given;
+    return NULL;
+}
+
+static const char *url_of(const Running *running)
+{
+    AUTO(array_done) Strings values = {0};
+    running_values(running, "prometheus-url", false, &values);
+    return values.count ? values.items[values.count - 1] : running_variable(running, "SLARK_OPERATOR_PROMETHEUS_URL");
+}
+
+/* The operator's credentials go to its own Prometheus alone, and give way to another kind. */
+static bool is_displaced(const Givens *givens, const Running *running, const char *name)
+{
+    const Given *url = own_flag(givens, "prometheus-url");
+    if (url && !text_equal(url->values.items[url->values.count - 1], url_of(running)))
+        return text_after(name, "prometheus-");
+    if (text_equal(name, "prometheus-username") || text_equal(name, "prometheus-password-file"))
+        return own_flag(givens, "prometheus-token-file");
+    return text_equal(name, "prometheus-token-file") && own_flag(givens, "prometheus-username");
+}
+
+static void inherit(const Givens *givens, Given *given, const Running *running, Arena *arena)
+{
+    const Flag *flag = given->flag;
+    AUTO(array_done) Strings values = {0};
+    running_values(running, flag->name, flag->toggle, &values);
+    if (given->own || !values.count || is_displaced(givens, running, flag->name))
+        return;
+    array_done(&given->values);
+    given->values = values;
+    given->origin = arena_printf(arena, "the running operator's --%s", flag->name);
+    values = (Strings){0};
+}
+
+static int store_all(const Command *command, const Running *running, Givens *givens, Arena *arena, Error *error)
+{
+    ARRAY_FOREACH (given, givens)
+        read_environment(given, running, arena);
     ARRAY_FOREACH (given, givens) {
-        const Flag *flag = given->flag;
-        const char *variable = variable_of(flag, arena);
-        bool typed = given->values.count;
-        if (!typed)
-            read_variable(given, variable, arena);
-        if (store(flag, &given->values, arena, error) < 0)
-            return !typed && given->values.count ? error_wrap(error, "%s", variable)
-                                                 : error_wrap(error, "--%s", flag->name);
+        inherit(givens, given, running, arena);
+        if (store(given->flag, &given->values, arena, error) < 0)
+            return given->origin ? error_wrap(error, "%s", given->origin)
+                                 : error_wrap(error, "--%s", given->flag->name);
     }
     if (command->operand && command->operand[0] != '[' && !*command->operand_value)
         return error_set(error, ERROR_INVALID, "%s is missing", command->operand);
@@ -176,6 +228,13 @@ static int store_all(const Command *command, Givens *givens, Arena *arena, Error
 
 bool flags_parse(const Command *command, int argc, char **argv, Arena *arena, int *status)
 {
+    Running running = command->inherits ? running_find(arena) : (Running){0};
+    return flags_parse_beside(command, &running, argc, argv, arena, status);
+}
+
+bool flags_parse_beside(const Command *command, const Running *running, int argc, char **argv, Arena *arena,
+                        int *status)
+{
     AUTO(givens_done) Givens givens = {0};
     for (size_t i = 0; i < COUNT_OF(command->flags); i++)
         ARRAY_FOREACH (flag, &command->flags[i])
@@ -183,7 +242,7 @@ bool flags_parse(const Command *command, int argc, char **argv, Arena *arena, in
 
     Error error;
     int outcome = read_arguments(command, argc, argv, &givens, &error);
-    if (outcome == 0 && store_all(command, &givens, arena, &error) == 0)
+    if (outcome == 0 && store_all(command, running, &givens, arena, &error) == 0)
         return true;
     if (outcome > 0)
         print_help(command, &givens);

@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "base/array.h"
 #include "base/error.h"
+#include "cli/running.h"
 
 #define PROGRAM "slark-operator"
 
@@ -34,11 +35,15 @@ typedef struct {
     const char *operand; /* its one other argument: "FILE", "[ITEM]" if optional, or NULL if it takes none */
     const char **operand_value;
     Flags flags[4];
+    bool inherits; /* in the operator's container, it takes the flags that it shares with `run` from there */
 } Command;
 
 /* Fills the targets: from the arguments, else from SLARK_OPERATOR_<NAME>, else from the defaults. Lists are put in the
  * arena. Returns false if the command is to end at once with `status`, having printed its help or a complaint. */
 bool flags_parse(const Command *command, int argc, char **argv, Arena *arena, int *status);
+/* The same beside this operator. Its arguments go before a variable that it has too, as they do for itself. */
+bool flags_parse_beside(const Command *command, const Running *running, int argc, char **argv, Arena *arena,
+                        int *status);
 
 /* Each prints the error and returns the exit status for it. */
 int usage_failure(const Command *command, const Error *error);

@@ -8,10 +8,15 @@
 #include "prom/matchers.h"
 #include "report/query.h"
 
-static Flags keep(Flags flags, Arena *arena)
+/* Both in one list, in the arena. */
+static Flags keep(Flags first, Flags second, Arena *arena)
 {
-    flags.items = memcpy(arena_alloc(arena, flags.count, sizeof(Flag)), flags.items, flags.count * sizeof(Flag));
-    return flags;
+    Flags kept = {.items = arena_alloc(arena, first.count + second.count, sizeof(Flag))};
+    ARRAY_FOREACH (flag, &first)
+        kept.items[kept.count++] = *flag;
+    ARRAY_FOREACH (flag, &second)
+        kept.items[kept.count++] = *flag;
+    return kept;
 }
 
 Flag ledger_flag(const char **location)
@@ -51,29 +56,34 @@ Flags placement_flags(SettingsInput *input)
                .text = &placement->collection_namespace},
               {"display-namespace", "NAME", "Where slark reads its display config", "kube-public",
                .text = &placement->display_namespace});
-    return keep(flags, &input->arena);
+    return keep(flags, (Flags){0}, &input->arena);
 }
 
-Flags cluster_flags(SettingsInput *input)
+Flags identity_flags(SettingsInput *input)
 {
     Settings *settings = &input->settings;
-    Placement *placement = &settings->placement;
     const Flags flags =
         FLAGS(kubeconfig_flag(input),
               {"service-account-dir", "DIR", "Where the pod's token and ca.crt are, if not in the usual place",
                .text = &input->kube.service_account_dir},
               {"namespace", "NAME", "The operator's own namespace", "slark-operator", .text = &settings->namespace},
               {"cluster-name", "NAME", "What CostModels and the ledger call this cluster", "local",
-               .text = &settings->cluster_name},
-              {"project-label", "KEY", "The label that gives a namespace's project", "cpaas.io/project",
-               .text = &settings->project_label},
-              {"agent-selector", "KEY=VALUE", "The pods that read the collection config", "service_name=slark-agent",
-               .text = &placement->agent_selector},
-              {"server-selector", "KEY=VALUE", "The pods that read the display config", "service_name=slark-server",
-               .text = &placement->server_selector},
-              {"server-fallback-selector", "KEY=VALUE", "The same, where no pod matches that", "service_name=slark",
-               .text = &placement->server_fallback_selector});
-    return keep(flags, &input->arena);
+               .text = &settings->cluster_name});
+    return keep(flags, (Flags){0}, &input->arena);
+}
+
+Flags cluster_flags(SettingsInput *input)
+{
+    Placement *placement = &input->settings.placement;
+    const Flags flags = FLAGS({"project-label", "KEY", "The label that gives a namespace's project", "cpaas.io/project",
+                               .text = &input->settings.project_label},
+                              {"agent-selector", "KEY=VALUE", "The pods that read the collection config",
+                               "service_name=slark-agent", .text = &placement->agent_selector},
+                              {"server-selector", "KEY=VALUE", "The pods that read the display config",
+                               "service_name=slark-server", .text = &placement->server_selector},
+                              {"server-fallback-selector", "KEY=VALUE", "The same, where no pod matches that",
+                               "service_name=slark", .text = &placement->server_fallback_selector});
+    return keep(identity_flags(input), flags, &input->arena);
 }
 
 Flags prometheus_flags(SettingsInput *input)
@@ -93,7 +103,7 @@ Flags prometheus_flags(SettingsInput *input)
         {"prometheus-header", "NAME=VALUE", "A header, such as a tenant's", .list = &input->headers},
         {"prometheus-query-param", "NAME=VALUE", "A query parameter", .list = &input->query_params},
         {"prometheus-timeout", "DURATION", "For one query", "2m", .duration = &prometheus->timeout});
-    return keep(flags, &input->arena);
+    return keep(flags, (Flags){0}, &input->arena);
 }
 
 /* The message leaves the text out, as it may be a credential. */

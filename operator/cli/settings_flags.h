@@ -16,6 +16,8 @@ typedef struct {
 
 /* The flags lie in the input's arena. */
 Flags placement_flags(SettingsInput *input);
+/* Which cluster this is, and how to reach it. cluster_flags() has them too. */
+Flags identity_flags(SettingsInput *input);
 Flags cluster_flags(SettingsInput *input);
 Flags prometheus_flags(SettingsInput *input);
 Flag ledger_flag(const char **location);
