@@ -34,6 +34,7 @@
 | `newest`     | proof that the newest Prometheus and SQLite are the ones in use      |
 | `chart`      | the Helm chart, rendered, and its pod as local processes             |
 | `argocd`     | the health checks, run in Lua                                        |
+| `reader`     | follows the guides, command by command                               |
 | `monitoring` | a ServiceMonitor as scrape jobs, and Alertmanager with a webhook     |
 | `issuer`     | a small OpenID Connect issuer                                        |
 | `browser`    | headless Chromium, over WebDriver                                    |

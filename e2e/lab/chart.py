@@ -71,8 +71,10 @@ class Pod:
         }
         return {name: self._secrets[source["name"]][source["key"]] for name, source in found.items()}
 
+    def operator_flags(self) -> dict[str, str]:
+        words = (word.removeprefix("--").partition("=") for word in self.arguments("operator", {})[1:])
+        return {name.replace("-", "_"): value or "true" for name, _, value in words if name != "listen"}
+
     def spawn_operator(self) -> Operator:
         """On the lab's ledger and Prometheus. Returns at once."""
-        words = (word.removeprefix("--").partition("=") for word in self.arguments("operator", {})[1:])
-        flags = {name.replace("-", "_"): value or "true" for name, _, value in words if name != "listen"}
-        return self._lab.spawn_operator(None, **flags)
+        return self._lab.spawn_operator(None, **self.operator_flags())
