@@ -94,7 +94,9 @@ def test_the_reason_is_the_gravest_fault_and_empty_if_nothing_needs_doing(lab):
         ],
     }
     # A CostModel's column has no filter for any other fault, so each one in the manual is tried.
-    manual = (ROOT / "docs/costmodel.md").read_text() + (ROOT / "docs/invoices.md").read_text().partition("## Closing")[2]
+    manual = (ROOT / "docs/costmodel.md").read_text() + (ROOT / "docs/invoices.md").read_text().partition("## Closing")[
+        2
+    ]
     faults = set(re.findall(r"\w+", " ".join(re.findall(r"\| False \| ([^|]+)", manual)))) - {"MonthNotOver"}
     assert faults >= {"UnresolvedPrice", "NoIssuer"}
     cases["costmodels"] += [([f"Any False {fault}"], fault) for fault in sorted(faults)]

@@ -1,11 +1,11 @@
 """Someone who follows the guides of docs/guides on a cluster, block by block.
 
-| block                        | what the reader does                                                                    |
-|------------------------------|-----------------------------------------------------------------------------------------|
-| `sh`                         | runs it; if a `text` follows, all but its last command                                  |
-| `text`                       | repeats that command until it prints each of these lines, in which `...` is any text    |
-| `yaml`, with `# NAME`        | saves the file                                                                          |
-| `yaml`, with `# In NAME`     | sets these fields of the spec of the CostModel in the file                              |
+| block                    | what the reader does                                                         |
+|--------------------------|------------------------------------------------------------------------------|
+| `sh`                     | runs it; if a `text` follows, all but its last command                       |
+| `text`                   | repeats that command until it prints each of these lines; `...` is any text  |
+| `yaml`, with `# NAME`    | saves the file                                                               |
+| `yaml`, with `# In NAME` | sets these fields of the spec of the CostModel in the file                   |
 
 There is no kubelet, so the Deployment's operator and what `kubectl exec` starts are local processes, with its flags.
 """
@@ -88,16 +88,17 @@ class Reader:
             self._start_pod()
 
     def _expect(self, line: str, expected: str) -> None:
-        self._lab.wait_for(
-            f"`{line}` to print\n{expected}",
-            lambda: self._shell(f"{line} 2>&1 || echo It failed."),
-            lambda output: shows(output, expected) and "It failed." not in output,
-        )
+        def printed() -> str:
+            return self._shell(f"{line} 2>&1 || echo It failed.")
+
+        def as_shown(output: str) -> bool:
+            return shows(output, expected) and "It failed." not in output
+
+        self._lab.wait_for(f"`{line}` to print\n{expected}", printed, as_shown)
 
     def _edit(self, text: str) -> None:
-        *within, name = text.splitlines()[0].split()[1:]
-        file = self.folder / name
-        if not within:
+        file = self.folder / text.splitlines()[0].split()[-1]
+        if not text.startswith("# In "):
             file.write_text(text)
             return
         things = objects.load(file)

@@ -60,6 +60,7 @@ typedef struct {
     uint32_t previous, next;
     uint32_t last_shown; /* the last before it that is not a space */
     int open_brackets;
+    bool in_quotes, unpaired; /* straight double ones: one is open here, and the line has an odd number */
 } Context;
 
 static bool begins_value(const Context *context)
@@ -68,20 +69,27 @@ static bool begins_value(const Context *context)
            (context->last_shown == ',' && context->open_brackets > 0);
 }
 
+static bool ends_quotes(const Context *context)
+{
+    return context->in_quotes && context->unpaired && is_among(context->next, " ,]}\r");
+}
+
 static bool is_out_of_place(Role role, const Context *context)
 {
     switch (role) {
     case BLANK:
         return !is_foreign(context->previous) || !is_foreign(context->next);
     case QUOTE:
-        return begins_value(context) || is_among(context->previous, "=~");
+        return begins_value(context) || ends_quotes(context) || is_among(context->previous, "=~");
     case DASH:
         return begins_value(context) ||
                (is_among(context->previous, KEY_CHARACTERS) && is_among(context->next, KEY_CHARACTERS));
     case COLON:
-        return context->after_key;
+        return context->after_key ||
+               (context->open_brackets > 0 && !context->in_quotes && is_among(context->previous, KEY_CHARACTERS));
     case COMMA:
-        return context->open_brackets > 0 && !is_foreign(context->previous) && !is_foreign(context->next);
+        return context->open_brackets > 0 && !context->in_quotes && !is_foreign(context->previous) &&
+               !is_foreign(context->next);
     }
     return false;
 }
@@ -90,6 +98,8 @@ static bool find_character(const char *line, Pasted *found)
 {
     const char *key = line + strspn(line, " \t-"), *key_end = key + strspn(key, KEY_CHARACTERS);
     Context context = {.previous = ' '};
+    for (const char *at = line; *at; at++)
+        context.unpaired ^= *at == '"';
     uint32_t character;
     size_t length, column = 1;
     for (const char *at = line; (length = text_decode(at, &character)); at += length, column++) {
@@ -102,12 +112,14 @@ static bool find_character(const char *line, Pasted *found)
         const Impostor *impostor = impostor_of(character);
         if (impostor && is_out_of_place(impostor->role, &context)) {
             found->structural = context.after_key || begins_value(&context) || impostor->role == COMMA ||
+                                impostor->role == COLON || ends_quotes(&context) ||
                                 is_among(context.last_shown, ",\"']}|>");
             (void)snprintf(found->message, sizeof found->message, "column %zu has %s (U+%04X): %s", column,
                            impostor->name, character, impostor->fix);
             return true;
         }
         context.open_brackets += is_among(character, "[{") - is_among(character, "]}");
+        context.in_quotes ^= character == '"';
         context.previous = character;
         context.last_shown = character == ' ' ? context.last_shown : character;
     }

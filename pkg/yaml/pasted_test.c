@@ -24,6 +24,8 @@ TEST(a_failure_names_what_was_pasted_and_its_place)
         {"a: \"1\"" ZERO_WIDTH "\nb: 2\n", "f:1: column 7 has a zero-width character (U+200B): delete it"},
         {"a: 1\nb: “c: d”\n", "f:2: column 4 has a curly quote"},
         {"a: 1\nb：2\nc: 3\n", "f:2: column 2 has a full-width colon"},
+        {"a: {b：[1]}\n", "f:1: column 6 has a full-width colon"},
+        {"a: \"1”\nb: \"2\"\n", "f:1: column 6 has a curly quote"},
         {"a: {b: 1，c: 2}\n", "f:1: column 9 has a full-width comma"},
         {"a:\n  – b: 1\n    c: 2\n", "f:2: column 3 has a typographic dash"},
         {"\xEF\xBB\xBF"
@@ -52,6 +54,7 @@ TEST(what_would_match_nothing_is_found_and_prose_is_not)
         {"\t\"a" NBSP "\": 1", "column 4 has a no-break space"},
         {"a: It’s “down” — again, “really”", NULL},
         {"a: 显卡\u3000内存：小时，按“卡”计", NULL},
+        {"a: {zh: \"GPU：按“卡” \"}", NULL},
         {"a: 👩\u200D💻", NULL},
         {"a: \"\\u00A0\" # “b”" NBSP, NULL},
         {"", NULL},
