@@ -47,7 +47,7 @@ all: packages ## Build build/slark-operator
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
-demo: all ## Start a local cluster, bill two days of sample usage (or DAYS=60) and show the result
+demo: all ## Start a local cluster, run init, bill two days of sample usage (or DAYS=60) and show the result
 	@scripts/install-packages.sh demo
 	@scripts/install-tools.sh servers
 	@exec $(PYTHON) e2e/demo.py

@@ -1,4 +1,4 @@
-"""From `kubectl apply` to a bill, on a real control plane and a real Prometheus on this machine.
+"""From `slark-operator init` to a bill, on a real control plane and a real Prometheus on this machine.
 
 Run it with `make demo`. The metrics are made up, and slark and the kubelet are stand-ins. `make demo DAYS=60`
 bills a longer history, which fills the dashboard and takes some minutes.
@@ -34,11 +34,13 @@ HISTORY = DAYS * DAY
 LONGEST_STAY = 7 * DAY
 FEED_INTERVAL = 10
 FEED_BATCH = 7 * DAY
+LEAD = 30 * MINUTE
 POD_MARGIN = 2 * MINUTE
 TENANT = "vision"
 
 ITEM = objects.item_ref("hami")
-COMPUTE_CATALOG = objects.HAMI_CATALOG.with_name("compute.yaml")
+MODEL = Ref("CostModel", "main")
+CARD_PRICES = {hami.A100.model: "0.05", hami.T4.model: "0.02", hami.ASCEND.model: "0.03"}
 TEAM = {
     "name": "team",
     "sources": [{"namespaces": [hami.IDLE], "value": "platform"}, {"podLabel": "team"}, {"value": "unassigned"}],
@@ -70,9 +72,9 @@ class Demo:
         self.end = hours_ago(0)
         self.start = self.end - HISTORY
         self.jobs = [varied(job) for job in hami.daily_jobs(self.start, self.end + LONGEST_STAY)]
-        scraped = self.jobs, self.start - HOUR, self.end + LONGEST_STAY
+        scraped = self.jobs, self.start - LEAD, self.end + LONGEST_STAY
         self.spans = [*hami.exported(*scraped), *hami.listed(*scraped), *hami.monitored(self.jobs)]
-        self.fed_until = self.start - HOUR
+        self.fed_until = self.start - LEAD
         self.rules: list[Object] = []
         self.pods: set[Ref] = set()
 
@@ -84,9 +86,10 @@ class Demo:
         self.lab.start_operator(restart_delay="2s", retry_interval="10s")
         self.kubectl("get", "pods", "-n", objects.SLARK_NAMESPACE, "-o", "name")
 
-        self.apply_item()
+        model, *items = self.init()
+        self.apply_items(items)
         self.show_restart(slark)
-        model = self.apply_model()
+        self.apply_model(model)
         self.show_bills(Ref.of(model))
         self.check_bill(self.show_reports(), model)
         self.show_doctor()
@@ -121,11 +124,23 @@ class Demo:
             self.lab.api.purge(pod)
         self.pods = pods
 
-    def apply_item(self) -> None:
+    def connection(self) -> list[str]:
+        return [f"--kubeconfig={self.lab.cluster.kubeconfig}", f"--prometheus-url={self.lab.prometheus.url}"]
+
+    def init(self) -> list[Object]:
+        heading("init looks at what Prometheus holds, and prints a CostModel and the BillingItems that have data")
+        words = ["init", *self.connection()]
+        printed = command(*words).stdout
+        things = objects.parse(printed)
+        names = ", ".join(item["metadata"]["name"] for item in things[1:])
+        show([BINARY.name, *words], f"{printed.partition('---')[0]}---\n[and the BillingItems {names}]")
+        return things
+
+    def apply_items(self, items: list[Object]) -> None:
         heading("A BillingItem says what to measure. The operator writes the rules and slark's configuration")
-        self.kubectl("apply", "-f", os.path.relpath(objects.HAMI_CATALOG), "-f", os.path.relpath(COMPUTE_CATALOG))
-        for name in (ITEM.name, "cpu", "memory"):
-            self.lab.wait_condition(objects.item_ref(name), "Ready")
+        self.kubectl("apply", "-f", str(objects.dump(self.lab.folder / "items.yaml", *items)))
+        for item in items:
+            self.lab.wait_condition(Ref.of(item), "Ready")
         self.feed_prometheus()
         self.kubectl("get", "prometheusrules", "-A")
         for ref in (objects.collection_ref(ITEM.name), objects.display_ref(ITEM.name)):
@@ -137,19 +152,19 @@ class Demo:
         self.lab.wait_condition(ITEM, "SlarkReloaded")
         self.kubectl("get", "pods", "-n", objects.SLARK_NAMESPACE, "-o", "name")
 
-    def apply_model(self) -> Object:
-        heading("A CostModel says what it costs and who pays. This is the example's, with teams, CPU and idle cards")
-        (model,) = objects.load(objects.HAMI_COST_MODEL)
-        model["spec"]["billFrom"] = rfc3339(self.start)
-        model["spec"]["dimensions"] = [TEAM]
-        model["spec"]["invoicing"] = {"shares": [{"name": "idle", "namespaces": [hami.IDLE]}]}
-        model["spec"]["prices"][0].update(idle=True, efficiency=True)
-        model["spec"]["prices"][0]["overrides"].insert(0, {"namespaces": [hami.IDLE], "price": "0.005"})
-        model["spec"]["prices"].append(objects.price("cpu", "0.04", "Request"))
+    def apply_model(self, model: Object) -> None:
+        heading("A CostModel says what it costs and who pays. This is init's, with prices, teams and idle cards")
+        spec = model["spec"]
+        cards, cores, _memory = spec["prices"]
+        for override in cards["overrides"]:
+            override["price"] = CARD_PRICES[override["labels"]["modelName"][0]]
+        cards["overrides"].insert(0, {"namespaces": [hami.IDLE], "price": "0.005"})
+        spec["prices"] = [{**cards, "price": "0.03", "idle": True, "efficiency": True}, {**cores, "price": "0.04"}]
+        spec["dimensions"] = [TEAM]
+        spec["invoicing"] = {"shares": [{"name": "idle", "namespaces": [hami.IDLE]}]}
         file = objects.dump(self.lab.folder / "costmodel.yaml", model)
         show(["cat", str(file)], file.read_text())
         self.kubectl("apply", "-f", str(file))
-        return model
 
     def show_bills(self, model: Ref) -> None:
         heading("This history is from before the rules existed, so it is billed from the exporter's own series")
@@ -215,12 +230,7 @@ class Demo:
         heading("doctor checks each link from the exporter to slark's console")
         self.run_pods()
         self.feed_prometheus()
-        words = [
-            "doctor",
-            ITEM.name,
-            f"--kubeconfig={self.lab.cluster.kubeconfig}",
-            f"--prometheus-url={self.lab.prometheus.url}",
-        ]
+        words = ["doctor", ITEM.name, *self.connection()]
         show([BINARY.name, *words], command(*words).stdout)
 
     def close_month(self) -> None:
@@ -252,8 +262,9 @@ class Demo:
             budget(budget_ref("serving"), 17 * days, where={"dim:team": ["serving"]}),
             budget(budget_ref("experiments", TENANT), 21 * days),
         ]
-        self.lab.api.apply(*budgets)
         for each in budgets:
+            each["spec"]["model"] = MODEL.name
+            self.lab.api.apply(each)
             self.lab.wait_condition(Ref.of(each), "Ready")
         self.kubectl("get", "budgets", "-A")
 

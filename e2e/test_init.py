@@ -6,18 +6,19 @@ from decimal import Decimal
 
 import pytest
 
-from catalog_cases import A100, CASES, T4, card, chip, dcgm, exported, held, honored, queue, quota, target, vgpu
+from catalog_cases import A100, CASES, T4, card, chip, dcgm, exported, held, honored, mig, queue, quota, target, vgpu
 from catalog_field_cases import FIELD_CASES
 from catalog_workload_cases import KSM, WORKLOAD_CASES, WORKLOAD_FIELD_CASES, Pod
 from lab import objects
 from lab.api import Ref
 from lab.clock import DAY, HOUR, MINUTE, hours_ago, now, rfc3339
 from lab.exporters import CATALOG, shifted
-from lab.gateway import Gateway, fail
+from lab.gateway import Gateway, fail, rewrite
 from lab.operator import command, flag_words
 from lab.process import free_address
 from lab.samples import Span
 from lab.stores import refuse_name_patterns
+from lab.victoria import VictoriaMetrics
 
 MAIN = Ref("CostModel", "main")
 FILES = sorted(file.stem for file in CATALOG.glob("*.yaml"))
@@ -271,6 +272,35 @@ def test_what_a_series_or_a_flag_holds_stays_text_and_credentials_stay_out(lab, 
     assert "--from-file=token" in printed.warnings
 
 
+def test_victoriametrics_and_a_large_store_give_the_same_file(lab):
+    start, who = hours_ago(26), exported("a", "p")
+    spans = [card("GPU-1"), *vgpu(who, "GPU-1", 20, 0), dcgm("GPU-2", who), mig("1", who), dcgm("GPU-3", target())]
+    spans = since(start - 10 * MINUTE, [*spans, *KSM(*Pod("a").running(1))])
+    victoria = VictoriaMetrics(lab.folder / "victoria")
+    lab.callback(victoria.kill)
+    victoria.wait_ready()
+    for store in (lab.prometheus, victoria):
+        store.load(*spans)
+    large = lab.enter_context(Gateway(lab.prometheus.url))
+
+    def inflate(reply):
+        reply["data"]["result"][0]["values"][0][1] = "100000"
+
+    large.inject(rewrite(inflate), lambda request: request.is_sizing)
+
+    usual = init(lab.prometheus.url)
+
+    assert list(usual.items) == ["hami", "gpu", "mig", "cpu", "memory"]
+    assert usual.models[0]["spec"]["billFrom"] == rfc3339(start)
+    for url in (victoria.url, large.url):
+        printed = init(url)
+        assert (printed.models, printed.items, printed.warnings) == (usual.models, usual.items, "")
+    for request in large.requests:
+        asked = {name: int(value) for name, value in request.parameters if name in ("start", "end", "step")}
+        assert asked["start"] % asked["step"] == 0
+        assert (asked["end"] - asked["start"]) // asked["step"] <= 60 or "timestamp" in request.query
+
+
 def test_it_prints_no_file_unless_it_can_tell_what_there_is(lab, hour):
     empty = init(lab.prometheus.url, status=1)
     for word in (
@@ -293,3 +323,31 @@ def test_it_prints_no_file_unless_it_can_tell_what_there_is(lab, hour):
     assert empty.text == broken.text == away.text == ""
     assert "--prometheus-url" in init(None, status=2).warnings
     assert "--history" in init(gateway.url, status=2, history="6m").warnings
+
+
+def test_it_reads_the_leaf_queues_of_kai_where_it_may(lab, hour):
+    parents = {"all": "", "a": "all", "b": "all", "idle": "all"}
+    lab.prometheus.load(*shifted([*queue("all", 3, 9), *queue("a", 1, 1), *queue("b", 2, 1)], hour))
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    spec = {
+        "group": "scheduling.run.ai",
+        "scope": "Cluster",
+        "names": {"kind": "Queue", "plural": "queues"},
+        "versions": [{"name": "v2", "served": True, "storage": True, "schema": schema}],
+    }
+    crd = {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "spec": spec}
+    file = objects.dump(lab.folder / "crd.yaml", {**crd, "metadata": {"name": "queues.scheduling.run.ai"}})
+    lab.cluster.kubectl("apply", "-f", file)
+    lab.callback(lab.cluster.kubectl, "delete", "-f", file)
+    queues = (
+        {"apiVersion": "scheduling.run.ai/v2", "kind": "Queue", "metadata": {"name": name}, "spec": {"parentQueue": parent}}
+        for name, parent in parents.items()
+    )
+    listed = objects.dump(lab.folder / "queues.yaml", *queues)
+    lab.wait_for("Queues to be served", lambda: "queue." in lab.cluster.kubectl("apply", "-f", listed, status=None))
+
+    read = init(lab.prometheus.url, kubeconfig=lab.cluster.kubeconfig)
+    guessed = init(lab.prometheus.url, kubeconfig=lab.default_flags()["kubeconfig"])
+
+    assert (read.items["kai"]["parameters"]["queues"], "guess" in read.warnings) == ("a|b|idle", False)
+    assert (guessed.items["kai"]["parameters"]["queues"], "all = b + a" in guessed.warnings) == ("a|b", True)

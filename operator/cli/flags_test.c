@@ -96,6 +96,67 @@ TEST(a_variable_stands_between_the_flag_and_its_default)
     unsetenv("SLARK_OPERATOR_FILE");
 }
 
+/* Each list has spaces between its words. */
+static const char *parse_beside(const char *process, const char *variables, const char *words, Arena *arena)
+{
+    const char *url = NULL, *token = NULL, *user = NULL, *ledger = NULL;
+    bool insecure = false;
+    Strings headers = {0};
+    const Command command = {
+        .name = "try",
+        .flags = {FLAGS(
+            {.name = "ledger", .fallback = "usual", .text = &ledger}, {.name = "prometheus-url", .text = &url},
+            {.name = "prometheus-token-file", .text = &token}, {.name = "prometheus-username", .text = &user},
+            {.name = "prometheus-insecure", .toggle = &insecure}, {.name = "prometheus-header", .list = &headers})}};
+    char *command_line = arena_strdup(arena, process), *environment = arena_strdup(arena, variables);
+    for (char *at = command_line; (at = strchr(at, ' '));)
+        *at++ = '\0';
+    Running running = running_parse(command_line, strlen(process) + 1, environment, strlen(variables) + 1, arena);
+    char *argv[16] = {"try"};
+    int argc = 1, status = 0;
+    for (char *rest = *words ? arena_strdup(arena, words) : NULL; rest;)
+        argv[argc++] = strsep(&rest, " ");
+
+    assert_true(flags_parse_beside(&command, &running, argc, argv, arena, &status));
+    const char *text = arena_printf(arena, "%s,%s,%s,%s,%d", ledger, url, token, user, insecure);
+    ARRAY_FOREACH (header, &headers)
+        text = arena_printf(arena, "%s,%s", text, *header);
+    return text;
+}
+
+#define RUN                                                                                                          \
+    "/usr/bin/slark-operator run --leader-elect --ledger its --ledger-x=1 --prometheus-url=u --prometheus-insecure " \
+    "--prometheus-header=a --prometheus-header b --prometheus-token-file=t"
+
+TEST(the_running_operators_flags_fill_in_for_those_that_are_not_given)
+{
+    static const char *const cases[][3] = {
+        {RUN, "", "its,u,t,,1,a,b"},
+        {RUN, "--ledger=mine --prometheus-insecure=false --prometheus-header=c", "mine,u,t,,0,c"},
+        {RUN, "--prometheus-url=u", "its,u,t,,1,a,b"},
+        {RUN, "--prometheus-url=elsewhere", "its,elsewhere,,,0"},
+        {RUN, "--prometheus-username=me", "its,u,,me,1,a,b"},
+        {"slark-operator run --prometheus-username=it", "--prometheus-token-file=mine", "usual,,mine,,0"},
+        {"slark-operator run --ledger", "", "usual,,,,0"},
+        {"slark-operator report --ledger=its", "", "usual,,,,0"},
+        {"/sbin/init run --ledger=its", "", "usual,,,,0"},
+        {"", "", "usual,,,,0"},
+    };
+    AUTO(arena_done) Arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_case(cases[i][1], parse_beside(cases[i][0], "", cases[i][1], &arena), cases[i][2]);
+}
+
+TEST(a_variable_beats_the_running_operators_flag_unless_that_has_it_too)
+{
+    AUTO(arena_done) Arena arena = {0};
+    setenv("SLARK_OPERATOR_LEDGER", "set", 1);
+    assert_contains(parse_beside(RUN, "SLARK_OPERATOR_LEDGER=set", "", &arena), "its,");
+    assert_contains(parse_beside(RUN, "SLARK_OPERATOR_LEDGER=other", "", &arena), "set,");
+    assert_contains(parse_beside("slark-operator run", "SLARK_OPERATOR_LEDGER=set", "", &arena), "set,");
+    unsetenv("SLARK_OPERATOR_LEDGER");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -103,6 +164,8 @@ int main(void)
         cmocka_unit_test(an_operand_in_brackets_is_optional),
         cmocka_unit_test(a_mistake_is_named_and_exits_with_2),
         cmocka_unit_test(a_variable_stands_between_the_flag_and_its_default),
+        cmocka_unit_test(the_running_operators_flags_fill_in_for_those_that_are_not_given),
+        cmocka_unit_test(a_variable_beats_the_running_operators_flag_unless_that_has_it_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -47,7 +47,7 @@ static int fail_for_nothing(const Settings *settings, const Catalog *catalog, FI
     (void)fprintf(messages, "Looked for these items' metrics:\n%s", search.data);
     const char *selector = settings->prometheus.selector;
     return error_set(error, ERROR_NOT_FOUND,
-                     "nothing to bill: Prometheus has none of them%s%s. Check that it scrapes your exporter or "
+                     "nothing to bill: none of them shows anything%s%s. Check that Prometheus scrapes your exporter or "
                      "kube-state-metrics, and that the URL and the tenant are right",
                      *selector ? " with " : "", selector);
 }

@@ -14,7 +14,12 @@
     "])?(v?gpu|npu|tpu|mlu|dcu|dcunum|gcu|xpu|i915|gaudi|neuron(core|device)?|Ascend[0-9A-Z]*([_-][0-9]+)?|mig[_-].*)" \
     "([_.]shared)?"
 
+/* A value that is valid, and matches nothing. */
+#define FILL_IN "fill-this-in"
+
 enum { CLUSTER_LIMIT = 64 }; /* of crds/costmodels.yaml */
+/* A query may have a parameter several times, and VictoriaMetrics takes 16 KiB. */
+enum { PARAMETER_LENGTH = 4096 };
 enum { SILENCE = 15 * MINUTE };
 
 typedef struct {
@@ -60,7 +65,8 @@ PRINTF(4, 5) static void note(Outliner *outliner, Strings *notes, const Site *si
 static bool is_available(const Site *site, OfferKind kind)
 {
     /* Without kube-state-metrics' phases, cAdvisor alone gives the better bill. */
-    bool yields = (kind == OFFER_CPU_REQUEST || kind == OFFER_MEMORY_REQUEST) && site->sightings[kind + 1].stocked;
+    bool yields = (kind == OFFER_CPU_REQUEST || kind == OFFER_MEMORY_REQUEST) && !site->sightings[kind].covered &&
+                  site->sightings[kind == OFFER_CPU_REQUEST ? OFFER_CPU_USAGE : OFFER_MEMORY_USAGE].stocked;
     return site->sightings[kind].stocked && !site_supersedes(site, kind) && !yields;
 }
 
@@ -255,7 +261,7 @@ static const char *pattern_of_queues(Outliner *outliner)
              queues->sums.count ? "" : "none is the sum of others", names_join(&queues->sums, "", arena));
     WARN(outliner, NULL,
          "kai bills only the queues in its parameter queues. Add new ones, or give a pattern such as team-.*");
-    return leaves.count ? pattern_of(&leaves, arena) : "name-the-leaf-queues";
+    return leaves.count ? pattern_of(&leaves, arena) : FILL_IN;
 }
 
 /* Items of one file share records, so they need the same bridge. */
@@ -297,6 +303,13 @@ static void add_item(Outliner *outliner, OfferKind kind)
         *ARRAY_PUSH(&tuning.parameters) = (Pair){"resources", pattern_of_resources(outliner)};
     if (kind == OFFER_QUOTA)
         *ARRAY_PUSH(&tuning.parameters) = (Pair){"resource", outliner->quota_key};
+    ARRAY_FOREACH (parameter, &tuning.parameters) {
+        if (strlen(parameter->value) <= PARAMETER_LENGTH)
+            continue;
+        WARN(outliner, NULL, "Fill in the parameter %s of %s with a pattern. The names seen are too many to list.",
+             parameter->name, item->name);
+        parameter->value = FILL_IN;
+    }
     *ARRAY_PUSH(&outline->items) = (OutlineItem){item, tuning};
 }
 

@@ -72,8 +72,10 @@ const Map *scan_range(Scanner *scanner, PromRange range)
 const Map *scan_recent(Scanner *scanner, const char *query)
 {
     int64_t last = scanner->until - scanner->until % RECENT_STEP;
-    return answer(scanner, (PromRange){query, last - (scanner->large ? 2 * HOUR : DAY), last, RECENT_STEP},
-                  scanner->until);
+    int64_t first = last - (scanner->large ? 2 * HOUR : DAY);
+    while (first < scanner->oldest && first < last)
+        first += RECENT_STEP;
+    return answer(scanner, (PromRange){query, first, last, RECENT_STEP}, scanner->until);
 }
 
 const Map *scan_between(Scanner *scanner, const char *query, int64_t from, int64_t to, int64_t step)
@@ -101,7 +103,8 @@ static int64_t past_step(const Scanner *scanner)
 
 int64_t scan_last(Scanner *scanner, const char *query, int64_t reach)
 {
-    int64_t last = 0;
+    int64_t last =
+        scanner->large ? scan_extent(scan_between(scanner, query, scanner->until - DAY, scanner->until, HOUR)).last : 0;
     for (int64_t to = scanner->until; !last && to > scanner->oldest && to > scanner->until - reach; to -= SCAN_SPAN)
         last = scan_extent(scan_between(scanner, query, to - SCAN_SPAN, to, past_step(scanner))).last;
     return last;

@@ -124,7 +124,7 @@ void store_describe_search(const Catalog *catalog, Buffer *out)
         const Offer *offer = &OFFER_TABLE[kind];
         AUTO(questions_done) Questions questions = {0};
         if (questions_of(catalog, offer, &(Pairs){0}, &arena, &questions, &(Error){0}) == 0)
-            buffer_printf(out, "  %-24s%s\n", arena_printf(&arena, "%s %s", offer->item, offer->method),
+            buffer_printf(out, "  %-28s%s\n", arena_printf(&arena, "%s %s", offer->item, offer->method),
                           text_or(offer->evidence, names_join(&questions.metrics, "", &arena)));
     }
 }

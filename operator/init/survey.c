@@ -9,6 +9,7 @@
 #include "init/store.h"
 
 enum { PAST_POINTS = 200, LABELLED_OBJECTS = 5000 };
+enum { VALUE_LENGTH = 256 }; /* that an override can match */
 
 typedef struct {
     Scanner *scanner;
@@ -100,7 +101,7 @@ static void add_kind(const Offer *offer, const Track *track, Arena *arena, Sight
     kind->items = arena_alloc(arena, COUNT_OF(offer->labels), sizeof(Pair));
     for (size_t i = 0; i < COUNT_OF(offer->labels) && offer->labels[i]; i++) {
         const char *value = pairs_get(&track->labels, arena_printf(arena, "label_%s", offer->labels[i]));
-        if (text_empty(value))
+        if (text_empty(value) || strlen(value) > VALUE_LENGTH)
             return;
         kind->items[kind->count++] = (Pair){offer->labels[i], value};
     }
