@@ -25,7 +25,9 @@ def test_it_prints_a_correct_bill_and_leaves_nothing_behind(tmp_path):
     done = run(DEMO, environment={"OPERATOR": str(BINARY), "TMPDIR": str(tmp_path)})
 
     assert "Every amount equals the demo's own arithmetic" in done.stdout
-    assert re.search(r"slark-operator init .*modelName: \[.Ascend310P.*BillingItems hami, cpu, memory", done.stdout, re.DOTALL)
+    assert re.search(
+        r"slark-operator init .*modelName: \[.Ascend310P.*BillingItems hami, cpu, memory", done.stdout, re.DOTALL
+    )
     assert "BillingItem hami" in done.stdout
     for row in (r"models +cpu +\d", r"platform +hami +\d", r"search +Deployment/rank +\d", r"__idle__ +Ascend310P"):
         assert re.search(row, done.stdout)

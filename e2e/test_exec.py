@@ -38,11 +38,19 @@ def test_commands_take_the_running_operators_flags_unless_they_are_given_others(
     variables = {"SLARK_OPERATOR_LEDGER": str(lab.folder / "overruled.db")}
     program = lab.folder / "slark-operator"
     program.symlink_to(BINARY)
-    pod = Process([*CONTAINER, program, "run", *flag_words(flags), "--issuer", "Platform"], lab.folder / "pod.log", variables)
+    pod = Process(
+        [*CONTAINER, program, "run", *flag_words(flags), "--issuer", "Platform"], lab.folder / "pod.log", variables
+    )
     lab.callback(pod.kill)
     pod.wait_until("to start", lambda: "listening" in pod.log())
     first = Path(f"/proc/{pod.pid}/task/{pod.pid}/children").read_text().strip()
-    enter = ["nsenter", f"--target={first}", *([] if AS_ROOT else ["--user", "--preserve-credentials"]), "--pid", "--mount"]
+    enter = [
+        "nsenter",
+        f"--target={first}",
+        *([] if AS_ROOT else ["--user", "--preserve-credentials"]),
+        "--pid",
+        "--mount",
+    ]
 
     def inside(*words, status=0):
         return run([*enter, program, *words], environment=variables, status=status)

@@ -340,7 +340,12 @@ def test_it_reads_the_leaf_queues_of_kai_where_it_may(lab, hour):
     lab.cluster.kubectl("apply", "-f", file)
     lab.callback(lab.cluster.kubectl, "delete", "-f", file)
     queues = (
-        {"apiVersion": "scheduling.run.ai/v2", "kind": "Queue", "metadata": {"name": name}, "spec": {"parentQueue": parent}}
+        {
+            "apiVersion": "scheduling.run.ai/v2",
+            "kind": "Queue",
+            "metadata": {"name": name},
+            "spec": {"parentQueue": parent},
+        }
         for name, parent in parents.items()
     )
     listed = objects.dump(lab.folder / "queues.yaml", *queues)
