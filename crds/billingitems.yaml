@@ -155,6 +155,11 @@ spec:
                           message: must be a duration such as 90s, 5m or 1h30m
                         - rule: self.matches('[1-9]')
                           message: must be longer than zero
+                    optional:
+                      description: >-
+                        True for a store that evaluates no rules. Billing does without them anyway, and their absence
+                        is then no fault. They are still written where that is possible. Absent means false.
+                      type: boolean
                     records:
                       description: >-
                         The recording rules, in the order of evaluation. Several items may declare the same record if

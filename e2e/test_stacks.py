@@ -135,6 +135,16 @@ def test_a_store_without_rules_or_patterns_of_names_bills_and_says_why_it_is_slo
     assert "CRD is not installed" in line(lines, "BROKEN rules")
     assert "GPU-3" in line(lines, "warning cards")
     assert line(lines, "ok windows")
+
+    lab.api.patch(item_ref("gpu"), {"spec": {"rules": {"optional": True}}})
+    lab.wait_condition(item_ref("gpu"), "RulesLoaded", True, "NotNeeded")
+    lab.wait_equal("its health", lambda: health(lab.api.get(item_ref("gpu")))[0], "Healthy")
+    for namespace in ("a", "b"):
+        pod = Ref("Pod", "p", namespace)
+        lab.api.apply(Ref("Namespace", namespace).new(), pod.new(spec={"containers": [{"name": "c", "image": "c"}]}))
+        lab.callback(lab.api.purge, pod)
+    assert "slower" in line(doctor(lab, "gpu", f"--prometheus-url={gateway.url}"), "note rules")
+    assert lab.amounts("item", hour) == {"gpu": 6, "mig": 3}
     assert not refusal.struck
 
 

@@ -244,7 +244,8 @@ static void bridge_records(Field bridge, BillingItem *item)
 
 static void decode_rules(Field rules, Parameters *parameters, BillingItem *item)
 {
-    rules = field_object(rules, NAMES("interval", "bridge", "records"));
+    rules = field_object(rules, NAMES("interval", "bridge", "optional", "records"));
+    item->rules_optional = field_flag(field_optional(rules, "optional"), false);
     Field interval = field_optional(rules, "interval");
     int64_t seconds = decode_step(interval, 30);
     item->rule_interval = field_name(interval, DURATION_LENGTH, "30s");

@@ -66,6 +66,7 @@ typedef struct {
     Translation display_name;
     bool without_slark;        /* slark: false */
     const char *rule_interval; /* as written, but 1.5m becomes 1m30s */
+    bool rules_optional;       /* it is no fault if nothing evaluates the records */
     int64_t bridge;            /* seconds, or 0 */
     Pairs records;             /* record and expr, in the order given, with the bridge in place */
     ARRAY(Method) methods;     /* the disabled ones too */

@@ -49,7 +49,7 @@
 #define REASON_WRONG_CLUSTER "WrongCluster"
 #define REASON_SEVERAL_CLUSTERS "SeveralClusters"
 
-/* RulesLoaded, which may be Unreachable too. */
+/* RulesLoaded, which may be Unreachable, MissingCRD or NotNeeded too. */
 #define REASON_LOADED "Loaded"
 #define REASON_NO_RULES "NoRules"
 #define REASON_RECORDED "Recorded"

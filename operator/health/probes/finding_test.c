@@ -19,7 +19,7 @@ TEST(rules)
         LoadedRule rules[2];
         size_t count;
         const char *failure;
-        bool recorded, no_crd;
+        bool recorded, no_crd, optional;
         Finding expected;
     } cases[] = {
         {{well}, 1, .expected = {SEVERITY_OK, "Loaded", "evaluates"}},
@@ -38,12 +38,16 @@ TEST(rules)
         {.failure = "HTTP 404", .no_crd = true, .expected = {SEVERITY_BROKEN, "MissingCRD", "slower"}},
         {.recorded = true, .no_crd = true, .expected = {SEVERITY_NOTE, "Recorded", "series"}},
         {{well}, 1, .no_crd = true, .expected = {SEVERITY_OK, "Loaded", "evaluates"}},
+        {.optional = true, .expected = {SEVERITY_NOTE, "NotNeeded", "slower"}},
+        {.failure = "HTTP 404", .no_crd = true, .optional = true, .expected = {SEVERITY_NOTE, "NotNeeded", "slower"}},
+        {{well}, 1, .optional = true, .expected = {SEVERITY_OK, "Loaded", "evaluates"}},
+        {{rival}, 1, .optional = true, .expected = {SEVERITY_BROKEN, "RulesNotLoaded", "in group \"mine\""}},
     };
-    const BillingItem item = {.name = "own", .records = *COLUMNS({"r", "x"})};
     const Verdicts verdicts = {0};
     const Settings settings = {.placement = {.rule_namespace = "rules", .rule_labels = *COLUMNS({"release", "a"})}};
     AUTO(arena_done) Arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const BillingItem item = {.name = "own", .rules_optional = cases[i].optional, .records = *COLUMNS({"r", "x"})};
         const RuleList list = {{.items = cases[i].rules, .count = cases[i].count}, .failure = cases[i].failure};
         const RuleEvidence evidence = {&list, &verdicts, .recorded = {(const char *[]){"r"}, cases[i].recorded, 0},
                                        .no_crd = cases[i].no_crd};

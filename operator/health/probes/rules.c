@@ -55,9 +55,13 @@ static Finding judge_record(const BillingItem *item, const char *record, RuleEvi
         (strings_contain(&evidence.recorded, record) ||
          (evidence.recorded.count && strings_contain(&evidence.dormant, record))))
         return (Finding){SEVERITY_NOTE, REASON_RECORDED, "the server does not list the rules, but has their series"};
-    if (!ours && evidence.no_crd)
+    if (!ours && !rival && item->rules_optional)
+        return (Finding){SEVERITY_NOTE, REASON_NOT_NEEDED,
+                         "the rules are not seen to run, which spec.rules.optional allows. " SLOWER};
+    if (!ours && evidence.no_crd && !item->rules_optional)
         return (Finding){SEVERITY_BROKEN, REASON_MISSING_CRD,
-                         "the PrometheusRule CRD is not installed, so no rule is written. " SLOWER};
+                         "the PrometheusRule CRD is not installed, so no rule is written. " SLOWER
+                         ". To accept that, set spec.rules.optional"};
     if (!ours && !rival && evidence.failure)
         return (Finding){SEVERITY_WARNING, REASON_RULES_UNLISTED,
                          arena_printf(arena, "no rule for %s is listed, and asking for recorded series fails: %s",

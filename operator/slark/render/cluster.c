@@ -87,7 +87,7 @@ Obstacle objects_unreadable(KubeInformer *informer, ObjectKind kind, const Place
         return (Obstacle){REASON_MISSING_CRD,
                           "the PrometheusRule CRD (prometheusrules.monitoring.coreos.com) is not "
                           "installed; it comes with the Prometheus operator. Billing works without it, "
-                          "but more slowly; slark needs the rules"};
+                          "but more slowly; slark needs the rules. To accept that, set spec.rules.optional"};
     /* Other failures of a synced informer pass by themselves. */
     if (state == KUBE_INFORMER_SYNCED && error.http_status != 403)
         return (Obstacle){0};

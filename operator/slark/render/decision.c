@@ -1,6 +1,7 @@
 #include "slark/render/decision.h"
 
 #include "api/conditions.h"
+#include "base/text.h"
 
 static const char *first_rival(const Site sites[OBJECT_KINDS])
 {
@@ -49,15 +50,23 @@ static Obstacle stalling_obstacle(const Verdict *verdict, const Site sites[OBJEC
     return rival ? (Obstacle){REASON_CONFLICT, rival} : (Obstacle){0};
 }
 
+static bool is_needed(ObjectKind kind, const Verdict *verdict, const Site *site)
+{
+    if (kind != OBJECT_RULE)
+        return verdict->claims.keys.count > 0;
+    if (verdict->item->rules_optional && text_equal(site->unreadable.reason, REASON_MISSING_CRD))
+        return false;
+    /* An item whose records another item writes needs the rules as much as that one does. */
+    return verdict->claims.records.count > 0;
+}
+
 Decision decide_item(const Verdict *verdict, const Site sites[OBJECT_KINDS])
 {
     Decision decision = {.obstacle = stalling_obstacle(verdict, sites)};
     decision.stalled = decision.obstacle.reason;
     for (ObjectKind kind = 0; kind < OBJECT_KINDS; kind++) {
         decision.actions[kind] = choose_action(kind, verdict, sites);
-        /* An item whose records another item writes needs the rules as much as that one does. */
-        bool needed = kind == OBJECT_RULE ? verdict->claims.records.count > 0 : verdict->claims.keys.count > 0;
-        if (!decision.obstacle.reason && needed && blind(&sites[kind]))
+        if (!decision.obstacle.reason && blind(&sites[kind]) && is_needed(kind, verdict, &sites[kind]))
             decision.obstacle = sites[kind].unreadable;
     }
     return decision;

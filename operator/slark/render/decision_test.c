@@ -5,11 +5,13 @@
 #include "base/text.h"
 
 static const BillingItem VALID = {.name = "card"}, BROKEN = {.name = "card", .problem = {"spec", "spec: wrong"}};
+static const BillingItem TOLERANT = {.name = "card", .rules_optional = true};
 static const char *keys[] = {"key"};
 static RecordClaim written[] = {{"record", "digest", true}}, shared[] = {{"record", "digest", false}};
 
 static const Verdict ACCEPTED = {&VALID, {0}, true, {"Card", {keys, 1, 0}, {written, 1, 0}}};
 static const Verdict SHARING = {&VALID, {0}, true, {"Card", {keys, 1, 0}, {shared, 1, 0}}};
+static const Verdict OPTIONAL = {&TOLERANT, {0}, true, {"Card", {keys, 1, 0}, {written, 1, 0}}};
 static const Verdict NO_RULES = {&VALID, {0}, true, {"Card", {keys, 1, 0}, {0}}};
 static const Verdict NO_METHODS = {&VALID, {0}, true, {"", {0}, {written, 1, 0}}};
 static const Verdict INVALID = {&BROKEN, {0}, false, {"Card", {keys, 1, 0}, {0}}};
@@ -48,6 +50,9 @@ TEST(decisions)
         {&ACCEPTED, "c..", "LWW", REASON_MISSING_CRD, false},
         {&SHARING, "c..", "LWW", REASON_MISSING_CRD, false},
         {&NO_RULES, "c..", "LWW", NULL, false},
+        {&OPTIONAL, "c..", "LWW", NULL, false},
+        {&OPTIONAL, "...", "WWW", NULL, false},
+        {&OPTIONAL, "f..", "LWW", REASON_FORBIDDEN, false},
         {&ACCEPTED, "..f", "WLL", REASON_FORBIDDEN, false},
         {&INVALID, "...", "LLL", REASON_INVALID_SPEC, true},
         {&REFUSED_EDIT, "...", "LLL", REASON_CONFLICT, true},
