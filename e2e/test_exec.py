@@ -32,10 +32,12 @@ def test_commands_take_the_running_operators_flags_unless_they_are_given_others(
         "listen": free_address(),
         "prometheus_url": guarded.url,
         "prometheus_token_file": token,
-        "prometheus_header": "Tenant=t",
         "slark": "false",
     }
-    variables = {"SLARK_OPERATOR_LEDGER": str(lab.folder / "overruled.db")}
+    variables = {
+        "SLARK_OPERATOR_LEDGER": str(lab.folder / "overruled.db"),
+        "SLARK_OPERATOR_PROMETHEUS_HEADER": "Tenant=t",
+    }
     program = lab.folder / "slark-operator"
     program.symlink_to(BINARY)
     pod = Process(

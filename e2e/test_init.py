@@ -247,8 +247,30 @@ def test_sources_that_see_one_device_and_data_of_other_times(lab, hour):
     assert "gpu is left out, because its metrics were last seen" in printed.warnings
 
 
+def test_it_warns_of_what_would_be_billed_twice_or_not_at_all(lab, hour):
+    who, plain, early = exported("a", "p"), Pod("plain", node="n2"), hour - 2 * DAY
+    hami = [*labelled([card("GPU-1")], node="n1"), *vgpu(who, "GPU-1", 20, 0)]
+    asks = KSM(*plain.running(1), plain.asks("nvidia_com_gpu", 1))
+    table = {
+        "hold NVIDIA cards on nodes that HAMi does not list": shifted([*hami, *asks], hour),
+        'gpu misses some usage in the namespaces plain, so its hours will be Partial: "no series': shifted(
+            [dcgm("GPU-2", {}), *asks], hour
+        ),
+        "later than kube-state-metrics": [*shifted(asks, early), *shifted([*asks, dcgm("GPU-2", who)], hour)],
+        "hami are missing for about 47 hours": [*shifted(hami, early), *shifted(hami, hour)],
+        f"hami and gpu both had one device at {rfc3339(early + HOUR)}": [
+            *shifted([*hami, dcgm("GPU-1", who)], early),
+            *shifted([*hami, dcgm("GPU-2", who)], hour),
+        ],
+    }
+    for n, spans in enumerate(table.values()):
+        lab.prometheus.load(*labelled(spans, case=str(n)))
+    for n, warning in enumerate(table):
+        assert warning in init(lab.prometheus.url, prometheus_selector=f'case="{n}"', history="3d").warnings
+
+
 def test_what_a_series_or_a_flag_holds_stays_text_and_credentials_stay_out(lab, hour):
-    model, cluster = 'A"]}\r- x: # \\ \u2028 卡', 'arn:aws:eks:cluster/"a\nb'
+    model, cluster = 'A"]}\r- x: # \\ \u2028 \x7f\x85\ufffe 卡', 'arn:aws:eks:cluster/"a\nb'
     spans = [card("GPU-1", model), held("kube_pod_labels", 1, label_team=model, **honored("a", "p"))]
     for name in (cluster, "west"):
         lab.prometheus.load(*shifted(labelled(spans, cluster=name), hour))

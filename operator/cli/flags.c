@@ -187,9 +187,12 @@ static const char *url_of(const Running *running)
     return values.count ? values.items[values.count - 1] : running_variable(running, "SLARK_OPERATOR_PROMETHEUS_URL");
 }
 
-/* The operator's credentials go to its own Prometheus alone, and give way to another kind. */
+/* The operator's credentials go to its own Prometheus alone, and give way to another kind. Whoever gives a password
+ * means it for the operator's user. */
 static bool is_displaced(const Givens *givens, const Running *running, const char *name)
 {
+    if (text_equal(name, "prometheus-username") && own_flag(givens, "prometheus-password-file"))
+        return false;
     const Given *url = own_flag(givens, "prometheus-url");
     if (url && !text_equal(url->values.items[url->values.count - 1], url_of(running)))
         return text_after(name, "prometheus-");
@@ -201,14 +204,19 @@ static bool is_displaced(const Givens *givens, const Running *running, const cha
 static void inherit(const Givens *givens, Given *given, const Running *running, Arena *arena)
 {
     const Flag *flag = given->flag;
-    AUTO(array_done) Strings values = {0};
+    if (given->own)
+        return;
+    if (is_displaced(givens, running, flag->name)) {
+        given->values.count = 0; /* those of the operator's variable */
+        return;
+    }
+    Strings values = {0};
     running_values(running, flag->name, flag->toggle, &values);
-    if (given->own || !values.count || is_displaced(givens, running, flag->name))
+    if (!values.count)
         return;
     array_done(&given->values);
     given->values = values;
     given->origin = arena_printf(arena, "the running operator's --%s", flag->name);
-    values = (Strings){0};
 }
 
 static int store_all(const Command *command, const Running *running, Givens *givens, Arena *arena, Error *error)

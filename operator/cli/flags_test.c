@@ -99,7 +99,7 @@ TEST(a_variable_stands_between_the_flag_and_its_default)
 /* Each list has spaces between its words. */
 static const char *parse_beside(const char *process, const char *variables, const char *words, Arena *arena)
 {
-    const char *url = NULL, *token = NULL, *user = NULL, *ledger = NULL;
+    const char *url = NULL, *token = NULL, *user = NULL, *password = NULL, *ledger = NULL;
     bool insecure = false;
     Strings headers = {0};
     const Command command = {
@@ -107,6 +107,7 @@ static const char *parse_beside(const char *process, const char *variables, cons
         .flags = {FLAGS(
             {.name = "ledger", .fallback = "usual", .text = &ledger}, {.name = "prometheus-url", .text = &url},
             {.name = "prometheus-token-file", .text = &token}, {.name = "prometheus-username", .text = &user},
+            {.name = "prometheus-password-file", .text = &password},
             {.name = "prometheus-insecure", .toggle = &insecure}, {.name = "prometheus-header", .list = &headers})}};
     char *command_line = arena_strdup(arena, process), *environment = arena_strdup(arena, variables);
     for (char *at = command_line; (at = strchr(at, ' '));)
@@ -157,6 +158,27 @@ TEST(a_variable_beats_the_running_operators_flag_unless_that_has_it_too)
     unsetenv("SLARK_OPERATOR_LEDGER");
 }
 
+TEST(the_running_operators_variables_go_to_its_own_prometheus_alone)
+{
+    static const char *const cases[][3] = {
+        {"SLARK_OPERATOR_PROMETHEUS_HEADER", "", "usual,u,,,0,its"},
+        {"SLARK_OPERATOR_PROMETHEUS_HEADER", "--prometheus-url=elsewhere", "usual,elsewhere,,,0"},
+        {"SLARK_OPERATOR_PROMETHEUS_TOKEN_FILE", "--prometheus-url=elsewhere", "usual,elsewhere,,,0"},
+        {"SLARK_OPERATOR_PROMETHEUS_USERNAME", "--prometheus-url=u", "usual,u,,its,0"},
+        {"SLARK_OPERATOR_PROMETHEUS_USERNAME", "--prometheus-url=elsewhere", "usual,elsewhere,,,0"},
+        {"SLARK_OPERATOR_PROMETHEUS_USERNAME", "--prometheus-token-file=mine", "usual,u,mine,,0"},
+        {"SLARK_OPERATOR_PROMETHEUS_USERNAME", "--prometheus-url=v --prometheus-password-file=p", "usual,v,,its,0"},
+    };
+    AUTO(arena_done) Arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        setenv(cases[i][0], "its", 1);
+        const char *variable = arena_printf(&arena, "%s=its", cases[i][0]);
+        const char *parsed = parse_beside("slark-operator run --prometheus-url=u", variable, cases[i][1], &arena);
+        unsetenv(cases[i][0]);
+        assert_case(cases[i][1], parsed, cases[i][2]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -166,6 +188,7 @@ int main(void)
         cmocka_unit_test(a_variable_stands_between_the_flag_and_its_default),
         cmocka_unit_test(the_running_operators_flags_fill_in_for_those_that_are_not_given),
         cmocka_unit_test(a_variable_beats_the_running_operators_flag_unless_that_has_it_too),
+        cmocka_unit_test(the_running_operators_variables_go_to_its_own_prometheus_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -181,6 +181,8 @@ static void write_model(Writer *writer, const OutlineModel *model)
                   name_model(writer), from.text);
     if (is_remote(model))
         write_clusters(writer, model);
+    else
+        remark(writer, 2, "It bills the operator's own Prometheus, whose URL and selector must be those named above.");
     write_dimensions(writer, model);
     buffer_add(&writer->text, "  prices:\n");
     ARRAY_FOREACH (price, &model->prices)
@@ -257,6 +259,6 @@ void file_write(Outline *outline, const Settings *settings, const ClusterObjects
                   "price is 0 until you do, and an hour keeps the price that it was first billed at. The BillingItems "
                   "at the end say what is measured.");
     write_list("Check before you apply it:", &outline->warnings, out);
-    write_list("Left out, so that nothing is billed twice:", &outline->omissions, out);
+    write_list("Left out on purpose:", &outline->omissions, out);
     buffer_add(out, buffer_text(&writer.text));
 }

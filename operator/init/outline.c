@@ -20,7 +20,7 @@
 enum { CLUSTER_LIMIT = 64 }; /* of crds/costmodels.yaml */
 /* A query may have a parameter several times, and VictoriaMetrics takes 16 KiB. */
 enum { PARAMETER_LENGTH = 4096 };
-enum { SILENCE = 15 * MINUTE };
+enum { SILENCE = 15 * MINUTE, HOLE = 2 * HOUR };
 
 typedef struct {
     const Site *site;
@@ -79,7 +79,9 @@ static void choose(Outliner *outliner, Choice *choice, OfferKind kind)
     Objection objection = rivals_object(site, kind, choice->chosen, &outline->arena);
     choice->chosen[kind] = !objection.reason;
     if (objection.costly)
-        WARN(outliner, site, "%s is left out, because %s. Devices that only %s sees are not billed.",
+        WARN(outliner, site,
+             "%s is left out, because %s. Devices that only %s sees are not billed. To bill them, price it too, with "
+             "an override of 0 for the models or nodes that the other has.",
              OFFER_TABLE[kind].item, objection.reason, OFFER_TABLE[kind].item);
     else if (objection.reason)
         note(outliner, &outline->omissions, site, "%s: %s.", OFFER_TABLE[kind].item, objection.reason);
@@ -115,12 +117,20 @@ static bool would_double(const Outliner *outliner, const char *resource)
 
 static void choose_extended(Outliner *outliner, Choice *choice)
 {
+    AUTO(array_done) Strings unknown = {0};
     MAP_FOREACH (kind, &choice->site->sightings[OFFER_EXTENDED].kinds) {
         const char *resource = resource_of(kind);
         bool doubles = would_double(outliner, resource);
         outliner->spares_resources |= doubles && pattern_matches(usual_resources(outliner), resource);
-        if (!is_left_over(outliner, choice, resource))
+        if (!is_left_over(outliner, choice, resource)) {
+            if (!rivals_cover(choice->site, choice->chosen, resource))
+                *ARRAY_PUSH(&unknown) = resource;
             continue;
+        }
+        if (!doubles && text_after(resource, "nvidia_com_"))
+            note(outliner, &outliner->outline->omissions, choice->site,
+                 "gpu: dcgm-exporter shows no cards, so extended bills what pods request of them. If you price gpu or "
+                 "mig later, give those resources the price 0 from the same hour.");
         if (doubles)
             WARN(outliner, choice->site,
                  "Requests of %s are not billed: no exporter of those devices is scraped here, and extended would bill "
@@ -130,6 +140,11 @@ static void choose_extended(Outliner *outliner, Choice *choice)
             *ARRAY_PUSH(&outliner->resources) = resource;
         choice->chosen[OFFER_EXTENDED] |= !doubles;
     }
+    if (unknown.count)
+        note(outliner, &outliner->outline->omissions, choice->site,
+             "%s: not known to count whole accelerators. The catalog's extended bills any resource in its parameter "
+             "resources.",
+             names_join(&unknown, "", &outliner->outline->arena));
 }
 
 static void choose_quota(Outliner *outliner, Choice *choice)
@@ -152,18 +167,75 @@ static void choose_quota(Outliner *outliner, Choice *choice)
              outliner->quota_key, all);
 }
 
+/* The hour in which the data begins would be Partial, so it is billed only if the next one has no whole data either. */
+static int64_t first_hour(const Sighting *sighting)
+{
+    int64_t began = sighting->first - MINUTE, whole = hour_from(began);
+    return sighting->last + RECENT_STEP > whole + HOUR ? whole : hour_of(began);
+}
+
+/* The other sources' coverage answers without their devices, or is the same as that of these. */
+static bool speaks_for_itself(OfferKind kind)
+{
+    return kind <= OFFER_KAI ? kind != OFFER_MIG : kind == OFFER_CPU_REQUEST;
+}
+
+static void warn_of_past(Outliner *outliner, const Choice *choice, OfferKind kind)
+{
+    const Site *site = choice->site;
+    const Sighting *sighting = &site->sightings[kind], *pods = &site->sightings[OFFER_CPU_REQUEST];
+    const char *item = OFFER_TABLE[kind].item;
+    for (OfferKind other = 0; other < OFFER_GPU; other++)
+        if (choice->chosen[other] && sighting->doubled[other])
+            WARN(outliner, site,
+                 "%s and %s both had one device at %s, and perhaps earlier. It would be billed twice for that time: "
+                 "give the price of %s a later `from`.",
+                 OFFER_TABLE[other].item, item, timestamp_format(sighting->doubled[other]).text, item);
+    if (!speaks_for_itself(kind))
+        return;
+    if (sighting->silent >= HOLE)
+        WARN(outliner, site, "The metrics of %s are missing for about %d hours since %s. Those will be NoData.", item,
+             (int)((sighting->silent + HOUR / 2) / HOUR), timestamp_format(sighting->first).text);
+    if (kind <= OFFER_KAI && pods->present && first_hour(pods) < first_hour(sighting))
+        WARN(outliner, site,
+             "The metrics of %s begin at %s, later than kube-state-metrics'. It bills nothing for the time before.",
+             item, timestamp_format(sighting->first).text);
+    if (first_hour(sighting) == hour_of(outliner->now))
+        WARN(outliner, site, "The metrics of %s began only at %s, so it has no bill until after %s.", item,
+             timestamp_format(sighting->first).text, timestamp_format(hour_of(outliner->now) + HOUR).text);
+}
+
+static void warn_of_gaps(Outliner *outliner, const Choice *choice, OfferKind kind)
+{
+    const Sighting *sighting = &choice->site->sightings[kind];
+    const char *item = OFFER_TABLE[kind].item, *namespaces = sighting->gap_namespaces;
+    if (choice->chosen[kind] && sighting->gaps)
+        WARN(outliner, choice->site,
+             "%s misses some usage%s%s, so its hours will be Partial: %s. After the apply, `slark-operator doctor %s` "
+             "tells more.",
+             item, namespaces ? " in the namespaces " : "", text_or(namespaces, ""), sighting->gaps, item);
+    else if (kind == OFFER_GPU && namespaces && rivals_cover(choice->site, choice->chosen, "nvidia_com_gpu"))
+        WARN(outliner, choice->site,
+             "In the namespaces %s, pods hold NVIDIA cards on nodes that HAMi does not list, and those are not billed. "
+             "Have "
+             "dcgm-exporter name the pods of those nodes, and run init again.",
+             namespaces);
+}
+
 static void warn_of_source(Outliner *outliner, const Choice *choice, OfferKind kind)
 {
     const Site *site = choice->site;
     const Sighting *sighting = &site->sightings[kind];
     const char *item = OFFER_TABLE[kind].item;
-    /* The other sources' coverage answers without their devices, or is the same as that of these. */
-    bool tells = kind <= OFFER_KAI ? kind != OFFER_MIG : kind == OFFER_CPU_REQUEST;
-    if (!sighting->present && sighting->last && tells && !site_supersedes(site, kind))
-        WARN(outliner, site, "%s is left out, because its metrics were last seen at %s.", item,
-             timestamp_format(sighting->last).text);
+    if (!sighting->present && sighting->last && speaks_for_itself(kind) && !site_supersedes(site, kind))
+        WARN(
+            outliner, site,
+            "%s is left out, because its metrics were last seen at %s. If that is a fault, mend it and run init again.",
+            item, timestamp_format(sighting->last).text);
+    warn_of_gaps(outliner, choice, kind);
     if (!choice->chosen[kind])
         return;
+    warn_of_past(outliner, choice, kind);
     if (!sighting->covered)
         WARN(outliner, site,
              "Some metrics of %s are missing, so its hours will be Partial. `slark-operator doctor %s` names them.",
@@ -176,13 +248,6 @@ static void warn_of_source(Outliner *outliner, const Choice *choice, OfferKind k
     if (kind == OFFER_VOLCANO)
         WARN(outliner, NULL,
              "Set memoryFactor of volcano-memory to the device plugin's gpuMemoryFactor, which no metric shows.");
-}
-
-/* The hour in which the data begins would be Partial, so it is billed only if the next one has no whole data either. */
-static int64_t first_hour(const Sighting *sighting)
-{
-    int64_t began = sighting->first - MINUTE, whole = hour_from(began);
-    return sighting->last + RECENT_STEP > whole + HOUR ? whole : hour_of(began);
 }
 
 static bool fits_model(const OutlineModel *model, const Choice *choice)

@@ -29,7 +29,7 @@ typedef struct {
     ARRAY(OutlineModel) models; /* none if there is nothing to bill */
     ARRAY(OutlineItem) items;
     Strings warnings;  /* what a person must see to, or the bill may be wrong */
-    Strings omissions; /* what has data, and was left out at no cost */
+    Strings omissions; /* what was left out on purpose */
 } Outline;
 
 /* `queues` is as hierarchy_add() takes them. The outline refers to the arguments. */

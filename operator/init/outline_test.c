@@ -87,6 +87,8 @@ TEST(no_two_items_bill_one_device)
         {"kai extended:amd_com_gpu extended:habana_ai_gaudi", "kai extended [habana_ai_gaudi]!!"},
         {"gpu quota:requests.nvidia.com/gpu", "gpu"},
         {"quota:requests.amd.com/gpu quota:requests.example.com/licence", "namespace-quota [requests.amd.com/gpu]"},
+        {"gpu+2 cpu", "gpu+2 cpu!"},
+        {"gpu cpu+2", "gpu cpu+2"},
         {"cpu cpu-use memory-use volume+3", "cpu memory volume+3"},
     };
     AUTO(arena_done) Arena arena = {0};

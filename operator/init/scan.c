@@ -124,6 +124,15 @@ int64_t scan_first(Scanner *scanner, const char *query, int64_t seen)
     return first;
 }
 
+int64_t scan_silence(Scanner *scanner, const char *query, int64_t first, int64_t seen)
+{
+    int64_t step = past_step(scanner), missed = seen / step - (first - 1) / step;
+    for (int64_t to = seen; to >= first; to -= SCAN_SPAN)
+        missed -= (int64_t)scan_extent(scan_between(scanner, query, to - SCAN_SPAN, to, step)).points;
+    /* One missed step may be one lost scrape. */
+    return missed > 1 ? missed * step : 0;
+}
+
 int scanner_take_failure(Scanner *scanner, Error *error)
 {
     if (!scanner->failure.kind)

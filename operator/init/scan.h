@@ -31,6 +31,8 @@ Track scan_extent(const Map *answer);
 int64_t scan_last(Scanner *scanner, const char *query, int64_t reach);
 /* The first minute at which the query answered, given that it did at `seen`. A silence of SCAN_SPAN ends the search. */
 int64_t scan_first(Scanner *scanner, const char *query, int64_t seen);
+/* Roughly how long it did not answer from `first` to `seen`, by the answers that scan_first() had. */
+int64_t scan_silence(Scanner *scanner, const char *query, int64_t first, int64_t seen);
 
 /* Returns -1 and forgets the failure, if there was one. */
 int scanner_take_failure(Scanner *scanner, Error *error);

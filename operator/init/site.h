@@ -25,6 +25,10 @@ typedef struct {
     bool older;          /* the search ended before the data did */
     int64_t first, last; /* 0 if it was never seen */
     size_t points;       /* of the recent period, at which it had series */
+    int64_t silent;      /* roughly the seconds between `first` and `last` in which it had none */
+    /* The gaps of a source of devices at its last moment, and the namespaces that have them; or NULL. */
+    const char *gaps, *gap_namespaces;
+    int64_t doubled[OFFER_GPU]; /* when it was last seen to hold a device together with each of these offers, or 0 */
     /* Seconds between samples: the longest of its usage, of all that it reads, and of what it reads through `window`.
      * 0 if that is not known. */
     int64_t interval, slowest, windowed;

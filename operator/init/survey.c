@@ -17,6 +17,7 @@ typedef struct {
     const Catalog *catalog;
     Site *site;
     Pairs parameters;
+    const char *held[OFFERS]; /* queries of the devices that pods hold, whose ids are in the label `device` */
 } Survey;
 
 static void survey_done(Survey *survey)
@@ -91,8 +92,25 @@ static int find_extent(Survey *survey, const Offer *offer, const Questions *ques
     sighting->last = recent.points ? recent.last : scan_last(scanner, questions->recipe.coverage, SCAN_SPAN);
     sighting->first = recent.points ? scan_first(scanner, query, recent.first) : sighting->last;
     sighting->older = recent.points && sighting->first <= scanner->oldest + 2 * MINUTE;
-    forgive(survey, "Earlier data");
+    int64_t silent = recent.points ? scan_silence(scanner, query, sighting->first, recent.first) +
+                                         (recent.last - recent.first - ((int64_t)recent.points - 1) * RECENT_STEP)
+                                   : 0;
+    sighting->silent = forgive(survey, "Earlier data") ? 0 : silent;
     return 0;
+}
+
+typedef ARRAY(const Track *) Tracks;
+
+/* What the query gave at a few moments since `first`. */
+static Tracks glimpse_past(Scanner *scanner, const char *query, int64_t first)
+{
+    Tracks tracks = {0};
+    int64_t step = ((scanner->until - first) / PAST_POINTS / HOUR + 1) * HOUR;
+    step = scanner->large && step < DAY ? DAY : step;
+    for (int64_t to = scanner->until; to > first; to -= SCAN_SPAN)
+        MAP_FOREACH (entry, scan_between(scanner, query, to - SCAN_SPAN > first ? to - SCAN_SPAN : first, to, step))
+            *ARRAY_PUSH(&tracks) = entry->value;
+    return tracks;
 }
 
 static void add_kind(const Offer *offer, const Track *track, Arena *arena, Sighting *sighting)
@@ -137,15 +155,12 @@ static int find_stock(Survey *survey, const Offer *offer, const Questions *quest
     if (scanner_take_failure(scanner, error) < 0)
         return -1;
 
-    int64_t step = ((scanner->until - sighting->first) / PAST_POINTS / HOUR + 1) * HOUR;
-    step = scanner->large && step < DAY ? DAY : step;
-    for (int64_t to = scanner->until; *offer->labels && to > sighting->first; to -= SCAN_SPAN) {
-        int64_t from = to - SCAN_SPAN > sighting->first ? to - SCAN_SPAN : sighting->first;
-        MAP_FOREACH (entry, scan_between(scanner, questions->kinds, from, to, step)) {
-            sighting->stocked = true;
-            add_kind(offer, entry->value, scanner->arena, sighting);
-        }
-    }
+    if (!*offer->labels)
+        return 0;
+    AUTO(array_done) Tracks earlier = glimpse_past(scanner, questions->kinds, sighting->first);
+    sighting->stocked |= earlier.count > 0;
+    ARRAY_FOREACH (track, &earlier)
+        add_kind(offer, *track, scanner->arena, sighting);
     forgive(survey, "Earlier data");
     return 0;
 }
@@ -153,6 +168,50 @@ static int find_stock(Survey *survey, const Offer *offer, const Questions *quest
 static void raise_to(int64_t *most, int64_t value)
 {
     *most = value > *most ? value : *most;
+}
+
+/* The recent period tells which offer gives way, but the bill reaches further back. */
+static void find_doubles(Survey *survey, OfferKind kind, const Questions *questions)
+{
+    Scanner *scanner = survey->scanner;
+    Sighting *sighting = &survey->site->sightings[kind];
+    survey->held[kind] = arena_printf(scanner->arena, "label_replace(%s, \"device\", \"$1\", \"%s\", \"([^[]+).*\")",
+                                      questions->held, questions->device);
+    for (OfferKind other = 0; other < kind && other < OFFER_GPU; other++) {
+        /* These two are never priced together. */
+        if (!survey->held[other] || kind == OFFER_VGPU)
+            continue;
+        const char *query =
+            arena_printf(scanner->arena, "count(%s and on (device) %s)", survey->held[kind], survey->held[other]);
+        AUTO(array_done) Tracks both = glimpse_past(scanner, query, sighting->first);
+        ARRAY_FOREACH (track, &both)
+            raise_to(&sighting->doubled[other], (*track)->last);
+    }
+    forgive(survey, "Which devices two sources had");
+}
+
+/* Without dcgm-exporter, the gaps of gpu are the pods whose cards HAMi does not hand out. */
+static void find_gaps(Survey *survey, OfferKind kind, const Questions *questions)
+{
+    Scanner *scanner = survey->scanner;
+    Sighting *sightings = survey->site->sightings, *sighting = &sightings[kind];
+    int64_t moment = sighting->present ? sighting->last : 0;
+    for (OfferKind other = 0; kind == OFFER_GPU && !sighting->present && other < kind; other++)
+        raise_to(&moment, sightings[other].present ? sightings[other].last : 0);
+    if (!moment || !OFFER_TABLE[kind].device || text_empty(questions->recipe.gaps))
+        return;
+    AUTO(array_done) Strings gaps = {0};
+    AUTO(array_done) Strings namespaces = {0};
+    const char *query = arena_printf(scanner->arena, "group by (gap, namespace) (%s\n)", questions->recipe.gaps);
+    MAP_FOREACH (entry, scan_range(scanner, (PromRange){query, moment, moment, 1})) {
+        const Pairs *labels = &((Track *)entry->value)->labels;
+        *ARRAY_PUSH(&gaps) = text_or(pairs_get(labels, "gap"), "");
+        if (pairs_get(labels, "namespace"))
+            *ARRAY_PUSH(&namespaces) = pairs_get(labels, "namespace");
+    }
+    sighting->gaps = gaps.count ? names_join(&gaps, "\"", scanner->arena) : NULL;
+    sighting->gap_namespaces = namespaces.count ? names_join(&namespaces, "", scanner->arena) : NULL;
+    forgive(survey, arena_printf(scanner->arena, "The gaps of %s", OFFER_TABLE[kind].item));
 }
 
 static void find_intervals(Survey *survey, const Questions *questions, Sighting *sighting)
@@ -184,12 +243,17 @@ static int survey_offer(Survey *survey, OfferKind kind, Error *error)
     if (questions_of(survey->catalog, offer, &survey->parameters, scanner->arena, &questions, error) < 0 ||
         find_extent(survey, offer, &questions, sighting, error) < 0)
         return -1;
-    if (!sighting->present || site_supersedes(site, kind))
+    if (site_supersedes(site, kind))
+        return 0;
+    find_gaps(survey, kind, &questions);
+    if (!sighting->present)
         return 0;
     if (find_stock(survey, offer, &questions, sighting, error) < 0)
         return -1;
     if (sighting->stocked)
         find_intervals(survey, &questions, sighting);
+    if (sighting->stocked && questions.held && kind <= OFFER_MIG)
+        find_doubles(survey, kind, &questions);
     if (kind == OFFER_KAI)
         MAP_FOREACH (entry, scan_recent(scanner, questions.recipe.usage.query))
             *ARRAY_PUSH(&site->queues) = *(Track *)entry->value;
