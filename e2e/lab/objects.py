@@ -23,7 +23,7 @@ MODEL = Ref("CostModel", "gpu")
 
 
 def parse(text: str) -> list[Object]:
-    return [document for document in yaml.safe_load_all(text) if document]
+    return [document for document in yaml.load_all(text, yaml.CSafeLoader) if document]
 
 
 def load(file: Path) -> list[Object]:

@@ -5,6 +5,7 @@ import json
 import socket
 import ssl
 from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import dataclass, field
 from email.message import Message
 from pathlib import Path
@@ -58,11 +59,18 @@ def fetch(
         if parts.scheme == "https"
         else http.client.HTTPConnection(parts.netloc, timeout=PATIENCE)
     )
+    with closing(connection):
+        return exchange(connection, url, method, body, headers)
+
+
+def exchange(
+    connection: http.client.HTTPConnection, url: str, method: str, body: bytes | None, headers: Mapping[str, str] | None
+) -> Reply:
+    """A failure closes the connection, which its next request opens again."""
     try:
-        connection.request(method, parts._replace(scheme="", netloc="").geturl(), body, dict(headers or {}))
+        connection.request(method, urlsplit(url)._replace(scheme="", netloc="").geturl(), body, dict(headers or {}))
         response = connection.getresponse()
         return Reply(response.status, response.read().decode(errors="replace"), response.headers)
     except (OSError, http.client.HTTPException) as error:
-        return Reply(0, f"{url}: {error}")
-    finally:
         connection.close()
+        return Reply(0, f"{url}: {error}")
