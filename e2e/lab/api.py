@@ -1,18 +1,13 @@
 """Requests to a Kubernetes API server, on objects as plain dictionaries."""
 
 import json
-import selectors
 import ssl
-import threading
-import time
 from dataclasses import dataclass
-from http.client import HTTPSConnection
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 
-from lab.wait import PATIENCE
-from lab.web import Reply, exchange
+from lab.web import Reply, fetch
 
 Object = dict[str, Any]
 
@@ -76,32 +71,10 @@ class Ref:
         return f"{self.kind} {self.namespace}/{self.name}" if self.namespace else f"{self.kind} {self.name}"
 
 
-class _Line(threading.local):
-    """Each thread's connection. A handshake costs both ends more than most requests do."""
-
-    _LONGEST_IDLE = 10
-    """Seconds. Far less than the server allows, so that it never hangs up on a request that is under way."""
-
-    def __init__(self, url: str, tls: ssl.SSLContext) -> None:
-        self._connection = HTTPSConnection(urlsplit(url).netloc, timeout=PATIENCE, context=tls)
-        self._used = time.monotonic()
-
-    def take(self) -> HTTPSConnection:
-        if self._connection.sock and (time.monotonic() - self._used > self._LONGEST_IDLE or self._has_hung_up()):
-            self._connection.close()
-        self._used = time.monotonic()
-        return self._connection
-
-    def _has_hung_up(self) -> bool:
-        with selectors.DefaultSelector() as selector:
-            selector.register(self._connection.sock, selectors.EVENT_READ)
-            return bool(selector.select(0))
-
-
 class Api:
     def __init__(self, url: str, authority: Path, token: str) -> None:
         self.url = url
-        self._line = _Line(url, ssl.create_default_context(cafile=authority))
+        self._tls = ssl.create_default_context(cafile=authority)
         self._token = token
 
     def request(
@@ -109,7 +82,7 @@ class Api:
     ) -> Reply:
         headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json", **(headers or {})}
         content = None if body is None else json.dumps(body, ensure_ascii=False).encode()
-        return exchange(self._line.take(), self.url + path, method, content, headers)
+        return fetch(self.url + path, method, content, headers, self._tls)
 
     def get(self, ref: Ref) -> Object:
         """Empty when there is no such object."""

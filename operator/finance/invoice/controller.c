@@ -151,8 +151,6 @@ static void tell_outcome(Pass *pass, const KubeObject *model, const Outcome *out
         return;
     }
     tell_findings(pass, outcome);
-    if (outcome->closed)
-        pass->controller->environment->month_closed = true;
     if (closing->closes) {
         look_again(pass, outcome->closed ? 1 : GATHER);
         return;
@@ -196,6 +194,7 @@ static void reckon_model(Pass *pass, const KubeObject *object, const ModelPlan *
                                  .ledger = pass->ledger,
                                  .desk = &pass->desk,
                                  .now = pass->now};
+    const YearMonth known_closed = reckoner->closed.through;
     Error error;
     if (reckon(reckoner, &reckoning, &outcome, &error) < 0) {
         reckoner_done(reckoner);
@@ -205,6 +204,9 @@ static void reckon_model(Pass *pass, const KubeObject *object, const ModelPlan *
                        error.message);
         return;
     }
+    /* Whoever closed it: a mark from before would keep its invoices from being shown. */
+    if (outcome.closed || reckoner->closed.through != known_closed)
+        controller->environment->month_closed = true;
     if (outcome.drafted) {
         Wanted *wanted = map_entry(&pass->invoicing, object->name)->value = xcalloc(1, sizeof *wanted);
         wanted->from = outcome.series.first_open;
