@@ -2,12 +2,16 @@
 
 import json
 import ssl
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from http.client import HTTPSConnection
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
-from lab.web import Reply, fetch
+from lab.wait import PATIENCE
+from lab.web import Reply, exchange, fetch
 
 Object = dict[str, Any]
 
@@ -76,12 +80,25 @@ class Api:
         self.url = url
         self._tls = ssl.create_default_context(cafile=authority)
         self._token = token
+        self._connection: HTTPSConnection | None = None
+
+    @contextmanager
+    def connected(self) -> Iterator[None]:
+        """Requests share a connection meanwhile, as a handshake costs more than most of them. For one thread alone."""
+        self._connection = HTTPSConnection(urlsplit(self.url).netloc, timeout=PATIENCE, context=self._tls)
+        try:
+            with closing(self._connection):
+                yield
+        finally:
+            self._connection = None
 
     def request(
         self, method: str, path: str, body: Object | None = None, headers: dict[str, str] | None = None
     ) -> Reply:
         headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json", **(headers or {})}
         content = None if body is None else json.dumps(body, ensure_ascii=False).encode()
+        if self._connection:
+            return exchange(self._connection, self.url + path, method, content, headers)
         return fetch(self.url + path, method, content, headers, self._tls)
 
     def get(self, ref: Ref) -> Object:

@@ -79,8 +79,9 @@ class Cluster(Service):
 
     def reset(self) -> None:
         """Removes all that a scenario left behind. It needs `TEST_CONTROLLERS`, and no operator may be running."""
-        if self._purge_leftovers():  # which may take long, so the wait begins after it
-            wait_for("the last scenario's objects to go", self._purge_leftovers, lambda left: not left)
+        with self.api.connected():
+            if self._purge_leftovers():  # which may take long, so the wait begins after it
+                wait_for("the last scenario's objects to go", self._purge_leftovers, lambda left: not left)
         if self._installed_crds() != self._crds_at_start:
             self.install_crds()
             # The garbage collector would take up to half a minute to find them again.
@@ -95,8 +96,9 @@ class Cluster(Service):
 
     def _furnish(self) -> None:
         """Also gives back any permission that a scenario took away."""
-        self.api.apply(objects.namespace(objects.SLARK_NAMESPACE), objects.namespace(objects.OPERATOR_NAMESPACE))
-        self.api.apply(*self._access)
+        with self.api.connected():
+            self.api.apply(objects.namespace(objects.SLARK_NAMESPACE), objects.namespace(objects.OPERATOR_NAMESPACE))
+            self.api.apply(*self._access)
 
     def _everything(self) -> list[Ref]:
         return [Ref(kind, m["name"], m.get("namespace")) for kind in KINDS for m in self.api.metadata(kind)]
