@@ -51,12 +51,13 @@ def outcomes(lab, items):
     found = {
         (hour["start"], f"{item['metadata']['name']} {method['name']}"): (hour["phase"], {}, hour.get("message", ""))
         for item in items
-        for method in lab.status(item_ref(item["metadata"]["name"]))["methods"]
-        for hour in method["hours"]
+        for method in lab.status(item_ref(item["metadata"]["name"])).get("methods", [])
+        for hour in method.get("hours", [])
     }
     for row in lab.report(",".join(("hour", "item", "method", *COLUMNS))):
         if quantity := round(float(row["quantity"]), 7):
-            _, quantities, _ = found[row["hour"], f"{row['item']} {row['method']}"]
+            # An item's status may lag behind the ledger.
+            _, quantities, _ = found.setdefault((row["hour"], f"{row['item']} {row['method']}"), ("Pending", {}, ""))
             quantities[" ".join(row[column] for column in COLUMNS if row[column])] = quantity
     return found
 

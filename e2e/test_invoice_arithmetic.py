@@ -265,13 +265,15 @@ def test_a_preview_gives_the_drafts_that_follow(lab):
     def try_out(*things):
         file = objects.dump(lab.folder / "proposal.yaml", *things)
         done = command("preview", "--ledger", lab.ledger, "-f", file, "-o", "json")
-        rows = [row for row in json.loads(done.stdout)["payers"] if row["month"] in {name for name, _ in drafts()}]
+        open_months = {name for name, _ in drafts()}
+        rows = [row for row in json.loads(done.stdout)["payers"] if row["month"] in open_months]
         assert sums(rows, "preview") != sums(rows, "billed") == drafts()
         lab.api.apply(*things)
         lab.wait_equal("the drafts", drafts, sums(rows, "preview"))
 
     _, [tenancy] = begin(lab, ["USD"], seed=3)
-    tenancy.wait_drafts(2, tenancy.terms(2).rate(tenancy.charges()))
+    for number in (1, 2):
+        tenancy.wait_drafts(number, tenancy.terms(number).rate(tenancy.charges()))
     tenancy.random_terms()
     try_out(*tenancy.contracts)
 
