@@ -174,7 +174,7 @@ static void write_model(Writer *writer, const OutlineModel *model)
     TimeText from = timestamp_format(model->bill_from);
     buffer_separate(&writer->text, "---\n");
     buffer_printf(&writer->text,
-                  "apiVersion: " API_GROUP "/v1alpha1\nkind: CostModel\nmetadata:\n  name: %s\nspec:\n"
+                  "apiVersion: " API_VERSION "\nkind: CostModel\nmetadata:\n  name: %s\nspec:\n"
                   "  currency: USD # cannot be changed later\n"
                   "  timeZone: UTC # of days and months; cannot be changed later\n"
                   "  billFrom: \"%s\" # the start of the data\n",

@@ -136,8 +136,8 @@ static void choose_extended(Outliner *outliner, Choice *choice)
                  "Requests of %s are not billed: no exporter of those devices is scraped here, and extended would bill "
                  "them a second time on another cluster.",
                  resource);
-        else if (!strings_contain(&outliner->resources, resource))
-            *ARRAY_PUSH(&outliner->resources) = resource;
+        else
+            strings_add_once(&outliner->resources, resource);
         choice->chosen[OFFER_EXTENDED] |= !doubles;
     }
     if (unknown.count)

@@ -5,21 +5,15 @@
 #include "prom/expand.h"
 #include "prom/selectors.h"
 
-static void add_once(Strings *strings, const char *text)
-{
-    if (!strings_contain(strings, text))
-        *ARRAY_PUSH(strings) = text;
-}
-
 static void add_sources(Questions *questions, Arena *arena)
 {
     Selectors selectors = selectors_of(questions->recipe.coverage, arena);
     ARRAY_FOREACH (selector, &selectors) {
         if (selector_negations(selector, questions->recipe.coverage))
             continue;
-        add_once(&questions->selectors, selector_text(selector, selector->matchers.count, arena));
+        strings_add_once(&questions->selectors, selector_text(selector, selector->matchers.count, arena));
         ARRAY_FOREACH (name, &selector->names)
-            add_once(&questions->metrics, *name);
+            strings_add_once(&questions->metrics, *name);
     }
     AUTO(buffer_done) Buffer series = {0};
     ARRAY_FOREACH (selector, &questions->selectors) {

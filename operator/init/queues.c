@@ -78,9 +78,7 @@ static bool find_children(Search *search, size_t from)
 
 static void add_queue(Hierarchy *hierarchy, const char *name, bool parent)
 {
-    Strings *names = parent ? &hierarchy->parents : &hierarchy->leaves;
-    if (!strings_contain(names, name))
-        *ARRAY_PUSH(names) = name;
+    strings_add_once(parent ? &hierarchy->parents : &hierarchy->leaves, name);
 }
 
 static const char *name_of(const Track *track)

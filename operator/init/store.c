@@ -22,8 +22,7 @@ static int gather_selectors(const Catalog *catalog, Arena *arena, Strings *selec
         if (questions_of(catalog, &OFFER_TABLE[kind], &(Pairs){0}, arena, &questions, error) < 0)
             return -1;
         ARRAY_FOREACH (selector, &questions.selectors)
-            if (!strings_contain(selectors, *selector))
-                *ARRAY_PUSH(selectors) = *selector;
+            strings_add_once(selectors, *selector);
         if (OFFER_TABLE[kind].holders)
             *ARRAY_PUSH(selectors) = OFFER_TABLE[kind].holders;
     }
@@ -72,11 +71,8 @@ static const char *name_site(const char *value, const Sites *sites, Arena *arena
 static void add_sites(const Map *answer, const char *label, const char *own_name, Arena *arena, Sites *sites)
 {
     AUTO(array_done) Strings values = {0};
-    MAP_FOREACH (entry, answer) {
-        const char *value = text_or(pairs_get(&((Track *)entry->value)->labels, label), "");
-        if (!strings_contain(&values, value))
-            *ARRAY_PUSH(&values) = value;
-    }
+    MAP_FOREACH (entry, answer)
+        strings_add_once(&values, text_or(pairs_get(&((Track *)entry->value)->labels, label), ""));
     if (values.count - strings_contain(&values, "") < 2)
         return;
     ARRAY_SORT(&values, strings_compare);

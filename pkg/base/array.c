@@ -38,6 +38,12 @@ bool strings_contain(const Strings *strings, const char *wanted)
     return false;
 }
 
+void strings_add_once(Strings *strings, const char *text)
+{
+    if (!strings_contain(strings, text))
+        *ARRAY_PUSH(strings) = text;
+}
+
 int strings_compare(const void *left, const void *right)
 {
     return strcmp(*(const char *const *)left, *(const char *const *)right);

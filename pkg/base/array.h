@@ -35,5 +35,7 @@ void array_sort(void *items, size_t count, size_t item_size, int (*compare)(cons
 void array_done(void *array);
 
 bool strings_contain(const Strings *strings, const char *wanted);
+/* Appends the text itself, not a copy, unless an equal one is there. */
+void strings_add_once(Strings *strings, const char *text);
 /* For ARRAY_SORT of Strings. */
 int strings_compare(const void *left, const void *right);

@@ -13,17 +13,11 @@ static const KubeResource QUOTAS = {"v1", "ResourceQuota", "resourcequotas"};
 #define BUDGETS_ANNOTATION API_GROUP "/budgets"
 #define KEYS_ANNOTATION API_GROUP "/blocked"
 
-static void add_once(Strings *strings, const char *text)
-{
-    if (!strings_contain(strings, text))
-        *ARRAY_PUSH(strings) = text;
-}
-
 void blocks_add(Map *blocks, const char *namespace, const char *budget, const char *key)
 {
     Block *block = map_value(blocks, namespace, sizeof *block);
-    add_once(&block->budgets, budget);
-    add_once(&block->keys, key);
+    strings_add_once(&block->budgets, budget);
+    strings_add_once(&block->keys, key);
 }
 
 void blocks_done(Map *blocks)

@@ -70,8 +70,7 @@ static void reading_add(Reading *reading, Spending *spending, HourRange range)
     if (cover->tenant)
         residents_add(&reading->tenants, cover->tenant, &cover->resident);
     ARRAY_FOREACH (model, &report_query_condition(&cover->query, COLUMN_MODEL)->values)
-        if (!strings_contain(&reading->models, *model))
-            *ARRAY_PUSH(&reading->models) = *model;
+        strings_add_once(&reading->models, *model);
 }
 
 uint8_t spent_flags(const Fact *fact, bool counts)

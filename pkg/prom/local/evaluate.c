@@ -165,8 +165,7 @@ int prom_locally_pays(const Prom *prom, PromRange range, Error *error)
     Selectors selectors = parse_if_local(range.query, &arena) ? selectors_of(range.query, &arena) : (Selectors){0};
     ARRAY_FOREACH (selector, &selectors) {
         const char *text = arena_strndup(&arena, range.query + selector->start, selector->end - selector->start);
-        if (!strings_contain(&distinct, text))
-            *ARRAY_PUSH(&distinct) = text;
+        strings_add_once(&distinct, text);
     }
     int64_t series = distinct.count ? prom_count_series(prom, distinct.items, distinct.count, range, error) : 0;
     return series < 0 ? -1 : series >= FEWEST && series <= MOST;
