@@ -5,7 +5,7 @@ info:
   description: |
     The reports of `slark-operator report`, over HTTP. Whoever may list CostModels sees everything. Anyone else sees
     the namespaces of the operator's own cluster in which they may list Bills, and on every cluster the
-    charges.cost.slark.io that they may get. api.md has the rules, and the headers that name a caller on --proxy-socket.
+    charges.cost.slark.io that they may get. api.md has the rules, and sign-in.md the headers of --proxy-socket.
 security:
   - kubernetesToken: []
 paths:
@@ -327,7 +327,7 @@ paths:
       summary: The costs and Budgets that the caller may see, for Prometheus to scrape
       responses:
         "200":
-          description: Prometheus's text format. budgets.md lists the metrics.
+          description: Prometheus's text format. operations.md lists the metrics.
           content:
             text/plain:
               schema: {type: string}
