@@ -4,16 +4,35 @@
 #include "base/timestamp.h"
 #include "ledger/private.h"
 
-static const char SELECT_HOURS[] =
-    "SELECT h.start, h.cluster, h.item_key, h.meter, h.model, h.heir, h.item, h.method, h.terms, h.recipe, h.phase,"
-    " h.message, h.correction, h.remeasure, h.first_try, h.tries, h.next_try, h.version, h.lines_dropped,"
-    " r.id, r.number, r.created, r.reason, r.correction, r.terms, r.recipe, r.phase, r.steps, r.checked, r.unlabelled,"
-    " r.note, r.currency, r.resources, r.quantity, r.amount, r.delta, r.digest, r.digest_version, r.missing,"
-    " r.undescribed FROM hours h LEFT JOIN revisions r";
+static const char BRIEF_COLUMNS[] =
+    "h.start, h.cluster, h.meter, h.model, h.heir, h.item, h.method, h.phase, h.message,"
+    " r.id, r.currency, r.resources, r.quantity, r.amount";
+static const char OTHER_COLUMNS[] =
+    ", h.item_key, h.terms, h.recipe, h.correction, h.remeasure, h.first_try, h.tries, h.next_try, h.version,"
+    " h.lines_dropped, r.number, r.created, r.reason, r.correction, r.terms, r.recipe, r.phase, r.steps, r.checked,"
+    " r.unlabelled, r.note, r.delta, r.digest, r.digest_version, r.missing, r.undescribed";
 
-static void read_revision(Rows *rows, Revision *revision)
+static Hour read_brief_hour(Rows *rows)
 {
-    revision->id = rows_integer(rows);
+    Hour hour = {.id.start = rows_integer(rows)};
+    hour.id.cluster = rows_text(rows);
+    hour.biller = rows_text(rows);
+    hour.opener = rows_text(rows);
+    hour.model = text_or(rows_text(rows), hour.opener);
+    hour.item = rows_text(rows);
+    hour.method = rows_text(rows);
+    hour.phase = phase_named(rows_text(rows));
+    hour.message = rows_text(rows);
+    hour.result.id = rows_integer(rows);
+    hour.result.currency = rows_text(rows);
+    hour.result.resources = rows_integer(rows);
+    hour.result.totals.quantity = rows_decimal(rows);
+    hour.result.totals.amount = rows_decimal(rows);
+    return hour;
+}
+
+static void read_rest_of_revision(Rows *rows, Revision *revision)
+{
     revision->number = rows_integer(rows);
     revision->created = rows_integer(rows);
     revision->reason = rows_text(rows);
@@ -25,10 +44,6 @@ static void read_revision(Rows *rows, Revision *revision)
     revision->coverage.checked = rows_integer(rows);
     revision->coverage.unlabelled = (Unlabelled)rows_integer(rows);
     revision->note = rows_text(rows);
-    revision->currency = rows_text(rows);
-    revision->resources = rows_integer(rows);
-    revision->totals.quantity = rows_decimal(rows);
-    revision->totals.amount = rows_decimal(rows);
     revision->delta = rows_decimal(rows);
     revision->digest = rows_text(rows);
     revision->digest_version = rows_integer(rows);
@@ -38,18 +53,12 @@ static void read_revision(Rows *rows, Revision *revision)
 
 static void read_hour(Rows *rows, Hour *hour)
 {
-    hour->id.start = rows_integer(rows);
-    hour->id.cluster = rows_text(rows);
+    *hour = read_brief_hour(rows);
+    if (!rows_has_column(rows))
+        return;
     hour->id.key = rows_text(rows);
-    hour->biller = rows_text(rows);
-    hour->opener = rows_text(rows);
-    hour->model = text_or(rows_text(rows), hour->opener);
-    hour->item = rows_text(rows);
-    hour->method = rows_text(rows);
     hour->terms = rows_integer(rows);
     hour->recipe = rows_integer(rows);
-    hour->phase = phase_named(rows_text(rows));
-    hour->message = rows_text(rows);
     hour->correction = rows_integer(rows);
     hour->remeasure = rows_integer(rows);
     hour->first_try = rows_integer(rows);
@@ -57,7 +66,7 @@ static void read_hour(Rows *rows, Hour *hour)
     hour->next_try = rows_integer(rows);
     hour->version = rows_integer(rows);
     hour->lines_dropped = rows_integer(rows);
-    read_revision(rows, &hour->result);
+    read_rest_of_revision(rows, &hour->result);
 }
 
 static Rows select_hours(Database *database, HourFilter filter)
@@ -74,7 +83,8 @@ static Rows select_hours(Database *database, HourFilter filter)
     };
     Value arguments[COUNT_OF(conditions) + 1] = {0}, *argument = arguments;
     AUTO(buffer_done) Buffer sql = {0};
-    buffer_printf(&sql, "%s ON %s WHERE %s", SELECT_HOURS,
+    buffer_printf(&sql, "SELECT %s%s FROM hours h LEFT JOIN revisions r ON %s WHERE %s", BRIEF_COLUMNS,
+                  filter.brief ? "" : OTHER_COLUMNS,
                   filter.history ? "(r.start, r.cluster, r.item_key) = (h.start, h.cluster, h.item_key)"
                                  : "r.id = h.revision",
                   filter.unfinished ? "h.next_try > 0" : "TRUE");

@@ -57,6 +57,7 @@ typedef struct {
     bool unfinished; /* only those that will be tried again */
     bool history;    /* each hour once for every revision that it has had, oldest first */
     bool streamed;   /* in flat memory however many they are, for a visit that asks the ledger nothing */
+    bool brief;      /* only its names, phase and message, and its result's id, currency and sums; no key */
 } HourFilter;
 
 /* In order of time, cluster and key. The hour is borrowed. */

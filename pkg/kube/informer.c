@@ -232,17 +232,25 @@ void kube_informer_start(KubeInformer *informer)
 {
     metric_add(&EVENTS, LABELS(informer->resource.plural), 0);
     metric_add(&FAILURES, LABELS(informer->resource.plural), 0);
-    if (!informer->running)
-        informer->thread = thread_start(informer->resource.plural, run, informer);
+    LOCKED(&informer->mutex);
+    if (informer->running || stop_requested())
+        return;
+    informer->thread = thread_start(informer->resource.plural, run, informer);
     informer->running = true;
+}
+
+static bool take_thread(KubeInformer *informer)
+{
+    LOCKED(&informer->mutex);
+    const bool running = informer->running;
+    informer->running = false;
+    return running;
 }
 
 void kube_informer_join(KubeInformer *informer)
 {
-    if (!informer || !informer->running)
-        return;
-    pthread_join(informer->thread, NULL);
-    informer->running = false;
+    if (informer && take_thread(informer))
+        pthread_join(informer->thread, NULL);
 }
 
 void kube_informer_free(KubeInformer *informer)

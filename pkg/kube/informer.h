@@ -42,6 +42,7 @@ typedef struct KubeInformer KubeInformer;
 KubeInformer *kube_informer_new(KubeClient *client, const KubeInformerOptions *options);
 /* At any time. The context must live until kube_informer_join(). */
 void kube_informer_listen(KubeInformer *informer, KubeListener *listener, void *context);
+/* From any thread. It does nothing a second time, or once a stop has been requested. */
 void kube_informer_start(KubeInformer *informer);
 /* Waits for the thread, which ends when a stop is requested (base/thread.h). No listener is called afterwards. */
 void kube_informer_join(KubeInformer *informer);

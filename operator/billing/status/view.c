@@ -113,8 +113,8 @@ static void read_past(ModelView *view, int64_t cut)
 {
     const int64_t oldest = view->summary->months[LISTED_MONTHS - 1].start;
     ledger_visit_hours(view->billing->ledger, (HourFilter){.to = oldest, .unfinished = true}, add_hour, view);
-    ledger_visit_hours(view->billing->ledger, (HourFilter){.from = oldest, .to = cut, .streamed = true}, add_hour,
-                       view);
+    ledger_visit_hours(view->billing->ledger, (HourFilter){.from = oldest, .to = cut, .streamed = true, .brief = true},
+                       add_hour, view);
     fill_unopened(view, cut);
 }
 
@@ -140,7 +140,7 @@ void model_view_read(ModelView *view, PastMonths *past)
     view->summary = whole;
     summary_resume(whole, past->summary, cut);
     view->filled_through = view->filled_through > cut ? view->filled_through : hour_from(cut);
-    ledger_visit_hours(billing->ledger, (HourFilter){.from = cut, .streamed = true}, add_hour, view);
+    ledger_visit_hours(billing->ledger, (HourFilter){.from = cut, .streamed = true, .brief = true}, add_hour, view);
     fill_unopened(view, hour_of(billing->now));
 }
 

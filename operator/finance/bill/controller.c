@@ -259,7 +259,11 @@ static int64_t reconcile(void *context, const char *key, Error *error)
 {
     (void)key;
     BillsController *controller = context;
-    if (!controller->sound || kube_informer_state(controller->bills, NULL) == KUBE_INFORMER_STARTING)
+    if (!controller->sound)
+        return 0;
+    /* No sooner, or after a restart the list of a year's Bills would hold up the first hours. */
+    kube_informer_start(controller->bills);
+    if (kube_informer_state(controller->bills, NULL) == KUBE_INFORMER_STARTING)
         return 0;
     AUTO(pass_done) Pass pass = {.controller = controller, .now = clock_now()};
     snapshot_take(&pass.snapshot, controller->environment);
@@ -319,7 +323,6 @@ BillsController *bills_controller_start(Environment *environment)
     controller->queue = kube_queue_new(&(KubeQueueOptions){"bills", reconcile, log_queue_error, controller});
     kube_informer_listen(controller->bills, on_bill, controller);
     kube_informer_listen(environment->namespaces, on_namespace, controller);
-    kube_informer_start(controller->bills);
     return controller;
 }
 
