@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "billing/meter/testing.h"
 #include "billing/price/price.h"
 #include "ledger/changes.h"
@@ -25,9 +26,8 @@ static int make_directory(void **state)
 static int remove_directory(void **state)
 {
     (void)state;
-    static const char *const names[] = {"kept", "named", "undone", "newer", "wrong", "followed"}, *const endings[] = {
-                                                                                                      "", "-wal",
-                                                                                                      "-shm"};
+    static const char *const names[] = {"kept", "named", "bundled", "damaged", "undone", "newer", "wrong", "followed"};
+    static const char *const endings[] = {"", "-wal", "-shm"};
     AUTO(arena_done) Arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         for (size_t j = 0; j < COUNT_OF(endings); j++)
@@ -144,7 +144,7 @@ TEST(accounts_are_used_again_by_neighbours_and_among_the_newest)
     bill_hour(ledger, AT(9), &first, NULL);
     assert_int_equal(database_integer(&ledger->database, "SELECT COUNT(*) FROM accounts", NULL), 2);
 
-    database_execute(&ledger->database, "INSERT INTO accounts VALUES (1000000, '', 'newest', '{}', '')", NULL);
+    database_execute(&ledger->database, "INSERT INTO accounts VALUES (1000000, '', 'newest', '{}', '', 0, '')", NULL);
     bill_hour(ledger, AT(8), &first, NULL);
     assert_int_equal(database_integer(&ledger->database, "SELECT COUNT(*) FROM accounts", NULL), 3);
     Revision apart = bill_hour(ledger, AT(5), &second, NULL);
@@ -152,6 +152,84 @@ TEST(accounts_are_used_again_by_neighbours_and_among_the_newest)
     assert_stored(ledger, &apart, &second);
     Error error;
     assert_ok(ledger_end(ledger, &error), &error);
+}
+
+/* Each resource has a label of its own. Every third one lasts, and the others are new in each hour. */
+static Usage usage_of_jobs(int hour)
+{
+    Usage usage = usage_of(1);
+    for (int i = 0; i < RESOURCES; i++)
+        usage.resources.items[i].account.labels =
+            arena_printf(&usage.arena, "{\"job\":\"%d-%d\"}", i, i % 3 ? hour : 0);
+    usage_sort(&usage);
+    return usage;
+}
+
+static Revision bill_jobs(Ledger *ledger, int hour, int jobs_of)
+{
+    AUTO(usage_done) Usage usage = usage_of_jobs(jobs_of);
+    const Revision revision = bill_hour(ledger, AT(hour), &usage, NULL);
+    assert_stored(ledger, &revision, &usage);
+    return revision;
+}
+
+static void count_account(void *count, const StoredAccount *stored)
+{
+    *(int *)count += text_after(stored->account.labels, "{\"job\"") != NULL;
+}
+
+static void assert_accounts(Ledger *ledger, int rows, int bundled)
+{
+    Database *database = &ledger->database;
+    assert_int_equal(database_integer(database, "SELECT COUNT(*) FROM accounts WHERE bundled = 0", NULL), rows);
+    assert_int_equal(database_integer(database, "SELECT SUM(bundled) FROM accounts", NULL), bundled);
+    int visited = 0;
+    ledger_visit_accounts(ledger, NULL, count_account, &visited);
+    assert_int_equal(visited, rows + bundled);
+}
+
+TEST(new_accounts_are_bundled_until_they_prove_to_last)
+{
+    enum { NEW = RESOURCES / 3 * 2 };
+    AUTO(ledger_closep) Ledger *ledger = open_and_begin("bundled", LEDGER_WRITE);
+    bill_jobs(ledger, 0, 0);
+    assert_accounts(ledger, RESOURCES, 0);
+    int64_t second = bill_jobs(ledger, 1, 1).id;
+    assert_accounts(ledger, RESOURCES, NEW);
+    for (int hour = 2; hour <= 8; hour++)
+        bill_jobs(ledger, hour, 2);
+    assert_accounts(ledger, RESOURCES, 8 * NEW);
+    bill_jobs(ledger, 9, 2);
+    bill_jobs(ledger, 10, 2);
+    assert_accounts(ledger, RESOURCES + NEW, 8 * NEW);
+
+    int visited = 0;
+    ledger_visit_accounts(ledger, &(RevisionIds){&second, .count = 1}, count_account, &visited);
+    assert_int_equal(visited, RESOURCES);
+    Error error;
+    assert_ok(ledger_end(ledger, &error), &error);
+}
+
+TEST(a_lost_or_damaged_account_fails_the_reading_and_names_the_hour)
+{
+    static const Pair cases[] = {
+        {"DELETE FROM accounts WHERE id = 1", "account is missing"},
+        {"DELETE FROM accounts WHERE id = (SELECT MAX(id) FROM accounts)", "account is missing"},
+        {"UPDATE accounts SET bundled = bundled - 1 WHERE bundled > 0", "accounts are damaged"},
+        {"UPDATE accounts SET bundle = substr(bundle, 1, length(bundle) - 1)", "accounts are damaged"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO(ledger_closep) Ledger *ledger = open_and_begin("damaged", LEDGER_WRITE);
+        bill_jobs(ledger, 0, 0);
+        const Revision revision = bill_jobs(ledger, 1, 1);
+        database_execute(&ledger->database, cases[i].name, NULL);
+        AUTO(usage_done) Usage read = {0};
+        ledger_usage(ledger, &(Hour){.result = revision}, &read);
+        Error error;
+        assert_int_equal(ledger_end(ledger, &error), -1);
+        assert_non_null(strstr(error.message, cases[i].value));
+        assert_non_null(strstr(error.message, timestamp_format(AT(1)).text));
+    }
 }
 
 TEST(opening_an_hour_twice_undoes_the_whole_transaction)
@@ -280,6 +358,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_billed_hour_is_read_back_after_reopening),
         cmocka_unit_test(accounts_are_used_again_by_neighbours_and_among_the_newest),
+        cmocka_unit_test(new_accounts_are_bundled_until_they_prove_to_last),
+        cmocka_unit_test(a_lost_or_damaged_account_fails_the_reading_and_names_the_hour),
         cmocka_unit_test(opening_an_hour_twice_undoes_the_whole_transaction),
         cmocka_unit_test(a_reader_that_has_lost_its_place_among_the_changes_starts_afresh),
         cmocka_unit_test(a_newer_schema_is_refused),

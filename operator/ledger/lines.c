@@ -1,11 +1,11 @@
 /* The reading half of lines.h. */
 #include "ledger/lines.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/timestamp.h"
 #include "ledger/private.h"
-#include <inttypes.h>
 
 static void read_efficiency(Rows *rows, Efficiency *efficiency)
 {
@@ -26,24 +26,41 @@ static void add_accounts(const char *lead, const AccountIds *accounts, Buffer *s
     buffer_add_char(sql, ')');
 }
 
+static void fail_on_damage(Ledger *ledger, int64_t revision, Error damage)
+{
+    const int64_t start =
+        database_integer(&ledger->database, "SELECT start FROM revisions WHERE id = ?", ARGUMENTS(INTEGER(revision)));
+    error_prefix(&damage, "%s", timestamp_format(start).text);
+    ledger_abort(ledger, &damage);
+}
+
+static int read_payer(Rows *rows, AccountRow *row, StoredSubtotal *stored, Error *error)
+{
+    StoredAccount found;
+    if (account_row_read(row, rows, error) < 0)
+        return -1;
+    if (!account_row_find(row, stored->account_id, &found))
+        return error_set(error, ERROR_INVALID, "a stored account is missing; restore a backup");
+    stored->subtotal.account = found.account;
+    return 0;
+}
+
 void ledger_visit_subtotals(Ledger *ledger, int64_t revision, LineReading reading,
                             bool (*visit)(void *context, const StoredSubtotal *), void *context)
 {
     AUTO(buffer_done) Buffer sql = {0};
-    buffer_add(&sql, "SELECT s.account, a.project, a.namespace, a.labels, a.dimensions, s.override, s.price,"
-                     " s.resources, s.quantity, s.amount");
+    buffer_add(&sql, "SELECT s.account, s.override, s.price, s.resources, s.quantity, s.amount");
     buffer_add(&sql, reading.efficiency ? ", LENGTH(s.used), s.used, s.held, s.wasted" : "");
-    buffer_add(&sql, " FROM subtotals s JOIN accounts a ON a.id = s.account WHERE s.revision = ?");
+    buffer_add(&sql, ", " ACCOUNT_COLUMNS " FROM subtotals s LEFT JOIN accounts a ON a.id = s.account"
+                     " WHERE s.revision = ?");
     add_accounts(" AND s.account", reading.accounts, &sql);
     buffer_add(&sql, " ORDER BY s.account");
     AUTO(rows_done) Rows rows = database_query(&ledger->database, sql.data, ARGUMENTS(INTEGER(revision)));
+    AUTO(account_row_done) AccountRow row = {0};
+    Error damage;
     for (bool more = true; more && rows_next(&rows);) {
         StoredSubtotal stored = {.account_id = rows_integer(&rows)};
         Subtotal *subtotal = &stored.subtotal;
-        subtotal->account.project = rows_text(&rows);
-        subtotal->account.namespace = rows_text(&rows);
-        subtotal->account.labels = rows_text(&rows);
-        subtotal->account.dimensions = rows_text(&rows);
         subtotal->override = (int)rows_integer(&rows);
         subtotal->price = rows_decimal(&rows);
         subtotal->resources = rows_integer(&rows);
@@ -51,6 +68,10 @@ void ledger_visit_subtotals(Ledger *ledger, int64_t revision, LineReading readin
         subtotal->totals.amount = rows_decimal(&rows);
         if (reading.efficiency)
             read_efficiency(&rows, &subtotal->efficiency);
+        if (read_payer(&rows, &row, &stored, &damage) < 0) {
+            fail_on_damage(ledger, revision, damage);
+            return;
+        }
         more = visit(context, &stored);
     }
 }
@@ -173,15 +194,6 @@ static bool visit_block(LineCursor *cursor, const PackedBlock *block, int64_t ac
     return !reader->damage.kind;
 }
 
-static void fail_on_damage(const LineCursor *cursor)
-{
-    const int64_t start = database_integer(&cursor->ledger->database, "SELECT start FROM revisions WHERE id = ?",
-                                           ARGUMENTS(INTEGER(cursor->revision)));
-    Error error = cursor->reader.damage;
-    error_prefix(&error, "%s", timestamp_format(start).text);
-    ledger_abort(cursor->ledger, &error);
-}
-
 int64_t line_cursor_visit(LineCursor *cursor, int64_t revision, int64_t account_id,
                           bool (*visit)(void *context, const StoredLine *), void *context)
 {
@@ -199,7 +211,7 @@ int64_t line_cursor_visit(LineCursor *cursor, int64_t revision, int64_t account_
         if (account_id <= block->last_account && !visit_block(cursor, block, account_id, &counted, visit, context))
             break;
     if (cursor->reader.damage.kind)
-        fail_on_damage(cursor);
+        fail_on_damage(cursor->ledger, revision, cursor->reader.damage);
     return counted;
 }
 

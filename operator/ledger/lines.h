@@ -31,7 +31,7 @@ typedef struct {
 
 /* Which rows are visited, and how much of each is read. The zero value is all rows, and no more than their charges. */
 typedef struct {
-    const AccountIds *accounts; /* optional; only theirs */
+    const AccountIds *accounts; /* optional; only theirs, and it must have the `row` of each too */
     LineTests tests;
     bool attributes, efficiency;
 } LineReading;

@@ -2,8 +2,9 @@
 
 #include "base/crypto.h"
 #include "base/map.h"
-#include "ledger/format/usage.h"
-#include "ledger/ledger.h"
+#include "ledger/accounts.h"
+#include "ledger/format/bundle.h"
+#include "ledger/hours.h"
 #include "ledger/sql/database.h"
 
 /* How far a biller has got. */
@@ -25,8 +26,23 @@ struct Ledger {
 /* Whatever writes hours must call it, unless no sum, phase or status can depend on that. */
 void changes_note(Ledger *ledger, int64_t from, int64_t to);
 
-#define SELECT_ACCOUNTS "SELECT id, project, namespace, labels, dimensions FROM accounts"
+#define ACCOUNT_COLUMNS "a.id, a.bundled, a.project, a.namespace, a.labels, a.dimensions, a.bundle"
+#define SELECT_ACCOUNTS "SELECT " ACCOUNT_COLUMNS " FROM accounts a"
 
-/* `sql` begins with SELECT_ACCOUNTS. The account is borrowed. */
-void accounts_visit(Ledger *ledger, const char *sql, const Value *arguments,
-                    void (*visit)(void *context, int64_t id, const Account *account), void *context);
+/* The last row of accounts that was read. The zero value has none. */
+typedef struct {
+    int64_t id;
+    Account account; /* if the bundle is empty */
+    Bundle bundle;
+} AccountRow;
+
+/* Reads ACCOUNT_COLUMNS, which are the last of the row. Where they are NULL, it keeps the bundle that it has. */
+int account_row_read(AccountRow *row, Rows *rows, Error *error);
+/* Whether it has that account, which is then borrowed from it. */
+bool account_row_find(const AccountRow *row, int64_t id, StoredAccount *stored);
+void account_row_done(AccountRow *row);
+
+/* `sql` begins with SELECT_ACCOUNTS. */
+void accounts_visit(Ledger *ledger, const char *sql, const Value *arguments, AccountVisit *visit, void *context);
+/* Fills in the id of each subtotal's account, and stores those that the ledger lacks. */
+void accounts_number(Ledger *ledger, HourId hour, const Charges *charges, int64_t *ids);

@@ -1,77 +1,22 @@
 /* The writing half of lines.h. */
 #include "base/invariant.h"
 #include "base/text.h"
-#include "base/timestamp.h"
 #include "ledger/lines.h"
 #include "ledger/private.h"
 
-/* Accounts have no index, whose cost would grow with every label that was ever seen. One is used again if a
- * neighbouring hour of its method has it, or if it is among this many of the newest; otherwise it is stored once more.
- */
-enum { NEWEST_ACCOUNTS = 16384 };
-
 /* A subtotal on its way into the ledger. */
 typedef struct {
-    int64_t account; /* 0 until it is known */
+    int64_t account;
     const Subtotal *subtotal;
     size_t first_line;
 } Entry;
 
 typedef ARRAY(Entry) Entries;
 
-static int compare_to_entry(const void *account, const void *entry)
-{
-    return account_compare(account, &((const Entry *)entry)->subtotal->account);
-}
-
 static int compare_ids(const void *left, const void *right)
 {
     const int64_t order = ((const Entry *)left)->account - ((const Entry *)right)->account;
     return (order > 0) - (order < 0);
-}
-
-typedef struct {
-    Entries *entries;
-    size_t known;
-    int64_t last_id;
-} Numbering;
-
-static void recognise(void *context, int64_t id, const Account *account)
-{
-    Numbering *numbering = context;
-    Entry *entry =
-        bsearch(account, numbering->entries->items, numbering->entries->count, sizeof *entry, compare_to_entry);
-    if (entry && !entry->account) {
-        entry->account = id;
-        numbering->known++;
-    }
-    numbering->last_id = id > numbering->last_id ? id : numbering->last_id;
-}
-
-/* Reports list accounts by number, so new ones are numbered in the subtotals' order. */
-static void number_accounts(Ledger *ledger, HourId hour, Entries *entries)
-{
-    static const char of_neighbours[] =
-        SELECT_ACCOUNTS " WHERE id IN (SELECT s.account FROM hours h JOIN subtotals s ON s.revision = h.revision"
-                        " WHERE h.start IN (?, ?, ?) AND h.cluster = ? AND h.item_key = ?)";
-    static const char newest[] = SELECT_ACCOUNTS " WHERE id > (SELECT MAX(id) FROM accounts) - ?";
-    const Value *place = ARGUMENTS(INTEGER(hour.start - HOUR), INTEGER(hour.start), INTEGER(hour.start + HOUR),
-                                   TEXT(hour.cluster), TEXT(hour.key));
-    Numbering numbering = {.entries = entries};
-    if (entries->count)
-        accounts_visit(ledger, of_neighbours, place, recognise, &numbering);
-    if (numbering.known < entries->count)
-        accounts_visit(ledger, newest, ARGUMENTS(INTEGER(NEWEST_ACCOUNTS)), recognise, &numbering);
-
-    AUTO(batch_done) Batch batch = {.database = &ledger->database, .table = "accounts"};
-    ARRAY_FOREACH (entry, entries) {
-        const Account *account = &entry->subtotal->account;
-        if (entry->account)
-            continue;
-        entry->account = ++numbering.last_id;
-        batch_add(&batch, ARGUMENTS(INTEGER(entry->account), TEXT(account->project), TEXT(account->namespace),
-                                    TEXT(account->labels), TEXT(account->dimensions)));
-    }
 }
 
 #define READING(read, number) ((read) ? DECIMAL(number) : TEXT(""))
@@ -139,12 +84,13 @@ static void insert_lines(Database *database, int64_t revision, const Entries *en
 static void insert_charges(Ledger *ledger, const Hour *hour, const Usage *usage, const Charges *charges)
 {
     AUTO(array_done) Entries entries = {0};
-    size_t line = 0;
-    ARRAY_FOREACH (subtotal, &charges->subtotals) {
-        *ARRAY_PUSH(&entries) = (Entry){.subtotal = subtotal, .first_line = line};
+    AUTO(freep) int64_t *ids = xcalloc(charges->subtotals.count + 1, sizeof *ids);
+    accounts_number(ledger, hour->id, charges, ids);
+    for (size_t i = 0, line = 0; i < charges->subtotals.count; i++) {
+        const Subtotal *subtotal = &charges->subtotals.items[i];
+        *ARRAY_PUSH(&entries) = (Entry){ids[i], subtotal, line};
         line += (size_t)subtotal->resources;
     }
-    number_accounts(ledger, hour->id, &entries);
     ARRAY_SORT(&entries, compare_ids);
     insert_subtotals(&ledger->database, hour->result.id, &entries);
     insert_lines(&ledger->database, hour->result.id, &entries, usage, charges);

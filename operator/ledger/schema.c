@@ -68,8 +68,8 @@ static const char *const VERSION_2[] = {
     "ALTER TABLE revisions ADD COLUMN undescribed INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE accounts RENAME TO accounts_of_version_1",
     "CREATE TABLE accounts (id INTEGER PRIMARY KEY, project TEXT NOT NULL, namespace TEXT NOT NULL,"
-    " labels TEXT NOT NULL, dimensions TEXT NOT NULL)",
-    "INSERT INTO accounts SELECT id, project, namespace, labels, '' FROM accounts_of_version_1",
+    " labels TEXT NOT NULL, dimensions TEXT NOT NULL, bundled INTEGER NOT NULL, bundle BLOB NOT NULL)",
+    "INSERT INTO accounts SELECT id, project, namespace, labels, '', 0, '' FROM accounts_of_version_1",
     "DROP TABLE accounts_of_version_1",
     "ALTER TABLE subtotals ADD COLUMN used TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE subtotals ADD COLUMN held TEXT NOT NULL DEFAULT ''",
@@ -117,8 +117,8 @@ static const char *const PRELUDES[COUNT_OF(MIGRATIONS)] = {
         WITH_MORE("meters", "0 AS commits")
         WITH_MORE("hours", NO_TEXT " AS heir, 0 AS lines_dropped")
         WITH_MORE("revisions", "1 AS digest_version, " NO_TEXT " AS missing, 0 AS undescribed")
-        "accounts AS NOT MATERIALIZED (SELECT id, project, namespace, labels, " NO_TEXT " AS dimensions"
-        " FROM main.accounts), "
+        "accounts AS NOT MATERIALIZED (SELECT id, project, namespace, labels, " NO_TEXT " AS dimensions,"
+        " 0 AS bundled, " NO_TEXT " AS bundle FROM main.accounts), "
         WITH_MORE("subtotals", NO_TEXT " AS used, " NO_TEXT " AS held, " NO_TEXT " AS wasted")
         WITH_NO_ROWS("line_blocks (revision, number, first_account, last_account, lines, body)", "0, 0, 0, 0, 0, ''")
         WITH_NO_ROWS("changes (id, first_hour, end_hour, mark)", "0, 0, 0, 0")

@@ -1,7 +1,6 @@
 #include "report/roster.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+#include <string.h>
 
 #include "report/scan.h"
 
@@ -59,19 +58,22 @@ typedef struct {
     bool own, foreign;
 } AccountCount;
 
-static void on_account(void *context, int64_t id, const Account *account)
+/* Accounts that differ only in their price labels are one here. */
+static void on_account(void *context, const StoredAccount *stored)
 {
     const AccountCount *count = context;
+    const Account *account = &stored->account;
     Fact fact = {.subtotal = &(Subtotal){.account = *account}, .dimensions = count->dimensions};
     bool passes = fact_passes(&fact, count->query, COLUMN_PROJECT, COLUMN_NAMESPACE) &&
                   fact_passes(&fact, count->query, COLUMN_LABEL, COLUMN_DIMENSION);
     json_freep(&fact.labels);
     if (!passes)
         return;
-    char key[24];
-    (void)snprintf(key, sizeof key, "%" PRId64, id);
+    AUTO(buffer_done) Buffer key = {0};
+    buffer_printf(&key, "%zu %zu %s%s%s", strlen(account->project), strlen(account->namespace), account->project,
+                  account->namespace, account->dimensions);
     Arena *arena = &count->roster->arena;
-    MapEntry *entry = map_entry(&count->roster->accounts, key);
+    MapEntry *entry = map_entry(&count->roster->accounts, key.data);
     Charged *charged = entry->value;
     if (!charged) {
         charged = entry->value = arena_alloc(arena, 1, sizeof *charged);

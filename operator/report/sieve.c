@@ -33,11 +33,14 @@ typedef struct {
     void *context;
 } Lesson;
 
-static void on_account(void *context, int64_t id, const Account *account)
+static void on_account(void *context, const StoredAccount *stored)
 {
     const Lesson *lesson = context;
-    if (lesson->kept->count <= MOST_KEPT && lesson->may_pass(lesson->context, account))
-        *ARRAY_PUSH(lesson->kept) = id;
+    if (lesson->kept->count > MOST_KEPT || !lesson->may_pass(lesson->context, &stored->account))
+        return;
+    *ARRAY_PUSH(lesson->kept) = stored->id;
+    if (stored->row != stored->id)
+        *ARRAY_PUSH(lesson->kept) = stored->row;
 }
 
 void sieve_learn(Sieve *sieve, Ledger *ledger, int64_t subtotals, bool (*may_pass)(void *context, const Account *),
@@ -46,12 +49,12 @@ void sieve_learn(Sieve *sieve, Ledger *ledger, int64_t subtotals, bool (*may_pas
     sieve->subtotals += subtotals;
     if (sieve->settled || sieve->subtotals < FEWEST_SUBTOTALS)
         return;
-    sieve->last_account = sieve->last_account ? sieve->last_account : ledger_last_account(ledger);
-    if (sieve->subtotals < sieve->last_account || sieve->last_account > MOST_READ)
+    sieve->all_accounts = sieve->all_accounts ? sieve->all_accounts : ledger_count_accounts(ledger);
+    if (sieve->subtotals < sieve->all_accounts || sieve->all_accounts > MOST_READ)
         return;
     sieve->settled = true;
     ledger_visit_accounts(ledger, NULL, on_account, &(Lesson){&sieve->accounts, may_pass, context});
-    if (sieve->accounts.count <= MOST_KEPT && (int64_t)sieve->accounts.count * 4 <= sieve->last_account)
+    if (sieve->accounts.count <= MOST_KEPT && (int64_t)sieve->accounts.count * 4 <= sieve->all_accounts)
         sieve->reading.accounts = &sieve->accounts;
 }
 

@@ -10,7 +10,7 @@ typedef struct {
 
     /* Private. */
     AccountIds accounts;
-    int64_t subtotals, last_account;
+    int64_t subtotals, all_accounts;
     bool settled;
 } Sieve;
 

@@ -48,13 +48,17 @@ static void add_members(Values *values, const char *prefix, const char *object)
         add_value(values, arena_printf(&arena, "%s%s", prefix, pair->name), pair->value);
 }
 
-static void on_account(void *values, int64_t id, const Account *account)
+static void add_account(Values *values, const Account *account)
 {
-    (void)id;
     add_value(values, "project", account->project);
     add_value(values, "namespace", account->namespace);
     add_members(values, "dim:", account->dimensions);
     add_members(values, "label:", account->labels);
+}
+
+static void on_account(void *values, const StoredAccount *stored)
+{
+    add_account(values, &stored->account);
 }
 
 static int on_fact(void *context, Fact *fact, Error *error)
@@ -70,7 +74,7 @@ static int on_fact(void *context, Fact *fact, Error *error)
     }
     values->last_result = hour->result.id;
     if (fact->narrowed)
-        on_account(values, 0, &fact->subtotal->account);
+        add_account(values, &fact->subtotal->account);
     else
         *ARRAY_PUSH(&values->whole) = hour->result.id;
     return 0;

@@ -10,11 +10,10 @@ typedef struct {
     const char *cluster;
 } Search;
 
-static void note_account(void *context, int64_t id, const Account *account)
+static void note_account(void *context, const StoredAccount *stored)
 {
-    (void)id;
     const Search *search = context;
-    matches_add(search->matches, search->cluster, account);
+    matches_add(search->matches, search->cluster, &stored->account);
 }
 
 /* The overrides are those in force now, not those that the hours were billed with, so that an edit shows at once. */

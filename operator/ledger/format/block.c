@@ -4,14 +4,7 @@
 #include <string.h>
 #include <zstd.h>
 
-#include "base/invariant.h"
-
-enum {
-    FULL_LINES = 2048,
-    FULL_BYTES = 512 * 1024,
-    LARGEST_FRAME = 256 * 1024 * 1024, /* more than the longest line, whose texts all came in one reply */
-    LEVEL = 1,
-};
+enum { FULL_LINES = 2048, FULL_BYTES = 512 * 1024 };
 
 static void end_run(BlockWriter *writer)
 {
@@ -38,23 +31,8 @@ bool block_writer_add(BlockWriter *writer, int64_t account, const char *const ce
     return block->lines == FULL_LINES || writer->bytes >= FULL_BYTES;
 }
 
-static void add_frame(BlockWriter *writer, const Buffer *cells)
-{
-    Buffer *body = &writer->block.body;
-    const size_t start = body->length, room = ZSTD_compressBound(cells->length);
-    const size_t size = ZSTD_compress2(writer->compressor, buffer_extend(body, room), room, cells->data, cells->length);
-    INVARIANT(!ZSTD_isError(size));
-    buffer_truncate(body, start + size);
-}
-
 PackedBlock block_writer_take(BlockWriter *writer)
 {
-    if (!writer->compressor) {
-        if (!(writer->compressor = ZSTD_createCCtx()))
-            alloc_failed();
-        ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel, LEVEL);
-        ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_checksumFlag, 1);
-    }
     end_run(writer);
     /* The last kinds have no frame if all their cells are empty. */
     size_t kinds = CELL_KINDS;
@@ -62,7 +40,7 @@ PackedBlock block_writer_take(BlockWriter *writer)
         kinds--;
     for (size_t kind = 0; kind < CELL_KINDS; kind++) {
         if (kind < kinds)
-            add_frame(writer, &writer->cells[kind]);
+            frame_pack(&writer->framer, &writer->cells[kind], &writer->block.body);
         buffer_truncate(&writer->cells[kind], 0);
     }
     const PackedBlock block = writer->block;
@@ -76,27 +54,13 @@ void block_writer_done(BlockWriter *writer)
     for (size_t kind = 0; kind < CELL_KINDS; kind++)
         buffer_done(&writer->cells[kind]);
     buffer_done(&writer->block.body);
-    ZSTD_freeCCtx(TAKE(writer->compressor));
+    framer_done(&writer->framer);
 }
 
 static void note_damage(BlockReader *reader, const char *what)
 {
     if (!reader->damage.kind)
         error_fill(&reader->damage, ERROR_INVALID, "stored lines are damaged (%s); restore a backup", what);
-}
-
-static void unpack_frame(BlockReader *reader, const char *frame, size_t length, Buffer *text)
-{
-    const unsigned long long size = ZSTD_getFrameContentSize(frame, length);
-    if (size > LARGEST_FRAME) {
-        note_damage(reader, "a frame has no size");
-        return;
-    }
-    const size_t result = ZSTD_decompressDCtx(reader->decompressor, buffer_extend(text, size), size, frame, length);
-    if (ZSTD_isError(result)) {
-        note_damage(reader, ZSTD_getErrorName(result));
-        buffer_truncate(text, 0);
-    }
 }
 
 static const Buffer *column_of(BlockReader *reader, CellKind kind)
@@ -115,7 +79,9 @@ static const Buffer *column_of(BlockReader *reader, CellKind kind)
             return text;
         }
         if (at == kind) {
-            unpack_frame(reader, body->data + offset, length, text);
+            const char *fault = frame_unpack(&reader->framer, body->data + offset, length, text);
+            if (fault)
+                note_damage(reader, fault);
             return text;
         }
         offset += length;
@@ -143,8 +109,6 @@ const char *block_cell(BlockReader *reader, CellKind kind, size_t line)
 
 void block_open(BlockReader *reader, const PackedBlock *block)
 {
-    if (!reader->decompressor && !(reader->decompressor = ZSTD_createDCtx()))
-        alloc_failed();
     reader->block = block;
     reader->runs.count = 0;
     for (size_t kind = 0; kind < CELL_KINDS; kind++) {
@@ -233,5 +197,5 @@ void block_reader_done(BlockReader *reader)
     buffer_done(&reader->folded);
     buffer_done(&reader->passed);
     array_done(&reader->runs);
-    ZSTD_freeDCtx(TAKE(reader->decompressor));
+    framer_done(&reader->framer);
 }

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/array.h"
-#include "base/buffer.h"
 #include "base/error.h"
+#include "ledger/format/frame.h"
 
 /* The ledger stores them in this order. */
 typedef enum {
@@ -36,7 +36,7 @@ typedef struct {
     PackedBlock block;
     int64_t run; /* the lines of the last account */
     size_t bytes;
-    struct ZSTD_CCtx_s *compressor;
+    Framer framer;
 } BlockWriter;
 
 /* Accounts must come in rising order. A cell may be NULL. Returns whether the block is now full. */
@@ -72,7 +72,7 @@ typedef struct {
         size_t line, offset; /* of the cell that was last asked for */
     } columns[CELL_KINDS];
     Buffer folded, passed;
-    struct ZSTD_DCtx_s *decompressor;
+    Framer framer;
 } BlockReader;
 
 /* The block must last until the next is opened. */

@@ -1,5 +1,3 @@
-#include <zstd.h>
-
 #include "base/fuzzing.h"
 #include "ledger/format/block.h"
 
@@ -7,13 +5,13 @@
  */
 static Buffer frames_of(char *text)
 {
+    AUTO(framer_done) Framer framer = {0};
     Buffer body = {0};
     for (char *line; (line = strsep(&text, "\n"));) {
-        const size_t length = strlen(line), start = body.length, room = ZSTD_compressBound(length);
+        const size_t length = strlen(line);
         for (size_t i = 0; i < length; i++)
             line[i] = (char)(line[i] == ',' ? '\0' : line[i]);
-        const size_t size = ZSTD_compress(buffer_extend(&body, room), room, line, length, 1);
-        buffer_truncate(&body, start + size);
+        frame_pack(&framer, &(Buffer){line, length, length}, &body);
     }
     return body;
 }
