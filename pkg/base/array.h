@@ -39,3 +39,12 @@ bool strings_contain(const Strings *strings, const char *wanted);
 void strings_add_once(Strings *strings, const char *text);
 /* For ARRAY_SORT of Strings. */
 int strings_compare(const void *left, const void *right);
+
+/* Sets `copy` to the elements of `array`, with its items in the arena (base/arena.h). */
+#define ARRAY_COPY(copy, array, arena)                                             \
+    do {                                                                           \
+        (copy)->items = arena_alloc(arena, (array)->count, sizeof *(copy)->items); \
+        (copy)->count = (copy)->capacity = 0;                                      \
+        ARRAY_FOREACH (element, array)                                             \
+            (copy)->items[(copy)->count++] = *element;                             \
+    } while (0)

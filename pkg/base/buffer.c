@@ -1,6 +1,7 @@
 #include "base/buffer.h"
 
 #include <ctype.h>
+#include <curl/curl.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -71,11 +72,13 @@ void buffer_separate(Buffer *buffer, const char *separator)
 
 void buffer_add_escaped(Buffer *buffer, const char *text)
 {
-    for (; *text; text++) {
-        if (isalnum((unsigned char)*text) || strchr("-._~", *text))
-            buffer_add_char(buffer, *text);
-        else
-            buffer_printf(buffer, "%%%02X", (unsigned char)*text);
+    enum { PIECE = 1024 * 1024 }; /* libcurl refuses a few times as much */
+    for (size_t length; (length = strnlen(text, PIECE)); text += length) {
+        char *escaped = curl_easy_escape(NULL, text, (int)length);
+        if (!escaped)
+            alloc_failed();
+        buffer_add(buffer, escaped);
+        curl_free(escaped);
     }
 }
 

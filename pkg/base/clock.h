@@ -7,6 +7,6 @@
 int64_t clock_now(void);
 /* Microseconds since the epoch. */
 int64_t clock_now_microseconds(void);
-/* Milliseconds since some fixed moment, for deadlines. It never goes back, and counts the time that the machine slept.
- */
+/* Milliseconds since some fixed moment, for deadlines.
+ * It never goes back, and counts the time that the machine slept. */
 int64_t clock_monotonic(void);

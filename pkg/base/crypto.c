@@ -44,8 +44,7 @@ double random_fraction(void)
 
 void base64_encode(const void *bytes, size_t length, Buffer *text)
 {
-    AUTO(freep) unsigned char *encoded = xcalloc(length / 3 + 2, 4);
-    buffer_append(text, encoded, (size_t)EVP_EncodeBlock(encoded, bytes, (int)length));
+    EVP_EncodeBlock((unsigned char *)buffer_extend(text, (length + 2) / 3 * 4), bytes, (int)length);
 }
 
 int base64_decode(const char *text, Buffer *bytes, Error *error)

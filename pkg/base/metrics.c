@@ -36,10 +36,9 @@ static Series *series_of(Metric *metric, const char *const values[2])
     AUTO(buffer_done) Buffer labels = {0};
     for (size_t i = 0; i < COUNT_OF(metric->labels) && metric->labels[i]; i++)
         metric_spell_label(metric->labels[i], values[i], &labels);
-    MapEntry *entry = map_entry(&metric->series, buffer_text(&labels));
-    entry->value = entry->value ? entry->value : xcalloc(1, sizeof(Series));
-    ((Series *)entry->value)->fresh = true;
-    return entry->value;
+    Series *series = map_value(&metric->series, buffer_text(&labels), sizeof *series);
+    series->fresh = true;
+    return series;
 }
 
 void metric_add(Metric *metric, const char *const values[2], double amount)

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <openssl/asn1.h>
 #include <string.h>
 
 bool text_equal(const char *left, const char *right)
@@ -29,21 +30,12 @@ int text_index(const char *text, const char *const names[], size_t count)
 
 size_t text_decode(const char *text, uint32_t *character)
 {
-    static const uint32_t smallest[] = {0, 1, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)text;
-    size_t length = bytes[0] < 0x80 ? 1 : bytes[0] < 0xC0 ? 0 : bytes[0] < 0xE0 ? 2 : bytes[0] < 0xF0 ? 3 : 4;
-    if (length == 0 || bytes[0] >= 0xF8)
+    unsigned long value = (unsigned char)*text;
+    int length = value < 0x80 ? value > 0 : UTF8_getc((const unsigned char *)text, (int)strnlen(text, 4), &value);
+    if (length <= 0 || value > 0x10FFFF)
         return 0;
-    uint32_t value = length == 1 ? bytes[0] : bytes[0] & (0x7FU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xC0) != 0x80)
-            return 0;
-        value = value << 6 | (bytes[i] & 0x3F);
-    }
-    if (value < smallest[length] || value > 0x10FFFF || (value >= 0xD800 && value <= 0xDFFF))
-        return 0;
-    *character = value;
-    return length;
+    *character = (uint32_t)value;
+    return (size_t)length;
 }
 
 bool text_is_utf8(const char *text)

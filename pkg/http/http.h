@@ -45,8 +45,8 @@ HttpClient *http_client_new(void);
 void http_client_free(HttpClient *client);
 void http_client_freep(HttpClient **client);
 
-/* Succeeds when a whole reply has arrived, whatever its status. Errors do not repeat the URL, which may hold secrets.
- */
+/* Succeeds when a whole reply has arrived, whatever its status.
+ * Errors do not repeat the URL, which may hold secrets. */
 int http_send(HttpClient *client, const HttpRequest *request, HttpResponse *response, Error *error);
 void http_response_done(HttpResponse *response);
 /* Fills `error` for a reply that is not 2xx: the kind that its status means, and `message`. Returns -1. */

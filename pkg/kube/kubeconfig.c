@@ -141,9 +141,7 @@ static const char *exec_info(const Section *user, const Section *cluster, KubeCo
     json_set(info, "spec.interactive", cJSON_CreateFalse());
     if (json_true(user->body, "exec.provideClusterInfo"))
         json_set(info, "spec.cluster", describe_cluster(cluster, &config->cluster));
-    AUTO(buffer_done) Buffer text = {0};
-    json_print(info, &text);
-    return arena_strdup(&config->arena, text.data);
+    return json_print_to(info, &config->arena);
 }
 
 static Pairs read_environment(const cJSON *list, Arena *arena)

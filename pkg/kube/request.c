@@ -112,16 +112,13 @@ static int read_failure(const HttpResponse *response, Error *error)
 {
     const char *text = buffer_text(&response->body);
     AUTO(json_freep) cJSON *status = json_parse(text, response->body.length, error);
-    kube_request_failure(response->status, response->retry_after, status, error);
-    if (!status && *text) {
-        char excerpt[200];
-        text_copy(excerpt, sizeof excerpt, text);
-        excerpt[strcspn(excerpt, "\r\n")] = '\0';
-        AUTO(freep) char *summary = xstrdup(error->message);
-        text_copy(error->message, sizeof error->message, excerpt);
-        error_prefix(error, "%s", summary);
-    }
-    return -1;
+    if (status || !*text)
+        return kube_request_failure(response->status, response->retry_after, status, error);
+    char excerpt[200];
+    text_copy(excerpt, sizeof excerpt, text);
+    excerpt[strcspn(excerpt, "\r\n")] = '\0';
+    http_status_error(response, excerpt, error);
+    return error_wrap(error, "the API server answered HTTP %d", response->status);
 }
 
 static int send_as(KubeClient *client, const KubeIdentity *identity, const KubeRequest *request, HttpResponse *response,

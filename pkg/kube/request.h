@@ -18,7 +18,8 @@ typedef struct {
     int64_t timeout;   /* seconds; default: 30 */
     bool impatient;    /* a reply that asks for patience is returned at once */
     bool despite_stop; /* as in HttpRequest */
-                       /* If set, gets the body of a 2xx reply as it arrives. */
+
+    /* If set, gets the body of a 2xx reply as it arrives. */
     int (*on_data)(void *context, const char *bytes, size_t length, Error *error);
     void *context;
 } KubeRequest;

@@ -2,96 +2,20 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "prom/pattern.h"
 #include "prom/selectors.h"
 #include "prom/token.h"
 
-typedef struct {
-    const char *items[ANY_OF_NAME_LIMIT];
-    size_t count;
-} Names;
-
-typedef struct {
-    const char *at;
-    Arena *arena;
-    int depth;
-    bool open; /* it is no short list, and reading has stopped */
-} Pattern;
-
-static void add_name(Pattern *pattern, Names *names, const char *name)
-{
-    if (text_index(name, names->items, names->count) >= 0)
-        return;
-    if (names->count == COUNT_OF(names->items))
-        pattern->open = true;
-    else
-        names->items[names->count++] = name;
-}
-
-static Names read_alternatives(Pattern *pattern);
-
-/* Some characters or a group, with its ? if it has one. */
-static Names read_piece(Pattern *pattern)
-{
-    Names piece = {0};
-    if (*pattern->at == '(' && pattern->depth < ANY_OF_NAME_LIMIT) {
-        pattern->at = text_or(text_after(pattern->at, "(?:"), pattern->at + 1);
-        pattern->depth++;
-        piece = read_alternatives(pattern);
-        pattern->depth--;
-        pattern->open |= *pattern->at != ')';
-        pattern->at += !pattern->open;
-    } else {
-        size_t length = strspn(pattern->at, TOKEN_WORD_CHARACTERS);
-        length -= length > 1 && pattern->at[length] == '?';
-        add_name(pattern, &piece, arena_strndup(pattern->arena, pattern->at, length));
-        pattern->open |= !length;
-        pattern->at += length;
-    }
-    if (!pattern->open && *pattern->at == '?') {
-        pattern->at++;
-        add_name(pattern, &piece, "");
-    }
-    return piece;
-}
-
-static Names read_sequence(Pattern *pattern)
-{
-    Names heads = {{""}, 1};
-    while (!pattern->open && !strchr("|)", *pattern->at)) {
-        Names tails = read_piece(pattern), joined = {0};
-        for (size_t head = 0; head < heads.count; head++)
-            for (size_t tail = 0; tail < tails.count; tail++)
-                add_name(pattern, &joined, arena_printf(pattern->arena, "%s%s", heads.items[head], tails.items[tail]));
-        heads = joined;
-    }
-    return heads;
-}
-
-static Names read_alternatives(Pattern *pattern)
-{
-    Names names = {0};
-    for (;; pattern->at++) {
-        Names more = read_sequence(pattern);
-        for (size_t i = 0; i < more.count; i++)
-            add_name(pattern, &names, more.items[i]);
-        if (pattern->open || *pattern->at != '|')
-            return names;
-    }
-}
-
 /* All that the quoted pattern matches, or none if they cannot be written as a few bare names. */
-static Names names_of(Token literal, Arena *arena)
+static Strings names_of(Token literal, Arena *arena)
 {
     enum { LONGEST = 1024 };
-    size_t length = (size_t)(literal.end - literal.start) - 2;
-    if (length > LONGEST)
-        return (Names){0};
-    Pattern pattern = {arena_strndup(arena, literal.start + 1, length), .arena = arena};
-    Names names = read_alternatives(&pattern);
-    for (size_t i = 0; i < names.count; i++)
-        pattern.open |= selectors_of(names.items[i], arena).count != 1;
-    return pattern.open || *pattern.at ? (Names){0} : names;
+    const char *pattern = token_unquoted(literal, arena);
+    const PatternNames spelt = pattern_names(pattern, arena);
+    bool few = !spelt.open && spelt.names.count <= ANY_OF_NAME_LIMIT && strlen(pattern) <= LONGEST;
+    ARRAY_FOREACH (name, &spelt.names)
+        few = few && selectors_of(*name, arena).count == 1;
+    return few ? spelt.names : (Strings){0};
 }
 
 /* One any_of in the query. */
@@ -102,11 +26,6 @@ typedef struct {
     const char *closing;  /* its range and offset, and the end of that call */
     const char *end;
 } Use;
-
-static const char *text_between(const char *start, const char *end, Arena *arena)
-{
-    return arena_strndup(arena, start, (size_t)(end - start));
-}
 
 static const char *skip_offset(const char *at)
 {
@@ -149,21 +68,19 @@ static int read_use(const char *argument, bool ranged, Arena *arena, Use *use, E
         (ranged && !(token_is_symbol(bracket, "]") && token_is_symbol(closing, ")"))))
         return error_set(error, ERROR_INVALID, "any_of takes a range only as in last_over_time(any_of(\"a|b\")[5m])");
     use->end = ranged ? closing.end : use->end;
-    use->closing = text_between(last.end, use->end, arena);
+    use->closing = arena_strndup(arena, last.end, (size_t)(use->end - last.end));
     return 0;
 }
 
 static void write_use(const Use *use, bool after_group, Arena *arena, Buffer *out)
 {
-    const Names names = names_of(use->literal, arena);
+    const Strings names = names_of(use->literal, arena);
     const char *matchers = use->matchers;
     if (!names.count) {
-        buffer_printf(out, "%s{__name__=~%s%s%s}%s", use->opening,
-                      text_between(use->literal.start, use->literal.end, arena), *matchers ? ", " : "", matchers,
-                      use->closing);
+        buffer_printf(out, "%s{__name__=~%s%s%s}%s", use->opening, token_text(use->literal, arena),
+                      *matchers ? ", " : "", matchers, use->closing);
         return;
     }
-    /* Straight after group_left, a parenthesis would be read as a list of labels. */
     buffer_add(out, after_group ? "() (" : "(");
     for (size_t i = 0; i < names.count; i++)
         buffer_printf(out, "%s%s%s%s%s%s%s", i ? " or " : "", use->opening, names.items[i], *matchers ? "{" : "",
@@ -184,7 +101,7 @@ int promql_spell_any_of(const char *query, Buffer *out, Error *error)
         if (read_use(argument, around, &arena, &use, error) < 0)
             return -1;
         buffer_append(out, query, (size_t)(token.start - query));
-        write_use(&use, token_is_word(previous, "group_left") || token_is_word(previous, "group_right"), &arena, out);
+        write_use(&use, token_is_group(previous), &arena, out);
         query = token.end = use.end;
     }
     buffer_add(out, query);

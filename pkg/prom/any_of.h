@@ -1,5 +1,5 @@
-/* Selects several metrics by a pattern of names, in PromQL that needs no such pattern: some stores refuse them. Pure.
- */
+/* Selects several metrics by a pattern of names, in PromQL that needs no such pattern, since some stores refuse
+ * them. Pure. */
 #pragma once
 
 #include "base/buffer.h"

@@ -35,7 +35,7 @@ TEST(a_short_list_is_spelt_out_and_any_other_pattern_stays_one)
         {"(a", NULL},
         {"a)", NULL},
         {"(?:", NULL},
-        {"(((((((((a)))))))))", NULL},
+        {"(((((((((((((((((a)))))))))))))))))", NULL},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         AUTO(buffer_done) Buffer query = {0};

@@ -4,13 +4,12 @@
 #include "prom/selectors.h"
 #include "prom/token.h"
 
-/* A bracket there would be read as the list of labels to copy. */
 static bool ends_in_bare_group(const char *text, const char *end)
 {
     Token last = {0};
     for (Token token = token_scan(text); token.start < end; token = token_scan(token.end))
         last = token;
-    return token_is_word(last, "group_left") || token_is_word(last, "group_right");
+    return token_is_group(last);
 }
 
 /* timestamp() gives a sample's own time only for a plain selector, and the query's time for anything else. */

@@ -7,7 +7,6 @@
 #include "base/arena.h"
 #include "base/array.h"
 #include "base/buffer.h"
-#include "base/timestamp.h"
 #include "prom/token.h"
 
 /* Moves past the escape at `*at`, and returns the character that it spells by number, or 0 for one such as \n. */
@@ -46,12 +45,8 @@ static const char *add_number(const char *start, Arena *arena, Strings *parts)
         value = strtod(buffer_text(&digits), NULL);
     else
         end = after;
-    if (isalpha((unsigned char)*end)) {
-        int64_t seconds = 0;
-        end += strspn(end, "0123456789smhdwy");
-        duration_parse(arena_strndup(arena, start, (size_t)(end - start)), &seconds, &(Error){0});
-        value = (double)seconds;
-    }
+    if (isalpha((unsigned char)*end))
+        end = token_scan_duration(start, &value);
     if (value != 0) /* as in offset 0s */
         *ARRAY_PUSH(parts) = arena_printf(arena, "%.12g", value);
     return end + (*end == ':'); /* of a subquery */
@@ -70,7 +65,7 @@ static Strings parts_of(const char *query, Arena *arena)
         else if (*token.start == ':' && !isalpha((unsigned char)token.start[1]))
             token.end = token.start + 1;
         else if (!token_is_symbol(token, "(){}[],+=") && !token_is_one_of(token, optional))
-            *ARRAY_PUSH(&parts) = arena_strndup(arena, token.start, (size_t)(token.end - token.start));
+            *ARRAY_PUSH(&parts) = token_text(token, arena);
     }
     return parts;
 }

@@ -1,5 +1,6 @@
 #include "prom/inputs.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -12,58 +13,16 @@
 enum { LONGEST_DURATION = 366 * DAY };
 
 /* Beside keywords and *_over_time, the words before a bracket that add nothing to what their arguments depend on. */
-static const char *const TIMELESS[] = {"by",
-                                       "without",
-                                       "on",
-                                       "ignoring",
-                                       "group_left",
-                                       "group_right",
-                                       "sum",
-                                       "min",
-                                       "max",
-                                       "avg",
-                                       "group",
-                                       "count",
-                                       "stddev",
-                                       "stdvar",
-                                       "topk",
-                                       "bottomk",
-                                       "quantile",
-                                       "count_values",
-                                       "abs",
-                                       "ceil",
-                                       "floor",
-                                       "round",
-                                       "sgn",
-                                       "sqrt",
-                                       "exp",
-                                       "ln",
-                                       "log2",
-                                       "log10",
-                                       "pi",
-                                       "clamp",
-                                       "clamp_min",
-                                       "clamp_max",
-                                       "rate",
-                                       "irate",
-                                       "increase",
-                                       "delta",
-                                       "idelta",
-                                       "deriv",
-                                       "changes",
-                                       "resets",
-                                       "absent",
-                                       "label_replace",
-                                       "label_join",
-                                       "scalar",
-                                       "vector",
-                                       "sort",
-                                       "sort_desc",
-                                       "predict_linear",
-                                       "histogram_count",
-                                       "histogram_sum",
-                                       "histogram_quantile",
-                                       NULL};
+// clang-format off
+static const char *const TIMELESS[] = {
+    "by", "without", "on", "ignoring", "group_left", "group_right",
+    "sum", "min", "max", "avg", "group", "count", "stddev", "stdvar", "topk", "bottomk", "quantile", "count_values",
+    "abs", "ceil", "floor", "round", "sgn", "sqrt", "exp", "ln", "log2", "log10", "pi",
+    "clamp", "clamp_min", "clamp_max",
+    "rate", "irate", "increase", "delta", "idelta", "deriv", "changes", "resets", "predict_linear",
+    "absent", "label_replace", "label_join", "scalar", "vector", "sort", "sort_desc",
+    "histogram_count", "histogram_sum", "histogram_quantile", NULL};
+// clang-format on
 static const char *const CLOCKS[] = {"time",        "timestamp",     "minute", "hour", "day_of_week", "day_of_month",
                                      "day_of_year", "days_in_month", "month",  "year", NULL};
 /* With CLOCKS, those that give an answer where there is no series. */
@@ -86,14 +45,13 @@ static Token scan_durations(PromqlInputs *inputs, Token token, int64_t *reach)
     while (token_is_symbol(token, "[") || token_is_word(token, "offset")) {
         bool range = token_is_symbol(token, "[");
         Token amount = token_scan(token.end), last = range ? token_skip_to(amount, "]") : amount;
-        size_t length = strspn(amount.start, "0123456789smhdwy");
-        const char *after = token_scan(amount.start + length).start;
-        int64_t seconds = 0;
-        if (duration_parse(arena_strndup(&inputs->arena, amount.start, length), &seconds, &(Error){0}) < 0 ||
-            seconds > LONGEST_DURATION || (range ? *after != ':' && *after != ']' : after < amount.end))
+        double seconds;
+        const char *end = token_scan_duration(amount.start, &seconds), *after = token_scan(end).start;
+        if (end == amount.start || seconds > LONGEST_DURATION ||
+            (range ? *after != ':' && *after != ']' : end != amount.end))
             inputs->opaque = true;
         else
-            *reach += seconds;
+            *reach += (int64_t)ceil(seconds);
         token = token_scan(last.end);
     }
     return token;
@@ -118,7 +76,7 @@ static bool judge_token(PromqlInputs *inputs, Token token, const char *next_sele
         inputs->clocked |= clocked;
         return clocked;
     }
-    const char *name = arena_strndup(&inputs->arena, token.start, (size_t)(token.end - token.start));
+    const char *name = token_text(token, &inputs->arena);
     inputs->opaque |= !token_is_one_of(token, TIMELESS) && !text_ends_with(name, "_over_time");
     return token_is_one_of(token, SOURCES);
 }

@@ -6,11 +6,6 @@
 #include "prom/promql.h"
 #include "prom/token.h"
 
-static const char *spelling_of(Token token, size_t margin, Arena *arena)
-{
-    return arena_strndup(arena, token.start + margin, (size_t)(token.end - token.start) - 2 * margin);
-}
-
 /* Returns what follows the matcher that comes after `at`, or NULL if there is none. */
 static const char *scan_one(const char *at, Arena *arena, Matcher *matcher)
 {
@@ -21,12 +16,11 @@ static const char *scan_one(const char *at, Arena *arena, Matcher *matcher)
     if (value.kind != TOKEN_STRING || (!quoted && label.kind != TOKEN_WORD))
         return NULL;
     *matcher = (Matcher){.text = arena_strndup(arena, label.start, (size_t)(value.end - label.start)),
-                         .label = length ? spelling_of(label, quoted, arena) : "__name__",
+                         .label = length ? token_unquoted(label, arena) : "__name__",
                          .comparison = length ? arena_strndup(arena, comparison.start, length) : "=",
-                         .value = spelling_of(value, 1, arena),
-                         .literal = spelling_of(value, 0, arena)};
-    matcher->quoted_label =
-        length && quoted ? spelling_of(label, 0, arena) : arena_printf(arena, "\"%s\"", matcher->label);
+                         .value = token_unquoted(value, arena),
+                         .literal = token_text(value, arena)};
+    matcher->quoted_label = length && quoted ? token_text(label, arena) : arena_printf(arena, "\"%s\"", matcher->label);
     return text_index(matcher->comparison, (const char *[]){"=", "!=", "=~", "!~"}, 4) < 0 ? NULL : value.end;
 }
 

@@ -1,10 +1,9 @@
 #include "prom/promql.h"
 
+#include <math.h>
 #include <string.h>
 
-#include "base/arena.h"
 #include "base/text.h"
-#include "base/timestamp.h"
 #include "prom/token.h"
 
 static const char *const AGGREGATIONS[] = {"sum",     "min",          "max",    "avg",         "group",
@@ -88,8 +87,7 @@ int promql_metrics(const char *query, int (*visit)(void *context, const PromqlMe
             if (token_is_symbol(next, "{") && token_is_symbol(token_scan(next.end), "}"))
                 token.end = token_scan(next.end).end;
             PromqlMetric metric = {name.data, (size_t)(token.start - query), (size_t)(token.end - query),
-                                   .after_group =
-                                       token_is_word(previous, "group_left") || token_is_word(previous, "group_right")};
+                                   token_is_group(previous)};
             if (visit(context, &metric, error) < 0)
                 return -1;
         }
@@ -131,15 +129,12 @@ bool promql_is_duration(const char *text)
 
 int64_t promql_reach(const char *query)
 {
-    AUTO(arena_done) Arena arena = {0};
     int64_t reach = 0;
     for (Token token = token_scan(query); token.kind != TOKEN_END; token = token_scan(token.end)) {
-        if (!token_is_symbol(token, "[") && !token_is_word(token, "offset"))
-            continue;
-        const char *amount = token_scan(token.end).start;
-        int64_t seconds = 0;
-        duration_parse(arena_strndup(&arena, amount, strspn(amount, "0123456789smhdwy")), &seconds, &(Error){0});
-        reach += seconds < INT64_MAX / 2 - reach ? seconds : 0;
+        double seconds = 0;
+        if (token_is_symbol(token, "[") || token_is_word(token, "offset"))
+            token_scan_duration(token_scan(token.end).start, &seconds);
+        reach += (int64_t)ceil(seconds);
     }
     return reach;
 }

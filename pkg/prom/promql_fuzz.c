@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "base/fuzzing.h"
+#include "prom/bridge.h"
 #include "prom/compare.h"
 #include "prom/expand.h"
 #include "prom/inputs.h"
@@ -49,6 +50,7 @@ static void check_selectors(const char *query)
     AUTO(arena_done) Arena arena = {0};
     Selectors selectors = selectors_of(query, &arena);
     ARRAY_FOREACH (selector, &selectors) {
+        REQUIRE(selector->range >= 0 && selector->range <= promql_reach(query));
         Selectors again = selectors_of(selector_text(selector, selector->matchers.count, &arena), &arena);
         REQUIRE(again.count == 1 && text_equal(again.items->metric, selector->metric));
         REQUIRE(again.items->matchers.count == selector->matchers.count);
@@ -105,6 +107,19 @@ static void check_expansion(const char *query, const Pairs *records)
     REQUIRE(!well_formed || promql_check(expanded.data, &error) == 0 || strstr(error.message, "nested too deeply"));
 }
 
+static void check_bridge(const char *query, const Pairs *records)
+{
+    AUTO(buffer_done) Buffer bridged = {0};
+    promql_bridge(query, "7m", records, &bridged);
+    REQUIRE(bridged.length >= strlen(query));
+}
+
+static void check_duration(const char *text)
+{
+    double seconds;
+    REQUIRE(!*token_scan_duration(text, &seconds) || !promql_is_duration(text));
+}
+
 /* A selector that escaped would have an hour with samples pass for one without. */
 static void check_inputs(const char *query, const Pairs *records)
 {
@@ -132,5 +147,7 @@ static void fuzz(char *text, size_t length)
     check_restriction(query);
     check_matchers(query);
     check_expansion(query, &records);
+    check_bridge(query, &records);
+    check_duration(query);
     check_inputs(query, &records);
 }

@@ -103,6 +103,14 @@ TEST(needs_follow_chains_and_end_at_cycles)
     assert_string_equal(buffer_text(&names), "chain ping pong r self ");
 }
 
+TEST(a_pattern_needs_the_records_that_it_spells_out_and_no_others)
+{
+    AUTO(array_done) Pairs needed = {0};
+    promql_needs("{__name__=~'n(umber|oted)|x_(a|self|b)'}", &records, &needed);
+    assert_int_equal(needed.count, 2);
+    assert_true(pairs_get(&needed, "number") && pairs_get(&needed, "noted"));
+}
+
 TEST(a_query_that_doubles_at_each_level_is_refused)
 {
     AUTO(arena_done) Arena arena = {0};
@@ -136,6 +144,8 @@ TEST(ranges_and_offsets_add_up_to_the_reach)
 {
     assert_int_equal(promql_reach("a{l='[5m]'} + b"), 0);
     assert_int_equal(promql_reach("max_over_time(rate(a[90s] offset 1m)[1h:1m] offset 1d)"), 90 + 60 + 3600 + 86400);
+    assert_int_equal(promql_reach("a[300] offset 1.5h"), 300 + 5400);
+    assert_int_equal(promql_reach("a[1y] offset 1m500ms"), 365 * 86400 + 61);
 }
 
 TEST(a_duration_has_each_unit_once_and_the_largest_first)
@@ -155,6 +165,7 @@ int main(void)
         cmocka_unit_test(any_other_use_of_its_name_is_left),
         cmocka_unit_test(keywords_and_numbers_are_not_metrics),
         cmocka_unit_test(needs_follow_chains_and_end_at_cycles),
+        cmocka_unit_test(a_pattern_needs_the_records_that_it_spells_out_and_no_others),
         cmocka_unit_test(a_query_that_doubles_at_each_level_is_refused),
         cmocka_unit_test(a_check_names_the_place),
         cmocka_unit_test(ranges_and_offsets_add_up_to_the_reach),

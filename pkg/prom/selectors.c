@@ -1,42 +1,25 @@
 #include "prom/selectors.h"
 
+#include <math.h>
 #include <string.h>
 
-#include "base/timestamp.h"
+#include "prom/pattern.h"
 #include "prom/promql.h"
 #include "prom/token.h"
 
-#define MOVE_TO_ARENA(target, source, arena)                                            \
-    do {                                                                                \
-        (target)->items = arena_alloc(arena, (source)->count, sizeof *(source)->items); \
-        ARRAY_FOREACH (element, source)                                                 \
-            (target)->items[(target)->count++] = *element;                              \
-    } while (0)
-
-/* Adds the plain names among the alternatives of a|b or (a|b), and says whether there is nothing else. */
-static bool split_alternatives(const char *pattern, Arena *arena, Strings *names)
-{
-    size_t length = strlen(pattern);
-    bool wrapped = *pattern == '(' && strchr(pattern, ')') == pattern + length - 1, plain = true;
-    char *rest = wrapped ? arena_strndup(arena, pattern + 1, length - 2) : arena_strdup(arena, pattern);
-    for (const char *name; (name = strsep(&rest, "|"));) {
-        if (name[strspn(name, TOKEN_WORD_CHARACTERS)])
-            plain = false;
-        else
-            *ARRAY_PUSH(names) = name;
-    }
-    return plain;
-}
-
 static void set_metric(Selector *selector, const char *metric, const Matcher *matcher, Arena *arena)
 {
-    AUTO(array_done) Strings names = {0};
-    if (strcmp(matcher->comparison, "=") == 0)
-        *ARRAY_PUSH(&names) = matcher->value;
-    else
-        selector->open = *matcher->comparison == '!' || !split_alternatives(matcher->value, arena, &names);
     selector->metric = metric;
-    MOVE_TO_ARENA(&selector->names, &names, arena);
+    if (*matcher->comparison == '!') {
+        selector->open = true;
+    } else if (strchr(matcher->comparison, '~')) {
+        const PatternNames spelt = pattern_names(matcher->value, arena);
+        selector->names = spelt.names;
+        selector->open = spelt.open;
+    } else {
+        selector->names = (Strings){arena_alloc(arena, 1, sizeof *selector->names.items), .count = 1};
+        *selector->names.items = matcher->value;
+    }
 }
 
 typedef struct {
@@ -46,18 +29,11 @@ typedef struct {
     Token call; /* the last word that came before a bracket */
 } Reader;
 
-static const char *token_text(Token token, Arena *arena)
+static int64_t scan_range(Token opening)
 {
-    return arena_strndup(arena, token.start, (size_t)(token.end - token.start));
-}
-
-static int64_t scan_range(const char *at, Arena *arena)
-{
-    Token opening = token_scan(at), amount = token_scan(opening.end);
-    int64_t seconds = 0;
-    if (token_is_symbol(opening, "[") && token_is_symbol(token_scan(amount.end), "]"))
-        duration_parse(token_text(amount, arena), &seconds, &(Error){0});
-    return seconds;
+    double seconds;
+    const char *end = token_scan_duration(token_scan(opening.end).start, &seconds);
+    return token_is_symbol(opening, "[") && token_is_symbol(token_scan(end), "]") ? (int64_t)ceil(seconds) : 0;
 }
 
 /* Reads the matchers that follow, if any do. Without a `name`, a matcher of __name__ stands for it. */
@@ -77,7 +53,7 @@ static void read_selector(Reader *reader, const char *start, const char *name)
     Token next = token_scan(reader->read);
     selector.timed = token_is_symbol(next, "[@") || token_is_word(next, "offset");
     selector.end = (size_t)(reader->read - reader->query);
-    selector.range = scan_range(reader->read, arena);
+    selector.range = scan_range(next);
     selector.function = selector.range && reader->call.start ? token_text(reader->call, arena) : "";
     selector.matchers.items = arena_alloc(arena, written.count, sizeof(Matcher));
     ARRAY_FOREACH (matcher, &written) {
@@ -119,8 +95,8 @@ Selectors selectors_of(const char *query, Arena *arena)
     Reader reader = {query, query, arena, .found = &found};
     promql_metrics(query, on_metric, &reader, NULL);
     read_braces_before(&reader, query + strlen(query));
-    Selectors selectors = {0};
-    MOVE_TO_ARENA(&selectors, &found, arena);
+    Selectors selectors;
+    ARRAY_COPY(&selectors, &found, arena);
     return selectors;
 }
 

@@ -61,7 +61,9 @@ TEST(a_selector_tells_the_names_that_it_spells_out)
         {"{__name__=~'x|y'}", "x y"},
         {"{__name__=~'(x|y)'}", "x y"},
         {"{__name__=~'x|y.*'}", "x *"},
-        {"{__name__=~'v_(x|y)'}", "*"},
+        {"{__name__=~'v_(x|y|z)'}", "v_x v_y v_z"},
+        {"{__name__=~'v_(x.|y)|[a|b|c]|d\\\\|e|f+|w'}", "v_y w *"},
+        {"{__name__=~'(a|b)(a|b)(a|b)(a|b)(a|b)(a|b)(a|b)(a|b)(a|b)(a|b)'}", "*"},
         {"{__name__!='x', a='b'}", "*"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -86,6 +88,7 @@ TEST(a_selector_tells_its_range_and_the_function_that_takes_it)
         {"y and count_over_time (({__name__=~'x|y'}[1h]))", "count_over_time", 3600},
         {"quantile_over_time(0.5, x[5m])", "quantile_over_time", 300},
         {"x[5m]", "", 300},
+        {"rate(x[300])", "rate", 300},
         {"rate(y[5m]) * x", "", 0},
         {"max_over_time(x[1h:1m])", "", 0},
         {"max_over_time(x[1h :])", "", 0},

@@ -1,12 +1,20 @@
 #include "prom/token.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
-#include <strings.h>
+
+#include "base/text.h"
+#include "base/timestamp.h"
 
 static bool is_word_character(char character)
 {
     return isalnum((unsigned char)character) || character == '_' || character == ':';
+}
+
+static bool starts_number(const char *at)
+{
+    return isdigit((unsigned char)at[*at == '.']);
 }
 
 static const char *skip_space_and_comments(const char *at)
@@ -32,7 +40,7 @@ Token token_scan(const char *at)
         return (Token){TOKEN_END, at, at};
     if (strchr("\"'`", *at))
         return scan_string(at);
-    bool number = isdigit((unsigned char)*at) || (*at == '.' && isdigit((unsigned char)at[1]));
+    bool number = starts_number(at);
     while (is_word_character(*at) || (number && *at == '.'))
         at++;
     return at == start ? (Token){TOKEN_SYMBOL, start, at + 1} : (Token){number ? TOKEN_NUMBER : TOKEN_WORD, start, at};
@@ -62,6 +70,11 @@ bool token_is_keyword(Token token)
     return token_is_one_of(token, keywords);
 }
 
+bool token_is_group(Token token)
+{
+    return token_is_word(token, "group_left") || token_is_word(token, "group_right");
+}
+
 bool token_is_label(const char *text)
 {
     Token token = token_scan(text);
@@ -74,4 +87,34 @@ Token token_skip_to(Token token, const char *symbol)
     while (token.kind != TOKEN_END && !token_is_symbol(token, symbol))
         token = token_scan(token.end);
     return token;
+}
+
+const char *token_text(Token token, Arena *arena)
+{
+    return arena_strndup(arena, token.start, (size_t)(token.end - token.start));
+}
+
+const char *token_unquoted(Token token, Arena *arena)
+{
+    size_t margin = token.kind == TOKEN_STRING;
+    return token_text((Token){token.kind, token.start + margin, token.end - margin}, arena);
+}
+
+const char *token_scan_duration(const char *at, double *seconds)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"ms", 0.001}, {"s", 1},       {"m", MINUTE},    {"h", HOUR},
+                 {"d", DAY},    {"w", 7 * DAY}, {"y", 365 * DAY}, {"", 1}};
+
+    for (*seconds = 0; starts_number(at);) {
+        char *end;
+        double number = strtod(at, &end);
+        size_t unit = 0;
+        while (!(at = text_after(end, units[unit].name)))
+            unit++;
+        *seconds = fmin(*seconds + number * units[unit].seconds, 1000.0 * 365 * DAY);
+    }
+    return at;
 }

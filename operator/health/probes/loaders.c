@@ -64,8 +64,6 @@ Selection loaders_read(KubeClient *client, const char *rule_namespace, LoadersPa
     kube_list(client, &namespace, on_namespace, &reader, &error);
 
     Selection selection = {.namespace_labels = reader.namespace_labels};
-    selection.loaders.items = arena_alloc(arena, reader.loaders.count, sizeof(RuleLoader));
-    ARRAY_FOREACH (loader, &reader.loaders)
-        selection.loaders.items[selection.loaders.count++] = *loader;
+    ARRAY_COPY(&selection.loaders, &reader.loaders, arena);
     return selection;
 }

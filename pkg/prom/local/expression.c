@@ -88,18 +88,15 @@ static Strings parse_words(Parser *parser, TokenKind kind, bool *known)
     AUTO(array_done) Strings words = {0};
     while (parser->token.kind == TOKEN_WORD || parser->token.kind == TOKEN_STRING) {
         Token token = take(parser);
-        size_t margin = token.kind == TOKEN_STRING;
-        const char *word =
-            arena_strndup(parser->arena, token.start + margin, (size_t)(token.end - token.start) - 2 * margin);
-        *known &= token.kind == kind && (margin ? !strchr(word, '\\') : token_is_label(word));
+        const char *word = token_unquoted(token, parser->arena);
+        *known &= token.kind == kind && (kind == TOKEN_STRING ? !strchr(word, '\\') : token_is_label(word));
         *ARRAY_PUSH(&words) = word;
         if (!accept(parser, ","))
             break;
     }
     expect(parser, ")");
-    Strings kept = {.items = arena_alloc(parser->arena, words.count, sizeof *words.items)};
-    ARRAY_FOREACH (word, &words)
-        kept.items[kept.count++] = *word;
+    Strings kept;
+    ARRAY_COPY(&kept, &words, parser->arena);
     return kept;
 }
 

@@ -52,9 +52,7 @@ void matrix_add(Matrix *matrix, const Pairs *labels, const double *points)
     Row row = {.runs = is_full(matrix) ? NULL : pack(matrix, points)};
     if (!row.runs)
         return;
-    row.labels.items = arena_alloc(&matrix->arena, labels->count, sizeof(Pair));
-    ARRAY_FOREACH (label, labels)
-        row.labels.items[row.labels.count++] = *label;
+    ARRAY_COPY(&row.labels, labels, &matrix->arena);
     *ARRAY_PUSH(&matrix->rows) = row;
 }
 
