@@ -21,6 +21,7 @@ from lab.stores import refuse_name_patterns
 from lab.victoria import VictoriaMetrics
 
 MAIN = Ref("CostModel", "main")
+RULE_CRD = Ref("CustomResourceDefinition", "prometheusrules.monitoring.coreos.com")
 FILES = sorted(file.stem for file in CATALOG.glob("*.yaml"))
 # The methods that init may price for the cases of each file, of which it takes one in each row.
 HAMI = ["hami MemoryAllocation", "vgpu-memory Request"]
@@ -218,7 +219,7 @@ def test_sources_that_see_one_device_and_data_of_other_times(lab, hour):
     asks = KSM(*Pod("a").listed(), Pod("a").asks("nvidia_com_gpu", 1))
     table = {
         "dcgm names HAMi's pod": ([*hami, dcgm("GPU-1", who)], ["hami"], ""),
-        "and has a card of its own": ([*hami, dcgm("GPU-1", who), dcgm("GPU-2", who)], ["hami"], "gpu is left out"),
+        "and has a card of its own": ([*hami, dcgm("GPU-1", who), dcgm("GPU-2", who)], ["hami", "gpu"], ""),
         "dcgm lists HAMi's card": ([*hami, dcgm("GPU-1", {}), *asks], ["hami"], ""),
         "each has its cards": ([*hami, dcgm("GPU-1", {}), dcgm("GPU-2", who)], ["hami", "gpu"], ""),
         "KAI beside dcgm": ([dcgm("GPU-1", who), *queue("team", 1, 1), *asks], ["gpu"], ""),
@@ -245,6 +246,37 @@ def test_sources_that_see_one_device_and_data_of_other_times(lab, hour):
     printed = init(lab.prometheus.url, prometheus_selector='case="old"', history="30d")
     assert printed.models[0]["spec"]["billFrom"] == rfc3339(hour - 20 * DAY)
     assert "gpu is left out, because its metrics were last seen" in printed.warnings
+
+
+def test_its_file_bills_each_card_once_and_is_ready_on_a_cluster_without_rules_or_slark(lab):
+    start, shared, plain = hours_ago(2), exported("shared", "p"), exported("plain", "p")
+    spans = [card("GPU-1"), *vgpu(shared, "GPU-1", 20, 0), dcgm("GPU-1", shared), dcgm("GPU-2", plain)]
+    lab.prometheus.load(*since(start, spans))
+
+    def optional():
+        printed = init(lab.prometheus.url, kubeconfig=lab.default_flags()["kubeconfig"])
+        return printed, {name for name, spec in printed.items.items() if spec["rules"].get("optional")}
+
+    lab.api.purge(Ref("Namespace", objects.SLARK_NAMESPACE))
+    assert not optional()[1]
+    lab.api.delete(RULE_CRD)
+    lab.wait_absent(RULE_CRD)
+    printed, _ = lab.wait_for("the CRD to leave discovery", optional, lambda found: found[1] == {"hami", "gpu"})
+    assert printed.warnings == ""
+
+    lab.start_operator()
+    apply(lab, printed.text)
+
+    lab.wait_hour(start, model=MAIN)
+    rows = lab.report("item,method,namespace", start)
+    assert [(row["item"], row["namespace"], Decimal(row["quantity"])) for row in rows] == [
+        ("gpu", "plain", 1),
+        ("hami", "shared", 20),
+    ]
+    for name in printed.items:
+        lab.wait_condition(objects.item_ref(name), "Ready")
+    lab.api.apply(objects.namespace(objects.SLARK_NAMESPACE))
+    assert not optional()[1]
 
 
 def test_it_warns_of_what_would_be_billed_twice_or_not_at_all(lab, hour):

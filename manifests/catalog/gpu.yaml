@@ -20,6 +20,9 @@ spec:
     quotaUnitCards: "1"
     # A regular expression of what pods request, as kube-state-metrics spells it.
     resources: nvidia_com_gpu(_shared)?
+    # A regular expression of the UUIDs to skip while HAMi or Volcano lists them. Write .+ if their own item is priced
+    # and the exporter names pods on those cards too.
+    skipHamiCards: none
     # How long a Running pod may go unnamed, or an exporter be down, before the hour is Partial.
     gapWindow: 3m
   rules:
@@ -83,11 +86,24 @@ spec:
             ),
             "allocation", "/", "UUID", "namespace", "workload_pod")
           unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
+          unless on (UUID) label_replace(label_replace(label_replace(
+            group by (device_uuid) (
+              last_over_time(hami_gpu_memory_limit_bytes{device_uuid=~"$(skipHamiCards)"}[10m])
+              or last_over_time(hami_dra_gpu_memory_limit_bytes{device_uuid=~"$(skipHamiCards)"}[10m])
+            )
+            or group by (deviceuuid) (
+              last_over_time(GPUDeviceMemoryLimit{deviceuuid=~"$(skipHamiCards)"}[10m])
+              or last_over_time(nodeGPUOverview{deviceuuid=~"$(skipHamiCards)"}[10m])
+            )
+            or group by (devID) (last_over_time(volcano_vgpu_device_memory_limit{devID=~"$(skipHamiCards)"}[10m])),
+            "UUID", "$1", "device_uuid", "(.+)"),
+            "UUID", "$1", "deviceuuid", "(.+)"),
+            "UUID", "$1", "devID", "(.+)")
 
       - record: gpu:allocated:coverage
         expr: count(any_of("$(gauges)"))
 
-      # The exporter names no pod on a card that HAMi hands out. Those are for hami.yaml or vgpu.yaml.
+      # The exporter seldom names a pod on a card that HAMi hands out. Those are for hami.yaml or vgpu.yaml.
       - record: gpu:node:hami
         expr: |
           group by (node) (
@@ -172,8 +188,8 @@ spec:
               "label_modelName", "$1", "modelName", "(.+)")
           )
 
-      # A UUID that several nodes have counts once for each. Cards that HAMi or Volcano hand out name no pod, and are
-      # not idle for that.
+      # A UUID that several nodes have counts once for each. Cards that HAMi or Volcano hand out may name no pod, and
+      # are not idle for that.
       - record: gpu:capacity:cards
         expr: |
           gpu:card:listed * on (UUID) group_left () count by (UUID) (group by (UUID, own_host) (gpu:card:listed))
@@ -268,6 +284,9 @@ spec:
     # for one on a node that has nothing else.
     resources: nvidia_com_mig_.*
     nodeResources: nvidia_com_gpu(_shared)?
+    # A regular expression of the UUIDs to skip while HAMi or Volcano lists them. Write .+ if their own item is priced
+    # and the exporter names pods on those cards too.
+    skipHamiCards: none
     # How long a Running pod may go unnamed, or an exporter be down, before the hour is Partial.
     gapWindow: 3m
   rules:
@@ -330,11 +349,24 @@ spec:
             ),
             "allocation", "/", "UUID", "GPU_I_ID", "namespace", "workload_pod")
           unless on (namespace) label_replace(vector(1), "namespace", "kube-system", "", "")
+          unless on (UUID) label_replace(label_replace(label_replace(
+            group by (device_uuid) (
+              last_over_time(hami_gpu_memory_limit_bytes{device_uuid=~"$(skipHamiCards)"}[10m])
+              or last_over_time(hami_dra_gpu_memory_limit_bytes{device_uuid=~"$(skipHamiCards)"}[10m])
+            )
+            or group by (deviceuuid) (
+              last_over_time(GPUDeviceMemoryLimit{deviceuuid=~"$(skipHamiCards)"}[10m])
+              or last_over_time(nodeGPUOverview{deviceuuid=~"$(skipHamiCards)"}[10m])
+            )
+            or group by (devID) (last_over_time(volcano_vgpu_device_memory_limit{devID=~"$(skipHamiCards)"}[10m])),
+            "UUID", "$1", "device_uuid", "(.+)"),
+            "UUID", "$1", "deviceuuid", "(.+)"),
+            "UUID", "$1", "devID", "(.+)")
 
       - record: mig:allocated:coverage
         expr: count(any_of("$(gauges)"))
 
-      # The exporter names no pod on a card that HAMi hands out. Those are for hami.yaml or vgpu.yaml.
+      # The exporter seldom names a pod on a card that HAMi hands out. Those are for hami.yaml or vgpu.yaml.
       - record: mig:node:hami
         expr: |
           group by (node) (

@@ -30,9 +30,7 @@ static int print_items(Handwritten *input, Error *error)
 static int import_files(const Strings *paths, const Placement *placement, Error *error)
 {
     AUTO(manifests_done) Manifests manifests = manifests_read(paths);
-    ARRAY_FOREACH (problem, &manifests.problems)
-        fprintf(stderr, "%s\n", *problem);
-    if (manifests.problems.count)
+    if (manifests.problems)
         return error_set(error, ERROR_INVALID, "nothing is imported until every file can be read");
 
     AUTO(handwritten_done) Handwritten input = {.placement = placement};

@@ -17,7 +17,6 @@ typedef struct {
     Map sources; /* "Kind name" to its Manifest */
     Proposal proposal;
     ContractObjects contracts;
-    size_t problems;
 } Input;
 
 static void input_done(Input *input)
@@ -33,40 +32,20 @@ static void input_done(Input *input)
     manifests_done(&input->manifests);
 }
 
-static void complain(Input *input, const Manifest *manifest, Problem problem)
-{
-    if (!problem.message)
-        return;
-    manifest_complain(manifest, problem.field, "%s", problem.message);
-    input->problems++;
-}
-
-/* Is it of this kind, in the version that we read, and the first of its name? */
+/* Is it of this kind, and admitted? */
 static bool admit(Input *input, Manifest *manifest, const char *kind)
 {
     if (!text_equal(json_string(manifest->object, "kind"), kind))
         return false;
-    if (!text_equal(json_string(manifest->object, "apiVersion"), API_VERSION)) {
-        complain(input, manifest, (Problem){"apiVersion", "apiVersion: must be " API_VERSION});
-        return false;
-    }
-    Arena *arena = &input->manifests.arena;
-    MapEntry *entry =
-        map_entry(&input->sources, arena_printf(arena, "%s %s", kind, json_string(manifest->object, "metadata.name")));
-    const Manifest *first = entry->value;
-    if (first)
-        complain(input, manifest,
-                 (Problem){"metadata.name", arena_printf(arena, "defined twice; the first is at %s:%d", first->file,
-                                                         manifest_line(first, "metadata.name"))});
-    else
-        entry->value = manifest;
-    return !first;
+    const char *key =
+        arena_printf(&input->manifests.arena, "%s %s", kind, json_string(manifest->object, "metadata.name"));
+    return manifests_admit(&input->manifests, manifest, &input->sources, key);
 }
 
 static void add_item(Input *input, const Manifest *manifest)
 {
     const BillingItem *item = *ARRAY_PUSH(&input->proposal.items) = billing_item_decode(manifest->object);
-    complain(input, manifest, item->problem);
+    manifests_report(&input->manifests, manifest, item->problem);
 }
 
 /* A disabled method is no mistake: its hours stay as they were billed. */
@@ -78,7 +57,7 @@ static void check_price(Input *input, const Manifest *manifest, const CostModel 
     const Method *method = billing_item_method(item, price->method);
     Problem problem;
     if ((!method || method->enabled) && !cost_model_resolve(model, price, item, &input->manifests.arena, &problem))
-        complain(input, manifest, problem);
+        manifests_report(&input->manifests, manifest, problem);
 }
 
 static void add_model(Input *input, const Manifest *manifest)
@@ -87,7 +66,7 @@ static void add_model(Input *input, const Manifest *manifest)
     AUTO(array_done) Problems problems = {0};
     cost_model_problems(model, &problems);
     ARRAY_FOREACH (problem, &problems)
-        complain(input, manifest, *problem);
+        manifests_report(&input->manifests, manifest, *problem);
     if (problems.count)
         return;
     ARRAY_FOREACH (price, &model->prices)
@@ -98,9 +77,6 @@ static void add_model(Input *input, const Manifest *manifest)
 static int read_input(const Strings *paths, Input *input, Error *error)
 {
     input->manifests = manifests_read(paths);
-    input->problems = input->manifests.problems.count;
-    ARRAY_FOREACH (problem, &input->manifests.problems)
-        (void)fprintf(stderr, "%s\n", *problem);
     ARRAY_FOREACH (manifest, &input->manifests.objects)
         if (admit(input, manifest, "BillingItem"))
             add_item(input, manifest);
@@ -110,11 +86,12 @@ static int read_input(const Strings *paths, Input *input, Error *error)
     ARRAY_FOREACH (manifest, &input->manifests.objects)
         if (admit(input, manifest, "Contract")) {
             *ARRAY_PUSH(&input->contracts) = manifest->object;
-            complain(input, manifest, contract_decode(manifest->object, "UTC", &input->manifests.arena)->problem);
+            manifests_report(&input->manifests, manifest,
+                             contract_decode(manifest->object, "UTC", &input->manifests.arena)->problem);
         }
 
-    if (input->problems)
-        return error_set(error, ERROR_INVALID, "%zu problem%s found", input->problems, input->problems == 1 ? "" : "s");
+    if (manifests_conclude(&input->manifests, error) < 0)
+        return -1;
     return input->proposal.models.count || input->contracts.count
                ? 0
                : error_set(error, ERROR_INVALID, "the files hold no CostModel and no Contract");
@@ -167,9 +144,8 @@ int preview_main(int argc, char **argv)
         "It changes nothing. Give BillingItems too if their names, divisors or minimums change.",
         "preview -f costmodel.yaml --ledger ledger.db --month 2026-12 -o markdown",
         .flags = {FLAGS(
-            {"filename", "PATH", "A file, a folder, or - for standard input", .letter = 'f', .required = true,
-             .list = &paths},
-            ledger_flag(&location), {"month", "YYYY-MM", "One month", .text = &words.month},
+            filename_flag(&paths, true), ledger_flag(&location),
+            {"month", "YYYY-MM", "One month", .text = &words.month},
             {"from", "TIME", "The first hour: a date, or RFC 3339", .text = &words.from},
             {"to", "TIME", "The end, which is not included", .text = &words.to},
             {"where", "COLUMN=VALUE", "Only these charges, as report selects them", .list = &words.where},

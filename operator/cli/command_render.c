@@ -15,9 +15,10 @@
 #include "slark/render/objects.h"
 
 typedef struct {
+    Manifests manifests;
     Map item_sources, model_sources, contract_sources, budget_sources; /* a name to its Manifest */
     Map items;                                                         /* a name to its BillingItem */
-    size_t problems, contracts;
+    size_t contracts;
 } Input;
 
 static void input_done(Input *input)
@@ -29,14 +30,7 @@ static void input_done(Input *input)
     map_done(&input->model_sources);
     map_done(&input->contract_sources);
     map_done(&input->budget_sources);
-}
-
-static void report(Input *input, const Manifest *manifest, Problem problem)
-{
-    if (!problem.message)
-        return;
-    manifest_complain(manifest, problem.field, "%s", problem.message);
-    input->problems++;
+    manifests_done(&input->manifests);
 }
 
 static Map *sources_for(Input *input, const Manifest *manifest)
@@ -50,9 +44,11 @@ static Map *sources_for(Input *input, const Manifest *manifest)
         return &input->contract_sources;
     if (text_equal(kind, "Budget"))
         return &input->budget_sources;
-    if (manifest_is(manifest, API_GROUP, kind) && !text_equal(kind, "Bill") && !text_equal(kind, "Invoice"))
-        report(input, manifest,
-               (Problem){"kind", "kind: " API_GROUP " has BillingItem, CostModel, Contract and Budget, but not this"});
+    if (text_after(json_string(manifest->object, "apiVersion"), API_GROUP "/") && !text_equal(kind, "Bill") &&
+        !text_equal(kind, "Invoice"))
+        manifests_report(
+            &input->manifests, manifest,
+            (Problem){"kind", "kind: " API_GROUP " has BillingItem, CostModel, Contract and Budget, but not this"});
     return NULL;
 }
 
@@ -61,23 +57,10 @@ static void add_source(Input *input, Manifest *manifest)
     Map *sources = sources_for(input, manifest);
     if (!sources)
         return;
-    if (!text_equal(json_string(manifest->object, "apiVersion"), API_VERSION)) {
-        report(input, manifest, (Problem){"apiVersion", "apiVersion: must be " API_VERSION});
-        return;
-    }
-    AUTO(freep)
-    char *key =
-        kube_object_key(sources == &input->budget_sources ? json_string(manifest->object, "metadata.namespace") : "",
-                        json_string(manifest->object, "metadata.name"));
-    MapEntry *entry = map_entry(sources, key);
-    const Manifest *first = entry->value;
-    if (!first) {
-        entry->value = manifest;
-        return;
-    }
-    manifest_complain(manifest, "metadata.name", "defined twice; the first is at %s:%d", first->file,
-                      manifest_line(first, "metadata.name"));
-    input->problems++;
+    const char *namespace =
+        sources == &input->budget_sources ? json_string(manifest->object, "metadata.namespace") : "";
+    AUTO(freep) char *key = kube_object_key(namespace, json_string(manifest->object, "metadata.name"));
+    manifests_admit(&input->manifests, manifest, sources, key);
 }
 
 /* By name, so that the order of the files does not matter. */
@@ -102,8 +85,8 @@ static Verdicts check_items(Input *input)
     Verdicts verdicts = claims_resolve(&items);
     for (size_t i = 0; i < names.count; i++) {
         const Verdict *verdict = &verdicts.verdicts.items[i];
-        report(input, map_get(&input->item_sources, names.items[i]),
-               verdict->item->problem.message ? verdict->item->problem : verdict->conflict);
+        manifests_report(&input->manifests, map_get(&input->item_sources, names.items[i]),
+                         verdict->item->problem.message ? verdict->item->problem : verdict->conflict);
     }
     return verdicts;
 }
@@ -118,12 +101,11 @@ static void check_price(Input *input, const Manifest *manifest, const CostModel 
     if (cost_model_resolve(model, price, item, &arena, &problem))
         return;
     if (item)
-        report(input, manifest, problem);
+        manifests_report(&input->manifests, manifest, problem);
     else
-        manifest_complain(
-            manifest, problem.field,
-            "warning: BillingItem %s is not among the files, so the price of %s is not checked against it", price->item,
-            price->method);
+        manifest_warn(manifest, problem.field,
+                      "BillingItem %s is not among the files, so the price of %s is not checked against it",
+                      price->item, price->method);
 }
 
 /* Takes the model's Contracts out of the input. */
@@ -141,14 +123,14 @@ static void check_contracts(Input *input, const Manifest *manifest, const CostMo
     }
     const Review review = {model, &items, .first_open = month_parse("2000-01")};
     if (!model->invoicing.problem.message)
-        report(input, manifest, shares_review(&review, &arena));
+        manifests_report(&input->manifests, manifest, shares_review(&review, &arena));
     AUTO(array_done) Findings findings = contracts_review(&review, &contracts, &arena);
     ARRAY_FOREACH (finding, &findings) {
         const Manifest *source = map_remove(&input->contract_sources, finding->contract->name);
-        report(input, source, finding->problem);
+        manifests_report(&input->manifests, source, finding->problem);
         if (!model->invoicing.enabled)
-            manifest_complain(source, "spec.model",
-                              "warning: CostModel %s has no spec.invoicing, so this has no effect", model->name);
+            manifest_warn(source, "spec.model", "CostModel %s has no spec.invoicing, so this has no effect",
+                          model->name);
         input->contracts++;
     }
 }
@@ -157,11 +139,11 @@ static void check_lone_contract(Input *input, const Manifest *manifest)
 {
     AUTO(arena_done) Arena arena = {0};
     const Contract *contract = contract_decode(manifest->object, "UTC", &arena);
-    report(input, manifest, contract->problem);
+    manifests_report(&input->manifests, manifest, contract->problem);
     if (!contract->problem.message)
-        manifest_complain(manifest, "spec.model",
-                          "warning: CostModel %s is not among the files, so the Contract is not checked against it",
-                          contract->model);
+        manifest_warn(manifest, "spec.model",
+                      "CostModel %s is not among the files, so the Contract is not checked against it",
+                      contract->model);
     input->contracts++;
 }
 
@@ -172,15 +154,14 @@ static void check_budget(Input *input, const Manifest *manifest)
     const bool sound = model && !model->problem.message;
     AUTO(arena_done) Arena arena = {0};
     const Budget *budget = budget_decode(manifest->object, sound ? model->time_zone : "UTC", &arena);
-    report(input, manifest, budget->problem);
+    manifests_report(&input->manifests, manifest, budget->problem);
     if (budget->problem.message)
         return;
     AUTO(cover_done) Cover cover = cover_make(budget, sound ? model : NULL, NULL, clock_now());
-    report(input, manifest, cover.problem);
+    manifests_report(&input->manifests, manifest, cover.problem);
     if (!model)
-        manifest_complain(manifest, "spec.model",
-                          "warning: CostModel %s is not among the files, so the Budget is not checked against it",
-                          budget->model);
+        manifest_warn(manifest, "spec.model",
+                      "CostModel %s is not among the files, so the Budget is not checked against it", budget->model);
 }
 
 static void check_model(Input *input, const Manifest *manifest)
@@ -189,15 +170,15 @@ static void check_model(Input *input, const Manifest *manifest)
     AUTO(array_done) Problems problems = {0};
     cost_model_problems(model, &problems);
     ARRAY_FOREACH (problem, &problems)
-        report(input, manifest, *problem);
+        manifests_report(&input->manifests, manifest, *problem);
     if (model->problem.message)
         return;
     ARRAY_FOREACH (price, &model->prices)
         check_price(input, manifest, model, price);
     check_contracts(input, manifest, model);
     if (model->invoicing.enabled && !currency_is_known(model->currency))
-        manifest_complain(manifest, "spec.currency", "warning: %s is not an ISO 4217 currency; invoices get 2 decimals",
-                          model->currency);
+        manifest_warn(manifest, "spec.currency", "%s is not an ISO 4217 currency; invoices get 2 decimals",
+                      model->currency);
 }
 
 static int print_objects(const Verdicts *verdicts, const Placement *placement, Error *error)
@@ -217,11 +198,8 @@ static int print_objects(const Verdicts *verdicts, const Placement *placement, E
 /* Prints the objects only if all is well, and otherwise every problem. Objects of other kinds are skipped. */
 static int render_files(const Strings *paths, const Placement *placement, Error *error)
 {
-    AUTO(manifests_done) Manifests manifests = manifests_read(paths);
-    AUTO(input_done) Input input = {.problems = manifests.problems.count};
-    ARRAY_FOREACH (problem, &manifests.problems)
-        fprintf(stderr, "%s\n", *problem);
-    ARRAY_FOREACH (manifest, &manifests.objects)
+    AUTO(input_done) Input input = {.manifests = manifests_read(paths)};
+    ARRAY_FOREACH (manifest, &input.manifests.objects)
         add_source(&input, manifest);
 
     AUTO(verdicts_done) Verdicts verdicts = check_items(&input);
@@ -232,11 +210,10 @@ static int render_files(const Strings *paths, const Placement *placement, Error 
     MAP_FOREACH (entry, &input.budget_sources)
         check_budget(&input, entry->value);
 
-    if (input.problems)
-        return error_set(error, ERROR_INVALID, "%zu problem%s found", input.problems, input.problems == 1 ? "" : "s");
-    if (map_count(&input.item_sources) + map_count(&input.model_sources) + input.contracts +
-            map_count(&input.budget_sources) ==
-        0)
+    if (manifests_conclude(&input.manifests, error) < 0)
+        return -1;
+    if (!map_count(&input.item_sources) && !map_count(&input.model_sources) && !input.contracts &&
+        !map_count(&input.budget_sources))
         return error_set(error, ERROR_INVALID, "the files hold no BillingItem, CostModel, Contract or Budget");
     return print_objects(&verdicts, placement, error);
 }
@@ -247,8 +224,8 @@ int render_main(int argc, char **argv)
     Strings paths;
     const Command command = {
         "render",
-        "Checks BillingItems, CostModels, Contracts and Budgets, and prints the objects that the items generate.\nIt "
-        "needs no cluster.",
+        "Checks BillingItems, CostModels, Contracts and Budgets, and prints the objects that the items generate.\n"
+        "It needs no cluster.",
         "render -f manifests/catalog/hami.yaml -f manifests/examples/hami-costmodel.yaml",
         .flags = {FLAGS(filename_flag(&paths, true)), placement_flags(&input)},
     };

@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "base/map.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "yaml/pasted.h"
@@ -20,13 +19,20 @@ typedef struct {
 
 static void add_problem(Manifests *manifests, const char *message)
 {
-    *ARRAY_PUSH(&manifests->problems) = arena_strdup(&manifests->arena, message);
+    fprintf(stderr, "%s\n", message);
+    manifests->problems++;
+}
+
+/* Of the field, or of its nearest ancestor. "" is the object itself. */
+static int line_of(const Manifest *manifest, const char *field)
+{
+    return yaml_line(manifest->document, manifest->object, text_or(field, ""));
 }
 
 static void refuse_object(Manifests *manifests, const Manifest *manifest, const char *lack)
 {
-    *ARRAY_PUSH(&manifests->problems) = arena_printf(&manifests->arena, "%s:%d: not a Kubernetes object: it has no %s",
-                                                     manifest->file, manifest_line(manifest, ""), lack);
+    add_problem(manifests, arena_printf(&manifests->arena, "%s:%d: not a Kubernetes object: it has no %s",
+                                        manifest->file, line_of(manifest, ""), lack));
 }
 
 /* The API server does not repeat the type in each item of a ConfigMapList. */
@@ -151,31 +157,54 @@ void manifests_done(Manifests *manifests)
         yaml_documents_done(documents);
     array_done(&manifests->streams);
     array_done(&manifests->objects);
-    array_done(&manifests->problems);
     arena_done(&manifests->arena);
 }
 
-bool manifest_is(const Manifest *manifest, const char *group, const char *kind)
+static void complain(const Manifest *manifest, const char *field, const char *message)
 {
-    const char *version = json_string(manifest->object, "apiVersion");
-    const char *rest = text_after(version, group);
-    bool in_group = *group ? rest && *rest == '/' : !strchr(version, '/');
-    return in_group && text_equal(json_string(manifest->object, "kind"), kind);
+    fprintf(stderr, "%s:%d: %s %s: %s\n", manifest->file, line_of(manifest, field),
+            json_string(manifest->object, "kind"), text_or(json_string(manifest->object, "metadata.name"), "(no name)"),
+            message);
 }
 
-int manifest_line(const Manifest *manifest, const char *field)
+void manifests_report(Manifests *manifests, const Manifest *manifest, Problem problem)
 {
-    return yaml_line(manifest->document, manifest->object, text_or(field, ""));
+    if (!problem.message)
+        return;
+    complain(manifest, problem.field, problem.message);
+    manifests->problems++;
 }
 
-void manifest_complain(const Manifest *manifest, const char *field, const char *format, ...)
+void manifest_warn(const Manifest *manifest, const char *field, const char *format, ...)
 {
     AUTO(buffer_done) Buffer message = {0};
+    buffer_add(&message, "warning: ");
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&message, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "%s:%d: %s %s: %s\n", manifest->file, manifest_line(manifest, field),
-            json_string(manifest->object, "kind"), text_or(json_string(manifest->object, "metadata.name"), "(no name)"),
-            buffer_text(&message));
+    complain(manifest, field, message.data);
+}
+
+bool manifests_admit(Manifests *manifests, Manifest *manifest, Map *sources, const char *key)
+{
+    if (!text_equal(json_string(manifest->object, "apiVersion"), API_VERSION)) {
+        manifests_report(manifests, manifest, (Problem){"apiVersion", "apiVersion: must be " API_VERSION});
+        return false;
+    }
+    const Manifest *first = map_get(sources, key);
+    if (first) {
+        const char *message = arena_printf(&manifests->arena, "defined twice; the first is at %s:%d", first->file,
+                                           line_of(first, "metadata.name"));
+        manifests_report(manifests, manifest, (Problem){"metadata.name", message});
+        return false;
+    }
+    map_entry(sources, key)->value = manifest;
+    return true;
+}
+
+int manifests_conclude(const Manifests *manifests, Error *error)
+{
+    size_t count = manifests->problems;
+    return count ? error_set(error, ERROR_INVALID, "%zu problem%s found", count, count == 1 ? "" : "s") : 0;
 }

@@ -1,8 +1,9 @@
 /* The objects in the files that -f names, found as kubectl finds them: a path is a file, a folder (its .yaml, .yml and
- * .json files, by name, and not its subfolders) or "-"; a file holds any number of documents; a List gives its items.
- */
+ * .json files, by name, but not its subfolders) or "-". A file holds any number of documents, and a List its items. */
 #pragma once
 
+#include "api/problem.h"
+#include "base/map.h"
 #include "yaml/yaml.h"
 
 typedef struct {
@@ -16,17 +17,20 @@ typedef struct {
     Arena arena;
     ARRAY(YamlDocuments) streams;
     ARRAY(Manifest) objects; /* in the order read */
-    Strings problems;        /* what could not be read; each names the file, and the line if there is one */
+    size_t problems;         /* that were printed, while reading or since */
 } Manifests;
 
-/* Reads all that it can, so that every problem shows at once. A file that is named twice is read once. What
- * can be read but looks pasted gets a warning on stderr. */
+/* Reads all that it can, and prints on stderr what it cannot, so that every problem shows at once. A file that is named
+ * twice is read once. What can be read but looks pasted gets a warning. */
 Manifests manifests_read(const Strings *paths);
 void manifests_done(Manifests *manifests);
 
-/* Is it of this kind, in any version of this API group ("" for the core group)? */
-bool manifest_is(const Manifest *manifest, const char *group, const char *kind);
-/* The line of a field ("spec.methods[0].name"), or of its nearest ancestor. "" is the object itself. */
-int manifest_line(const Manifest *manifest, const char *field);
-/* Prints "FILE:LINE: Kind name: message" on stderr. */
-void manifest_complain(const Manifest *manifest, const char *field, const char *format, ...) PRINTF(3, 4);
+/* Prints "FILE:LINE: Kind name: message" on stderr and counts it, if there is a problem. */
+void manifests_report(Manifests *manifests, const Manifest *manifest, Problem problem);
+/* Prints such a line for a field ("spec.methods[0].name"), as a warning. */
+void manifest_warn(const Manifest *manifest, const char *field, const char *format, ...) PRINTF(3, 4);
+/* Enters an object of one of our kinds in `sources`. If its version is not ours or the key is taken, it reports that
+ * instead and returns false. */
+bool manifests_admit(Manifests *manifests, Manifest *manifest, Map *sources, const char *key);
+/* Fails if there was any problem. */
+int manifests_conclude(const Manifests *manifests, Error *error);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "http/http.h"
 #include "http/url.h"
+#include "init/objects.h"
 #include "prom/matchers.h"
 #include "report/query.h"
 
@@ -52,7 +53,7 @@ Flags placement_flags(SettingsInput *input)
               {"rule-namespace", "NAME", "Where PrometheusRules go", "kube-system", .text = &placement->rule_namespace},
               {"rule-labels", "KEY=VALUE,...", "The labels that Prometheus selects rules by",
                "prometheus=kube-prometheus", .text = &input->rule_labels},
-              {"collection-namespace", "NAME", "Where slark runs and reads its collection config", "cpaas-system",
+              {"collection-namespace", "NAME", "Where slark runs and reads its collection config", SLARK_NAMESPACE,
                .text = &placement->collection_namespace},
               {"display-namespace", "NAME", "Where slark reads its display config", "kube-public",
                .text = &placement->display_namespace});

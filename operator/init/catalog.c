@@ -68,11 +68,17 @@ typedef struct {
     const Pair *parameter;
 } Change;
 
-static void write_field(const char *line, const char *name, const char *value, Buffer *out)
+/* With the indentation of `line`. */
+static void write_field(const char *line, const char *name, const char *yaml, Buffer *out)
 {
-    buffer_printf(out, "%*s%s: ", (int)strspn(line, " "), "", name);
-    json_print_string(value, out);
-    buffer_add(out, " # set by init\n");
+    buffer_printf(out, "%*s%s: %s # set by init\n", (int)strspn(line, " "), "", name, yaml);
+}
+
+static void write_text(const char *line, const char *name, const char *text, Buffer *out)
+{
+    AUTO(buffer_done) Buffer quoted = {0};
+    json_print_string(text, &quoted);
+    write_field(line, name, quoted.data, out);
 }
 
 void catalog_write(const CatalogItem *item, const Tuning *tuning, Buffer *out)
@@ -93,11 +99,13 @@ void catalog_write(const CatalogItem *item, const Tuning *tuning, Buffer *out)
         ARRAY_FOREACH (change, &changes)
             changed = change->line == number ? change->parameter : changed;
         if (changed)
-            write_field(line, changed->name, changed->value, out);
+            write_text(line, changed->name, changed->value, out);
         else
             buffer_printf(out, "%.*s\n", (int)(end - line), line);
         if (tuning->bridge && number == interval_line)
-            write_field(line, "bridge", duration_format(tuning->bridge).text, out);
+            write_text(line, "bridge", duration_format(tuning->bridge).text, out);
+        if (tuning->rules_optional && number == interval_line)
+            write_field(line, "optional", "true", out);
     }
 }
 

@@ -7,6 +7,7 @@
 typedef struct {
     Pairs parameters; /* those that the item lacks are passed over */
     int64_t bridge;   /* seconds, or 0 */
+    bool rules_optional;
 } Tuning;
 
 typedef struct {

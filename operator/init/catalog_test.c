@@ -45,12 +45,13 @@ TEST(a_tuning_changes_only_what_it_names)
         *ARRAY_PUSH(&parameters) = (Pair){"unknown", value};
         AUTO(json_freep) cJSON *expected = parse(item->text);
         json_set_string(expected, "spec.rules.bridge", "7m30s");
+        json_set(expected, "spec.rules.optional", cJSON_CreateTrue());
         ARRAY_FOREACH (parameter, &item->parameters) {
             *ARRAY_PUSH(&parameters) = (Pair){parameter->name, value};
             json_set_string(json_get(expected, "spec.parameters"), parameter->name, value);
         }
         AUTO(buffer_done) Buffer text = {0};
-        catalog_write(item, &(Tuning){parameters, 450}, &text);
+        catalog_write(item, &(Tuning){parameters, 450, true}, &text);
         AUTO(json_freep) cJSON *written = parse(text.data);
         if (!json_equal(written, expected))
             fail_msg("%s is:\n%s", item->name, text.data);

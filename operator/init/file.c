@@ -207,7 +207,8 @@ static void warn_of_objects(Outline *outline, const ClusterObjects *objects)
             *ARRAY_PUSH(&items) = outlined->item->name;
     if (objects->failure)
         *ARRAY_PUSH(&outline->warnings) = arena_printf(
-            &outline->arena, "Check that this file replaces no CostModel that you have. They could not be listed: %s",
+            &outline->arena,
+            "Check that this file replaces no CostModel or BillingItem that you have. They could not be listed: %s",
             objects->failure);
     if (models.count)
         *ARRAY_PUSH(&outline->warnings) = arena_printf(

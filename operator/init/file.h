@@ -1,7 +1,6 @@
 /* The file that init prints. Pure. */
 #pragma once
 
-#include "init/objects.h"
 #include "init/outline.h"
 #include "runtime/settings.h"
 

@@ -64,7 +64,7 @@ int init_run(const Settings *settings, KubeClient *client, int64_t history, Buff
 
     AUTO(cluster_objects_done)
     ClusterObjects objects = cluster_objects_list(client, sites.count && sites.items->queues.count);
-    AUTO(outline_done) Outline outline = outline_make(&sites, &catalog, &objects.queues, now);
+    AUTO(outline_done) Outline outline = outline_make(&sites, &catalog, &objects, now);
     if (outline.models.count)
         file_write(&outline, settings, &objects, now, file);
     print_warnings(&outline, messages);

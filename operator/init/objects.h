@@ -4,6 +4,8 @@
 #include "base/map.h"
 #include "kube/client.h"
 
+#define SLARK_NAMESPACE "cpaas-system" /* by default */
+
 /* The zero value is empty. */
 typedef struct {
     Arena arena;
@@ -11,7 +13,8 @@ typedef struct {
     Map namespace_labels; /* as a Site's labels, but with the keys as Kubernetes spells them */
     Pairs queues;         /* of KAI: each one's name and its parent's */
     Strings models, items;
-    const char *failure; /* why CostModels could not be listed; NULL if they were, or there can be none */
+    const char *failure; /* why those could not be listed; NULL if they were, or there can be none */
+    bool ruleless;       /* it was seen to have our CRDs, but neither that of PrometheusRules nor slark's namespace */
 } ClusterObjects;
 
 /* The client may be NULL. */

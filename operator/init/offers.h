@@ -39,3 +39,8 @@ typedef struct {
 } Offer;
 
 extern const Offer OFFER_TABLE[OFFERS];
+
+static inline bool offer_is_of_dcgm(OfferKind kind)
+{
+    return kind == OFFER_GPU || kind == OFFER_MIG;
+}

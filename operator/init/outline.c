@@ -4,15 +4,14 @@
 
 #include "base/text.h"
 #include "health/probes/finding.h"
+#include "init/cautions.h"
 #include "init/parameters.h"
 #include "init/queues.h"
 #include "init/rivals.h"
 
 /* Resources that count whole accelerators, and not their memory or cores. */
-#define ACCELERATORS                                                                                                   \
-    "(.*[_/"                                                                                                           \
-    "])?(v?gpu|npu|tpu|mlu|dcu|dcunum|gcu|xpu|i915|gaudi|neuron(core|device)?|Ascend[0-9A-Z]*([_-][0-9]+)?|mig[_-].*)" \
-    "([_.]shared)?"
+#define ACCELERATOR_WORDS "v?gpu|npu|tpu|mlu|dcu|dcunum|gcu|xpu|i915|gaudi|neuron(core|device)?"
+#define ACCELERATORS "(.*[_/])?(" ACCELERATOR_WORDS "|Ascend[0-9A-Z]*([_-][0-9]+)?|mig[_-].*)([_.]shared)?"
 
 /* A value that is valid, and matches nothing. */
 #define FILL_IN "fill-this-in"
@@ -20,11 +19,11 @@
 enum { CLUSTER_LIMIT = 64 }; /* of crds/costmodels.yaml */
 /* A query may have a parameter several times, and VictoriaMetrics takes 16 KiB. */
 enum { PARAMETER_LENGTH = 4096 };
-enum { SILENCE = 15 * MINUTE, HOLE = 2 * HOUR };
 
 typedef struct {
     const Site *site;
     bool chosen[OFFERS];
+    const char *lost[OFFERS]; /* as in an Objection */
 } Choice;
 
 typedef struct {
@@ -35,6 +34,7 @@ typedef struct {
     Strings resources;     /* that `extended` bills */
     bool spares_resources; /* some of its usual ones are another item's */
     const char *quota_key; /* that `namespace-quota` bills */
+    bool skips[OFFERS];    /* as in an Objection. It holds on every cluster, since they share the item */
     Hierarchy queues;
     Outline *outline;
 } Outliner;
@@ -77,8 +77,13 @@ static void choose(Outliner *outliner, Choice *choice, OfferKind kind)
     if (!is_available(site, kind))
         return;
     Objection objection = rivals_object(site, kind, choice->chosen, &outline->arena);
-    choice->chosen[kind] = !objection.reason;
-    if (objection.costly)
+    choice->chosen[kind] = !objection.reason || objection.skips;
+    choice->lost[kind] = objection.lost;
+    outliner->skips[kind] |= objection.skips;
+    if (objection.skips)
+        note(outliner, &outline->omissions, site, "%s skips the cards that HAMi or Volcano lists, because %s.",
+             OFFER_TABLE[kind].item, objection.reason);
+    else if (objection.costly)
         WARN(outliner, site,
              "%s is left out, because %s. Devices that only %s sees are not billed. To bill them, price it too, with "
              "an override of 0 for the models or nodes that the other has.",
@@ -103,8 +108,7 @@ static bool is_left_over(const Outliner *outliner, const Choice *choice, const c
            !rivals_cover(choice->site, choice->chosen, resource);
 }
 
-/* The item has one list for all clusters, so it must leave alone what another item bills on any that it is priced on.
- */
+/* The item has one list for all clusters, so it leaves alone what another item bills on any that it is priced on. */
 static bool would_double(const Outliner *outliner, const char *resource)
 {
     ARRAY_FOREACH (choice, &outliner->choices)
@@ -167,84 +171,19 @@ static void choose_quota(Outliner *outliner, Choice *choice)
              outliner->quota_key, all);
 }
 
-/* The hour in which the data begins would be Partial, so it is billed only if the next one has no whole data either. */
-static int64_t first_hour(const Sighting *sighting)
-{
-    int64_t began = sighting->first - MINUTE, whole = hour_from(began);
-    return sighting->last + RECENT_STEP > whole + HOUR ? whole : hour_of(began);
-}
-
-/* The other sources' coverage answers without their devices, or is the same as that of these. */
-static bool speaks_for_itself(OfferKind kind)
-{
-    return kind <= OFFER_KAI ? kind != OFFER_MIG : kind == OFFER_CPU_REQUEST;
-}
-
-static void warn_of_past(Outliner *outliner, const Choice *choice, OfferKind kind)
-{
-    const Site *site = choice->site;
-    const Sighting *sighting = &site->sightings[kind], *pods = &site->sightings[OFFER_CPU_REQUEST];
-    const char *item = OFFER_TABLE[kind].item;
-    for (OfferKind other = 0; other < OFFER_GPU; other++)
-        if (choice->chosen[other] && sighting->doubled[other])
-            WARN(outliner, site,
-                 "%s and %s both had one device at %s, and perhaps earlier. It would be billed twice for that time: "
-                 "give the price of %s a later `from`.",
-                 OFFER_TABLE[other].item, item, timestamp_format(sighting->doubled[other]).text, item);
-    if (!speaks_for_itself(kind))
-        return;
-    if (sighting->silent >= HOLE)
-        WARN(outliner, site, "The metrics of %s are missing for about %d hours since %s. Those will be NoData.", item,
-             (int)((sighting->silent + HOUR / 2) / HOUR), timestamp_format(sighting->first).text);
-    if (kind <= OFFER_KAI && pods->present && first_hour(pods) < first_hour(sighting))
-        WARN(outliner, site,
-             "The metrics of %s begin at %s, later than kube-state-metrics'. It bills nothing for the time before.",
-             item, timestamp_format(sighting->first).text);
-    if (first_hour(sighting) == hour_of(outliner->now))
-        WARN(outliner, site, "The metrics of %s began only at %s, so it has no bill until after %s.", item,
-             timestamp_format(sighting->first).text, timestamp_format(hour_of(outliner->now) + HOUR).text);
-}
-
-static void warn_of_gaps(Outliner *outliner, const Choice *choice, OfferKind kind)
-{
-    const Sighting *sighting = &choice->site->sightings[kind];
-    const char *item = OFFER_TABLE[kind].item, *namespaces = sighting->gap_namespaces;
-    if (choice->chosen[kind] && sighting->gaps)
-        WARN(outliner, choice->site,
-             "%s misses some usage%s%s, so its hours will be Partial: %s. After the apply, `slark-operator doctor %s` "
-             "tells more.",
-             item, namespaces ? " in the namespaces " : "", text_or(namespaces, ""), sighting->gaps, item);
-    else if (kind == OFFER_GPU && namespaces && rivals_cover(choice->site, choice->chosen, "nvidia_com_gpu"))
-        WARN(outliner, choice->site,
-             "In the namespaces %s, pods hold NVIDIA cards on nodes that HAMi does not list, and those are not billed. "
-             "Have "
-             "dcgm-exporter name the pods of those nodes, and run init again.",
-             namespaces);
-}
-
 static void warn_of_source(Outliner *outliner, const Choice *choice, OfferKind kind)
 {
-    const Site *site = choice->site;
-    const Sighting *sighting = &site->sightings[kind];
-    const char *item = OFFER_TABLE[kind].item;
-    if (!sighting->present && sighting->last && speaks_for_itself(kind) && !site_supersedes(site, kind))
-        WARN(
-            outliner, site,
-            "%s is left out, because its metrics were last seen at %s. If that is a fault, mend it and run init again.",
-            item, timestamp_format(sighting->last).text);
-    warn_of_gaps(outliner, choice, kind);
+    const Outlook outlook = {choice->site, choice->chosen, kind, outliner->skips[kind], outliner->now};
+    AUTO(array_done) Strings cautions = cautions_of(&outlook, &outliner->outline->arena);
+    ARRAY_FOREACH (caution, &cautions)
+        WARN(outliner, choice->site, "%s", *caution);
     if (!choice->chosen[kind])
         return;
-    warn_of_past(outliner, choice, kind);
-    if (!sighting->covered)
-        WARN(outliner, site,
-             "Some metrics of %s are missing, so its hours will be Partial. `slark-operator doctor %s` names them.",
-             item, item);
-    else if (sighting->last < outliner->now - SILENCE)
-        WARN(outliner, site, "The metrics of %s were last seen at %s. Later hours will be NoData.", item,
-             timestamp_format(sighting->last).text);
-    if (sighting->older)
-        WARN(outliner, site, "Prometheus has data from before billFrom. To bill it, give a longer --history.");
+    if (outliner->skips[kind] && choice->lost[kind])
+        WARN(outliner, choice->site,
+             "%s skips the cards that HAMi or Volcano lists, but some of them also had pods that it did not place: %s. "
+             "Such pods are not billed. Narrow the parameter skipHamiCards, or give each card to one scheduler.",
+             OFFER_TABLE[kind].item, choice->lost[kind]);
     if (kind == OFFER_VOLCANO)
         WARN(outliner, NULL,
              "Set memoryFactor of volcano-memory to the device plugin's gpuMemoryFactor, which no metric shows.");
@@ -256,7 +195,7 @@ static bool fits_model(const OutlineModel *model, const Choice *choice)
     for (OfferKind kind = 0; kind < OFFERS; kind++)
         count += choice->chosen[kind];
     ARRAY_FOREACH (price, &model->prices)
-        if (!choice->chosen[price->offer] || price->from != first_hour(&choice->site->sightings[price->offer]))
+        if (!choice->chosen[price->offer] || price->from != sighting_first_hour(&choice->site->sightings[price->offer]))
             return false;
     return count == model->prices.count && model->sites.count < CLUSTER_LIMIT;
 }
@@ -270,7 +209,7 @@ static OutlineModel *model_for(Outline *outline, const Choice *choice)
     for (OfferKind kind = 0; kind < OFFERS; kind++) {
         if (!choice->chosen[kind])
             continue;
-        int64_t from = first_hour(&choice->site->sightings[kind]);
+        int64_t from = sighting_first_hour(&choice->site->sightings[kind]);
         *ARRAY_PUSH(&model.prices) = (OutlinePrice){kind, .from = from};
         model.bill_from = from < model.bill_from ? from : model.bill_from;
     }
@@ -360,8 +299,10 @@ static void add_item(Outliner *outliner, OfferKind kind)
     Tuning tuning = {0};
     parameters_of_scrapes(slowest, windowed, item, &outline->arena, &tuning);
     parameters_of_quota(outliner->sites, &OFFER_TABLE[kind], item, &outline->arena, &tuning.parameters);
-    if (kind == OFFER_GPU || kind == OFFER_MIG)
+    if (offer_is_of_dcgm(kind))
         parameters_of_dcgm(outliner->sites, item, &outline->arena, &tuning.parameters);
+    if (outliner->skips[kind])
+        *ARRAY_PUSH(&tuning.parameters) = (Pair){"skipHamiCards", ".+"};
     if (kind == OFFER_KAI)
         *ARRAY_PUSH(&tuning.parameters) = (Pair){"queues", pattern_of_queues(outliner)};
     if (kind == OFFER_EXTENDED)
@@ -378,7 +319,17 @@ static void add_item(Outliner *outliner, OfferKind kind)
     *ARRAY_PUSH(&outline->items) = (OutlineItem){item, tuning};
 }
 
-Outline outline_make(const Sites *sites, const Catalog *catalog, const Pairs *queues, int64_t now)
+/* With no slark to read the records and no CRD to hold them, every item would be not Ready for nothing. */
+static void do_without_rules(Outliner *outliner)
+{
+    ARRAY_FOREACH (item, &outliner->outline->items)
+        item->tuning.rules_optional = true;
+    note(outliner, &outliner->outline->omissions, NULL,
+         "Recording rules: the cluster has neither the PrometheusRule CRD nor slark's usual namespace, so the items "
+         "have rules.optional. The bill is the same, and the queries are heavier. slark would need the rules.");
+}
+
+Outline outline_make(const Sites *sites, const Catalog *catalog, const ClusterObjects *objects, int64_t now)
 {
     Outline outline = {0};
     AUTO(outliner_done) Outliner outliner = {sites, catalog, now, .outline = &outline};
@@ -393,9 +344,11 @@ Outline outline_make(const Sites *sites, const Catalog *catalog, const Pairs *qu
             else
                 choose(&outliner, choice, kind);
             if (kind == OFFER_KAI && choice->chosen[kind])
-                hierarchy_add(&outliner.queues, choice->site, sites->count == 1 ? queues : &(Pairs){0}, &outline.arena);
-            warn_of_source(&outliner, choice, kind);
+                hierarchy_add(&outliner.queues, choice->site, sites->count == 1 ? &objects->queues : &(Pairs){0},
+                              &outline.arena);
         }
+        ARRAY_FOREACH (choice, &outliner.choices)
+            warn_of_source(&outliner, choice, kind);
     }
     ARRAY_FOREACH (choice, &outliner.choices) {
         add_to_model(&outliner, choice);
@@ -404,6 +357,8 @@ Outline outline_make(const Sites *sites, const Catalog *catalog, const Pairs *qu
     }
     for (OfferKind kind = 0; kind < OFFERS; kind++)
         add_item(&outliner, kind);
+    if (objects->ruleless)
+        do_without_rules(&outliner);
     return outline;
 }
 

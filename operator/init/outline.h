@@ -1,8 +1,8 @@
-/* Decides what the file holds: which methods are priced on which clusters from when, and the items' parameters. Pure.
- */
+/* Decides what the file holds: what is priced on which clusters from when, and the items' parameters. Pure. */
 #pragma once
 
 #include "init/catalog.h"
+#include "init/objects.h"
 #include "init/site.h"
 
 typedef struct {
@@ -32,6 +32,6 @@ typedef struct {
     Strings omissions; /* what was left out on purpose */
 } Outline;
 
-/* `queues` is as hierarchy_add() takes them. The outline refers to the arguments. */
-Outline outline_make(const Sites *sites, const Catalog *catalog, const Pairs *queues, int64_t now);
+/* The outline refers to the arguments. */
+Outline outline_make(const Sites *sites, const Catalog *catalog, const ClusterObjects *objects, int64_t now);
 void outline_done(Outline *outline);

@@ -6,17 +6,19 @@
 enum { START = 1000 * DAY, NOW = START + 10 * HOUR };
 
 /* "hami:A100@1" is a source with a kind and a device that it holds at step 1; "@-" holds nothing of it. "+2" begins two
- * hours late. */
+ * hours late, and a "?" before it has no coverage. */
 static void add_source(Site *site, char *word, Arena *arena)
 {
     static const char *const names[OFFERS] = {"hami", "vgpu",    "dra",    "volcano",    "gpu",
                                               "mig",  "npu",     "kai",    "extended",   "quota",
                                               "cpu",  "cpu-use", "memory", "memory-use", "volume"};
-    char *late = word, *step = strsep(&late, "+"), *kind = strsep(&step, "@");
+    bool covered = *word != '?';
+    char *late = word + !covered, *step = strsep(&late, "+"), *kind = strsep(&step, "@");
     int offer = text_index(strsep(&kind, ":"), names, OFFERS);
     assert_in_range(offer, 0, OFFERS - 1);
     Sighting *sighting = &site->sightings[offer];
-    sighting->present = sighting->covered = sighting->stocked = true;
+    sighting->present = sighting->stocked = true;
+    sighting->covered = covered;
     sighting->first = START + MINUTE + (late ? *late - '0' : 0) * HOUR;
     sighting->last = NOW;
     Pair label = {OFFER_TABLE[offer].labels[0], kind};
@@ -42,7 +44,7 @@ static const char *outline_of(const char *sources, Arena *arena)
             add_source(site, word, arena);
     }
     AUTO(catalog_done) Catalog catalog = catalog_load();
-    AUTO(outline_done) Outline outline = outline_make(&sites, &catalog, &(Pairs){0}, NOW);
+    AUTO(outline_done) Outline outline = outline_make(&sites, &catalog, &(ClusterObjects){0}, NOW);
     AUTO(buffer_done) Buffer text = {0};
     ARRAY_FOREACH (model, &outline.models) {
         buffer_separate(&text, ";");
@@ -54,7 +56,7 @@ static const char *outline_of(const char *sources, Arena *arena)
     }
     ARRAY_FOREACH (item, &outline.items)
         ARRAY_FOREACH (parameter, &item->tuning.parameters)
-            if (text_after(parameter->name, "resource"))
+            if (text_after(parameter->name, "resource") || text_equal(parameter->name, "skipHamiCards"))
                 buffer_printf(&text, " [%s]", text_or(strrchr(parameter->value, '|'), parameter->value));
     for (size_t i = 0; i < outline.warnings.count; i++)
         buffer_add(&text, "!");
@@ -68,7 +70,11 @@ TEST(no_two_items_bill_one_device)
         {"hami vgpu", "hami"},
         {"hami+2 vgpu", "vgpu-memory"},
         {"hami:A100@1 gpu:A100@1", "hami"},
-        {"hami:A100@1 gpu:A100@1 gpu:T4@-", "hami!"},
+        {"hami:A100@1 gpu:A100@1 gpu:T4@-", "hami gpu [.+]"},
+        {"?hami:A100@1 gpu:A100@1 gpu:T4@-", "hami!!"},
+        {"hami:A100@1 hami:L4@- gpu:A100@1 gpu:L4@1 gpu:T4@-", "hami gpu [.+]!"},
+        {"dra:A100@1 mig:A100@1 mig:H100@1 gpu:T4@1", "hami-dra-memory gpu mig [.+]"},
+        {"hami:A100@1 dra:A100@1 dra:T4@1", "hami!"},
         {"hami:A100@1 gpu:A100@2", "hami gpu"},
         {"hami:A100@1 gpu:A100@- mig:A100@-", "hami"},
         {"hami:A100@1 mig:A100@1 gpu:T4@1", "hami gpu"},
@@ -102,6 +108,7 @@ TEST(clusters_share_a_model_if_their_sources_are_alike)
         {"gpu cpu;gpu cpu", "gpu cpu"},
         {"gpu cpu;cpu", "gpu cpu;cpu"},
         {"cpu;gpu cpu", "cpu;gpu cpu"},
+        {"hami:A100@1 gpu:A100@2;hami:A100@1 gpu:A100@1 gpu:T4@1", "hami gpu [.+]!"},
         {"gpu;gpu+2;", "gpu;gpu+2!"},
         {"gpu extended:nvidia_com_gpu;extended:nvidia_com_gpu", "gpu;extended [|nvidia_com_gpu]"},
         {"gpu extended:amd_com_gpu;extended:nvidia_com_gpu cpu", "gpu extended;cpu [|habana_ai_gaudi]!"},

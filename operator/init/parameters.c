@@ -5,8 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
-
-enum { LOOKBACK = 5 * MINUTE };
+#include "health/doctor/windows.h"
 
 const char *pattern_of(const Strings *names, Arena *arena)
 {
@@ -84,23 +83,18 @@ void parameters_of_quota(const Sites *sites, const Offer *offer, const CatalogIt
             arena_printf(arena, "%s[.](%s)", side == limits_first ? "requests" : "limits", offer->quota_keys);
         ARRAY_FOREACH (site, sites)
             ARRAY_FOREACH (key, &site->quota_keys)
-                if (pattern_matches(suitable, *key) && !strings_contain(&keys, *key))
-                    *ARRAY_PUSH(&keys) = *key;
+                if (pattern_matches(suitable, *key))
+                    strings_add_once(&keys, *key);
     }
     ARRAY_SORT(&keys, strings_compare);
     if (keys.count > strings_contain(&keys, usual))
         *ARRAY_PUSH(parameters) = (Pair){"quotaResource", pattern_of(&keys, arena)};
 }
 
-static bool outlasts_lookback(int64_t interval)
-{
-    return 2 * interval > LOOKBACK;
-}
-
 /* Half an interval to spare, and where the lookback does not span a lost scrape, one interval more. */
 static int64_t window_for(int64_t interval)
 {
-    return interval * (outlasts_lookback(interval) ? 5 : 3) / 2;
+    return interval * (interval_outlasts_lookback(interval) ? 5 : 3) / 2;
 }
 
 static void widen(const char *name, int64_t interval, const CatalogItem *item, Arena *arena, Pairs *parameters)
@@ -108,7 +102,7 @@ static void widen(const char *name, int64_t interval, const CatalogItem *item, A
     const char *usual = pairs_get(&item->parameters, name);
     int64_t length;
     if (usual && duration_parse(usual, &length, &(Error){0}) == 0 &&
-        length < (outlasts_lookback(interval) ? 2 * interval : interval + interval / 4))
+        length < (interval_outlasts_lookback(interval) ? 2 * interval : interval + interval / 4))
         *ARRAY_PUSH(parameters) = (Pair){name, arena_strdup(arena, duration_format(window_for(interval)).text)};
 }
 
@@ -116,5 +110,5 @@ void parameters_of_scrapes(int64_t slowest, int64_t windowed, const CatalogItem 
 {
     widen("window", windowed, item, arena, &tuning->parameters);
     widen("gapWindow", slowest, item, arena, &tuning->parameters);
-    tuning->bridge = outlasts_lookback(slowest) ? window_for(slowest) : 0;
+    tuning->bridge = interval_outlasts_lookback(slowest) ? window_for(slowest) : 0;
 }

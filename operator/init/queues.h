@@ -11,7 +11,6 @@ typedef struct {
 } Hierarchy;
 
 /* Adds the site's queues. `objects` pairs the name of each Queue in the cluster with its parent's, or is empty. Unless
- * they are the site's, a queue is taken for a parent if it held, nearly all the time, what some others held together.
- */
+ * they are the site's, a queue is taken for a parent if it held, nearly always, what some others held together. */
 void hierarchy_add(Hierarchy *hierarchy, const Site *site, const Pairs *objects, Arena *arena);
 void hierarchy_done(Hierarchy *hierarchy);

@@ -17,28 +17,37 @@ static bool held_together(const bool *left, const bool *right)
 static Objection compare_devices(const Site *site, OfferKind kind, const bool chosen[OFFERS], Arena *arena)
 {
     AUTO(array_done) Strings doubled = {0};
+    AUTO(array_done) Strings apart = {0};
     const char *rival = NULL;
-    bool has_own = false, holds = false;
+    bool has_own = false, holds = false, can_skip = offer_is_of_dcgm(kind);
     MAP_FOREACH (device, &site->sightings[kind].devices) {
-        bool shared = false;
+        bool shared = false, together = false;
         /* gpu and mig divide one exporter's series between them. */
         for (OfferKind other = 0; other < kind && other < OFFER_GPU; other++) {
-            const Map *theirs = &site->sightings[other].devices;
-            if (!chosen[other] || !map_has(theirs, device->key))
+            const Sighting *theirs = &site->sightings[other];
+            if (!chosen[other] || !map_has(&theirs->devices, device->key))
                 continue;
             shared = true;
             rival = OFFER_TABLE[other].item;
-            if (held_together(device->value, map_get(theirs, device->key)))
-                *ARRAY_PUSH(&doubled) = device->key;
+            together |= held_together(device->value, map_get(&theirs->devices, device->key));
+            /* The series of its coverage are those that tell which cards to skip. */
+            can_skip &= theirs->covered;
         }
+        if (shared && device->value)
+            *ARRAY_PUSH(together ? &doubled : &apart) = device->key;
         has_own |= !shared;
         holds |= device->value != NULL;
     }
-    if (doubled.count)
-        return (Objection){
-            arena_printf(arena, "%s bills the same devices (%s)", rival, names_join(&doubled, "", arena)), has_own};
-    return (Objection){.reason =
-                           rival && !has_own && !holds ? arena_printf(arena, "its devices are %s's", rival) : NULL};
+    Objection objection = {.lost = apart.count ? names_join(&apart, "", arena) : NULL};
+    if (doubled.count) {
+        objection.reason =
+            arena_printf(arena, "%s bills the same devices (%s)", rival, names_join(&doubled, "", arena));
+        objection.skips = has_own && can_skip;
+        objection.costly = has_own && !can_skip;
+    } else if (rival && !has_own && !holds) {
+        objection.reason = arena_printf(arena, "its devices are %s's", rival);
+    }
+    return objection;
 }
 
 /* Does a chosen offer of HAMi's have a model with this word in its name? */

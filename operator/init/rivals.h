@@ -6,6 +6,10 @@
 typedef struct {
     const char *reason; /* NULL if nothing speaks against the offer */
     bool costly;        /* some of what it sees may be billed by no other */
+    /* The offer is dcgm-exporter's, and is to be priced for its own cards. The reason is why it must skip the others.
+     */
+    bool skips;
+    const char *lost; /* the cards whose pods skipping would leave unbilled, joined; or NULL */
 } Objection;
 
 /* `chosen` tells which of the earlier offers are priced on the site. */

@@ -45,3 +45,10 @@ bool site_supersedes(const Site *site, OfferKind kind)
         return site->sightings[OFFER_MEMORY_REQUEST].stocked && site->sightings[OFFER_MEMORY_REQUEST].covered;
     return false;
 }
+
+/* The hour in which the data begins would be Partial, so it is billed only if the next one has no whole data either. */
+int64_t sighting_first_hour(const Sighting *sighting)
+{
+    int64_t began = sighting->first - MINUTE, whole = hour_from(began);
+    return sighting->last + RECENT_STEP > whole + HOUR ? whole : hour_of(began);
+}

@@ -61,3 +61,5 @@ void labels_done(Map *labels);
 
 /* Is the offer of no use here, because an earlier one sees all that it would? */
 bool site_supersedes(const Site *site, OfferKind kind);
+/* The first hour to bill of a source that was seen. */
+int64_t sighting_first_hour(const Sighting *sighting);

@@ -19,8 +19,8 @@ static bool is_own(const Inventory *inventory, const Reading *reading)
 Account census_account(const Inventory *inventory, const Reading *reading, const Pairs *row)
 {
     const Mappers *mappers = &reading->live.usage.mappers;
-    const char *namespace = text_or(pairs_get(row, CENSUS_NAMESPACE), *mappers->namespace ? UNATTRIBUTED : "");
-    const char *project = pairs_get(row, CENSUS_PROJECT);
+    const char *namespace = text_or(pairs_get(row, PROBE_NAMESPACE), *mappers->namespace ? UNATTRIBUTED : "");
+    const char *project = pairs_get(row, PROBE_PROJECT);
     if (!*mappers->project && is_own(inventory, reading))
         project = map_get(&inventory->projects, namespace);
     return (Account){text_or(project, ""), namespace, .labels = ""};
@@ -43,7 +43,7 @@ static const Listing *borrow_all_but_owners(void *loan, ListingKind kind, const 
 static void add_resource(Usage *usage, Account account, const Pairs *row)
 {
     Resource *resource = ARRAY_PUSH(&usage->resources);
-    *resource = (Resource){.account = account, .name = text_or(pairs_get(row, CENSUS_NAME), "")};
+    *resource = (Resource){.account = account, .name = text_or(pairs_get(row, PROBE_NAME), "")};
     usage_attributes(usage, resource)->pod = text_or(pairs_get(row, POD_COLUMN), "");
     resource->attributes->node = text_or(pairs_get(row, NODE_COLUMN), "");
 }
@@ -53,8 +53,8 @@ static const char *add_usage(const Inventory *inventory, const Reading *reading,
     const Recipe *recipe = &reading->live;
     const Mappers *mappers = &recipe->usage.mappers;
     const Answer *answer = probe_group(reading->probe, recipe->usage.query,
-                                       COLUMNS({PROBE_CLUSTER, mappers->cluster}, {CENSUS_PROJECT, mappers->project},
-                                               {CENSUS_NAMESPACE, mappers->namespace}, {CENSUS_NAME, mappers->name},
+                                       COLUMNS({PROBE_CLUSTER, mappers->cluster}, {PROBE_PROJECT, mappers->project},
+                                               {PROBE_NAMESPACE, mappers->namespace}, {PROBE_NAME, mappers->name},
                                                {POD_COLUMN, recipe->mappers.pod}, {NODE_COLUMN, recipe->mappers.node}));
     ARRAY_FOREACH (row, &answer->rows)
         if (row_is_of_cluster(row, reading->cluster->name))
@@ -67,7 +67,7 @@ static const char *add_capacity(const Reading *reading, Usage *usage)
     const Recipe *recipe = &reading->live;
     const Answer *answer =
         reading_group(reading, recipe->capacity.query, reading->expanded.capacity.query,
-                      COLUMNS({PROBE_CLUSTER, recipe->usage.mappers.cluster}, {CENSUS_NAME, recipe->capacity.by},
+                      COLUMNS({PROBE_CLUSTER, recipe->usage.mappers.cluster}, {PROBE_NAME, recipe->capacity.by},
                               {NODE_COLUMN, recipe->mappers.node}));
     ARRAY_FOREACH (row, &answer->rows)
         if (row_is_of_cluster(row, reading->cluster->name))

@@ -6,11 +6,6 @@
 #include "health/probes/metrics.h"
 #include "ledger/format/usage.h"
 
-/* Columns for probe_group(). */
-#define CENSUS_NAME "slark_name"
-#define CENSUS_NAMESPACE "slark_namespace"
-#define CENSUS_PROJECT "slark_project"
-
 /* The zero value is empty. */
 typedef struct {
     Usage usage; /* without quantities or price labels. Where idle cost is billed, all capacity counts as idle too */

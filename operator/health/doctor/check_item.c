@@ -36,11 +36,6 @@ void item_read(Checkup *checkup, const BillingItem *item)
     }
 }
 
-static Finding not_checked(Checkup *checkup, const char *failure)
-{
-    return (Finding){SEVERITY_WARNING, .message = arena_printf(&checkup->arena, "not checked: %s", failure)};
-}
-
 static void check_overlaps(Checkup *checkup, const Reading *reading, const Holder *holder)
 {
     ARRAY_FOREACH (other, &checkup->holders) {
@@ -64,7 +59,7 @@ static void check_holdings(Checkup *checkup, const Reading *reading, const Holde
     bool pods_here = text_equal(holder->cluster, checkup->plan.cluster_name) && map_count(&holder->holdings.pods);
     const char *failure = text_or(holder->failure, pods_here ? inventory->pods_failure : NULL);
     if (failure)
-        report_on(checkup, reading, "pods", not_checked(checkup, failure));
+        report_on(checkup, reading, "pods", finding_unchecked(failure, &checkup->arena));
     else if (pods_here)
         report_on(checkup, reading, "pods", holdings_judge_pods(&holder->holdings, &inventory->pods, &checkup->arena));
     check_overlaps(checkup, reading, holder);
@@ -77,7 +72,7 @@ static void check_windows(Checkup *checkup, const BillingItem *item, const Readi
     const char *failure = windows_gather(reading, &checkup->plan.records, &windows);
     const Pairs *parameters = map_get(&checkup->inventory.parameters, item->name);
     if (failure && reading->presence != METRICS_MISSING)
-        report_on(checkup, reading, "windows", not_checked(checkup, failure));
+        report_on(checkup, reading, "windows", finding_unchecked(failure, &checkup->arena));
     else if (!failure && windows.count)
         report_on(checkup, reading, "windows",
                   windows_judge(&windows, parameters, item->bridge, reading->model != NULL, &checkup->arena));
@@ -97,7 +92,7 @@ static void check_cards(Checkup *checkup, const BillingItem *item, const Reading
     AUTO(cards_done) Cards cards = {0};
     const char *failure = cards_gather(reading, map_get(&checkup->inventory.parameters, item->name), &cards);
     if (failure && reading->presence != METRICS_MISSING)
-        report_on(checkup, reading, "cards", not_checked(checkup, failure));
+        report_on(checkup, reading, "cards", finding_unchecked(failure, &checkup->arena));
     else if (!failure && cards.busy.count)
         report_on(checkup, reading, "cards", cards_judge(&cards, kinds, &billed, &checkup->arena));
 }

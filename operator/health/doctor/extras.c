@@ -3,13 +3,10 @@
 #include "base/text.h"
 #include "health/probes/silence.h"
 
-#define NAME_COLUMN "slark_name"
-#define NAMESPACE_COLUMN "slark_namespace"
-
 static void add_keys(const Reading *reading, const Answer *answer, Map *keys)
 {
     ARRAY_FOREACH (row, &answer->rows) {
-        const char *namespace = pairs_get(row, NAMESPACE_COLUMN), *name = text_or(pairs_get(row, NAME_COLUMN), "");
+        const char *namespace = pairs_get(row, PROBE_NAMESPACE), *name = text_or(pairs_get(row, PROBE_NAME), "");
         if (row_is_of_cluster(row, reading->cluster->name))
             map_entry(keys, namespace && *name ? arena_printf(&reading->probe->arena, "%s/%s", namespace, name) : name);
     }
@@ -20,8 +17,8 @@ static Meeting gather(const Reading *reading, const char *live, const char *expa
                       const char *namespace)
 {
     Probe *probe = reading->probe;
-    const Pairs *columns = COLUMNS({PROBE_CLUSTER, reading->live.usage.mappers.cluster}, {NAME_COLUMN, name},
-                                   {NAMESPACE_COLUMN, namespace});
+    const Pairs *columns =
+        COLUMNS({PROBE_CLUSTER, reading->live.usage.mappers.cluster}, {PROBE_NAME, name}, {PROBE_NAMESPACE, namespace});
     const Answer *extra = reading_group(reading, live, expanded, columns);
     const Answer *usage = probe_group(probe, reading->live.usage.query, columns);
     Meeting meeting = {.failure = text_or(extra->failure, usage->failure)};

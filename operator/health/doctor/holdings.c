@@ -98,16 +98,15 @@ const char *holdings_gather(const Reading *reading, Holdings *holdings)
 {
     Probe *probe = reading->probe;
     const Mappers *mappers = &reading->live.usage.mappers;
-    const Answer *billed = probe_group(probe, reading->live.usage.query,
-                                       COLUMNS({PROBE_CLUSTER, mappers->cluster}, {"slark_name", mappers->name},
-                                               {"slark_namespace", mappers->namespace}));
+    const Answer *billed = probe_group(
+        probe, reading->live.usage.query,
+        COLUMNS({PROBE_CLUSTER, mappers->cluster}, {PROBE_NAME, mappers->name}, {PROBE_NAMESPACE, mappers->namespace}));
     if (billed->failure)
         return billed->failure;
     AUTO(map_done) Map parts = {0};
     ARRAY_FOREACH (row, &billed->rows)
         if (row_is_of_cluster(row, reading->cluster->name))
-            add_parts(text_or(pairs_get(row, "slark_namespace"), ""), pairs_get(row, "slark_name"), &probe->arena,
-                      &parts);
+            add_parts(text_or(pairs_get(row, PROBE_NAMESPACE), ""), pairs_get(row, PROBE_NAME), &probe->arena, &parts);
 
     AUTO(map_done) Map metrics = {0};
     Selectors selectors = selectors_of(reading->expanded.usage.query, &probe->arena);

@@ -72,9 +72,9 @@ static const Answer *ask_accounts(const Reading *reading, const Pairs *labels, b
     const Mappers *usage = &reading->live.usage.mappers;
     AUTO(array_done) Pairs columns = {0};
     *ARRAY_PUSH(&columns) = (Pair){PROBE_CLUSTER, query->mappers.cluster};
-    *ARRAY_PUSH(&columns) = (Pair){CENSUS_PROJECT, text_or(query->mappers.project, usage->project)};
-    *ARRAY_PUSH(&columns) = (Pair){CENSUS_NAMESPACE, text_or(query->mappers.namespace, usage->namespace)};
-    *ARRAY_PUSH(&columns) = (Pair){CENSUS_NAME, named ? query->mappers.name : ""};
+    *ARRAY_PUSH(&columns) = (Pair){PROBE_PROJECT, text_or(query->mappers.project, usage->project)};
+    *ARRAY_PUSH(&columns) = (Pair){PROBE_NAMESPACE, text_or(query->mappers.namespace, usage->namespace)};
+    *ARRAY_PUSH(&columns) = (Pair){PROBE_NAME, named ? query->mappers.name : ""};
     if (labelled)
         add_label_columns(labels, &reading->probe->arena, &columns);
     return probe_group(reading->probe, query->query, &columns);
@@ -84,7 +84,7 @@ static const Answer *ask_idle_accounts(const Reading *reading, const Pairs *labe
 {
     AUTO(array_done) Pairs columns = {0};
     *ARRAY_PUSH(&columns) = (Pair){PROBE_CLUSTER, reading->live.usage.mappers.cluster};
-    *ARRAY_PUSH(&columns) = (Pair){CENSUS_NAME, reading->live.capacity.by};
+    *ARRAY_PUSH(&columns) = (Pair){PROBE_NAME, reading->live.capacity.by};
     add_label_columns(labels, &reading->probe->arena, &columns);
     return reading_group(reading, reading->live.capacity.query, reading->expanded.capacity.query, &columns);
 }
@@ -117,7 +117,7 @@ static const char *match_accounts(const Inventory *inventory, const Reading *rea
         if (!row_is_of_cluster(row, reading->cluster->name))
             continue;
         Account account = idle ? (Account){IDLE, IDLE, NULL, NULL} : census_account(inventory, reading, row);
-        const Resource *known = census_find(census, account.namespace, text_or(pairs_get(row, CENSUS_NAME), ""));
+        const Resource *known = census_find(census, account.namespace, text_or(pairs_get(row, PROBE_NAME), ""));
         account = known ? known->account : account;
         account.labels = labels_in(row, &labels, arena);
         matches_add(matches, reading->cluster->name, &account);
@@ -139,7 +139,7 @@ Finding overrides_check(const Inventory *inventory, ListingCache *listings, cons
     if (!failure && price->idle && *reading->live.capacity.query)
         failure = match_accounts(inventory, reading, &census, true, &matches);
     if (failure)
-        return (Finding){SEVERITY_WARNING, .message = arena_printf(arena, "not checked: %s", failure)};
+        return finding_unchecked(failure, arena);
 
     AUTO(buffer_done) Buffer misses = {0};
     for (size_t i = 0; i < tariff->overrides.count; i++)

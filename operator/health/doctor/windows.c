@@ -12,7 +12,7 @@
 
 /* Seconds. */
 enum {
-    LOOKBACK = 5 * MINUTE,
+    LOOKBACK = 5 * MINUTE, /* Prometheus's default */
     SLOWEST_ADVISED = 2 * MINUTE,
     HISTORY = HOUR, /* in which samples are looked for */
     RESOLUTION = 5, /* a shorter interval is taken for this */
@@ -39,6 +39,11 @@ int64_t interval_of(const Moments *samples)
         return 0;
     array_sort(distances, count, sizeof *distances, compare_seconds);
     return distances[(count - 1) / 2];
+}
+
+bool interval_outlasts_lookback(int64_t interval)
+{
+    return 2 * interval > LOOKBACK;
 }
 
 typedef struct {
@@ -226,7 +231,7 @@ static Fit fit_of(const Window *window)
     if (window->range && length < needed + interval / 4)
         return FIT_TIGHT;
     /* At the usual intervals a range may be short on purpose, so that what has ended soon stops paying. */
-    return 2 * interval > LOOKBACK && length < needed + interval ? FIT_FRAGILE : FIT_SOUND;
+    return interval_outlasts_lookback(interval) && length < needed + interval ? FIT_FRAGILE : FIT_SOUND;
 }
 
 static bool is_bridged(const Window *window, int64_t bridge)

@@ -23,5 +23,7 @@ const char *windows_gather(const Reading *reading, const Pairs *records, Windows
 
 /* Pure. The usual distance between the last few of these rising times, or 0 if they are too few. */
 int64_t interval_of(const Moments *samples);
+/* Pure. Does one lost scrape at this interval leave a hole in a selector that has no range? */
+bool interval_outlasts_lookback(int64_t interval);
 /* Pure. `parameters` and `bridge` are the item's. */
 Finding windows_judge(const Windows *windows, const Pairs *parameters, int64_t bridge, bool priced, Arena *arena);

@@ -5,6 +5,11 @@
 
 enum { NAMES_LISTED = 16, NAME_SIZE = 128 };
 
+Finding finding_unchecked(const char *failure, Arena *arena)
+{
+    return (Finding){SEVERITY_WARNING, .message = arena_printf(arena, "not checked: %s", failure)};
+}
+
 const char *names_join(Strings *names, const char *quote, Arena *arena)
 {
     AUTO(buffer_done) Buffer text = {0};

@@ -14,5 +14,8 @@ typedef struct {
     const char *message;
 } Finding;
 
+/* A warning that the check could not be made, with why. */
+Finding finding_unchecked(const char *failure, Arena *arena);
+
 /* Sorts the names and joins the first few distinct ones, each between two `quote`s. */
 const char *names_join(Strings *names, const char *quote, Arena *arena);

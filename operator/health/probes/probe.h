@@ -58,6 +58,9 @@ const Answer *probe_ask(Probe *probe, const char *query);
 const Answer *probe_group(Probe *probe, const char *query, const Pairs *columns);
 #define PROBE_HAS "slark_has_"
 #define PROBE_CLUSTER "slark_cluster"
+#define PROBE_PROJECT "slark_project"
+#define PROBE_NAMESPACE "slark_namespace"
+#define PROBE_NAME "slark_name"
 /* By its column PROBE_CLUSTER. As for the meter, a row without one is of every cluster. */
 bool row_is_of_cluster(const Pairs *row, const char *cluster);
 /* Does the query give any series? If it fails, the answer means nothing, and the cause is put in `*failure`. */
