@@ -40,8 +40,7 @@ TEST(a_window_is_held_against_the_interval)
         {{{"x", "npu", 180, 90, .usage = true}},
          SEVERITY_BROKEN,
          .message = "x: scraped every 3m by job npu, too seldom for the window of 1m30s. Set the scrape interval to 1m "
-                    "or less, "
-                    "or parameter window to 7m30s"},
+                    "or less, or parameter window to 7m30s"},
         {{{"y", "", 180, 90, .usage = false}, {"x", "", 180, 90, .usage = false}},
          SEVERITY_WARNING,
          .message = ". x, y: scraped"},
