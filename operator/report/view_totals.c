@@ -78,10 +78,9 @@ static int write_group(View *view, const Group *group, Error *error)
     row[count++] = group->unit_read ? efficiency.ratio.text : "";
     row[count] = efficiency.wasted.text;
 
-    MapEntry *grand = map_entry(&view->grand_totals, currency);
-    grand->value = grand->value ? grand->value : xcalloc(1, sizeof(Decimal));
+    Decimal *grand = map_value(&view->grand_totals, currency, sizeof *grand);
     view->rows++;
-    return decimal_add(grand->value, group->totals.amount, error) < 0 ? -1 : sheet_add(view->sheet, row, error);
+    return decimal_add(grand, group->totals.amount, error) < 0 ? -1 : sheet_add(view->sheet, row, error);
 }
 
 static int write_groups(View *view, int64_t hour, Error *error)

@@ -29,9 +29,7 @@ int month_conclude(Month *month, Ledger *ledger, const char *location, Map *held
 
     AUTO(array_done) Strings changed = {0};
     MAP_FOREACH (bill, &month->bills) {
-        MapEntry *entry = map_entry(&records, bill->key);
-        entry->value = entry->value ? entry->value : xcalloc(1, sizeof(FinalBill));
-        BillOutcome outcome = bill_conclude(bill->value, entry->value);
+        BillOutcome outcome = bill_conclude(bill->value, map_value(&records, bill->key, sizeof(FinalBill)));
         if (outcome == BILL_RECORD_AND_SHOW)
             *ARRAY_PUSH(&changed) = bill->key;
         else if (outcome == BILL_HOLD)

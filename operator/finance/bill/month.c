@@ -159,8 +159,7 @@ int month_add_to_revision(Month *month, const Fact *fact, Error *error)
     Bill *bill = bill_of(month, fact);
     if (!bill)
         return 0;
-    MapEntry *entry = map_entry(&month->after, month->text.data);
-    Portion *portion = entry->value = entry->value ? entry->value : xcalloc(1, sizeof *portion);
+    Portion *portion = map_value(&month->after, month->text.data, sizeof *portion);
     portion->bill = bill;
     return totals_add(&portion->totals, &fact->subtotal->totals, error);
 }
