@@ -261,6 +261,7 @@ static int check_ledger(BillingController *controller, Error *error)
     if (clock_monotonic() < controller->check_at)
         return 0;
     controller->check_at = clock_monotonic() + at_most_retry_interval(controller, LEDGER_CHECKS);
+    malloc_trim(0); /* what Bills, invoices and reports have freed since the last status */
     ledger_begin(controller->billing.ledger, LEDGER_READ);
     return ledger_end(controller->billing.ledger, error);
 }

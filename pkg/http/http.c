@@ -10,6 +10,8 @@
 
 enum { CONNECT_TIMEOUT = 10, KEEPALIVE_IDLE = 30, KEEPALIVE_INTERVAL = 5, LONGEST_POLL_MS = 60000 };
 enum { BULK_READ = 256 * 1024 };
+/* One TLS record. libcurl would hold four for as long as each watch lasts. */
+enum { LARGEST_WRITE = 16 * 1024 };
 
 struct HttpClient {
     CURLM *multi; /* holds the connections */
@@ -157,6 +159,7 @@ static int prepare(Transfer *transfer, Error *error)
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPIDLE, (long)KEEPALIVE_IDLE);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPINTVL, (long)KEEPALIVE_INTERVAL);
+    curl_easy_setopt(easy, CURLOPT_UPLOAD_BUFFERSIZE, (long)LARGEST_WRITE);
     if (request->bulky)
         curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)BULK_READ);
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->cause);

@@ -1,11 +1,21 @@
 #include "kube/pool.h"
 
+#include <string.h>
+
+#include "base/clock.h"
 #include "base/thread.h"
+
+/* Milliseconds. The connections of a burst would otherwise stay open, with their buffers, for ever. */
+enum { LONGEST_IDLE = 30000 };
 
 static HttpClient *borrow(KubePool *pool)
 {
     LOCKED(&pool->mutex);
-    return pool->count ? pool->idle[--pool->count] : http_client_new();
+    while (pool->count > 1 && pool->idle[0].since < clock_monotonic() - LONGEST_IDLE) {
+        http_client_free(pool->idle[0].client);
+        memmove(pool->idle, pool->idle + 1, --pool->count * sizeof *pool->idle);
+    }
+    return pool->count ? pool->idle[--pool->count].client : http_client_new();
 }
 
 int kube_pool_send(KubePool *pool, const HttpRequest *request, HttpResponse *response, Error *error)
@@ -18,8 +28,10 @@ int kube_pool_send(KubePool *pool, const HttpRequest *request, HttpResponse *res
         return -1;
     }
     LOCKED(&pool->mutex);
-    if (pool->count < KUBE_POOL_SIZE)
-        pool->idle[pool->count++] = TAKE(client);
+    if (pool->count < KUBE_POOL_SIZE) {
+        pool->idle[pool->count].client = TAKE(client);
+        pool->idle[pool->count++].since = clock_monotonic();
+    }
     return 0;
 }
 
@@ -27,5 +39,5 @@ void kube_pool_drain(KubePool *pool)
 {
     LOCKED(&pool->mutex);
     while (pool->count)
-        http_client_free(pool->idle[--pool->count]);
+        http_client_free(pool->idle[--pool->count].client);
 }

@@ -10,7 +10,10 @@ enum { KUBE_POOL_SIZE = 8 };
 /* Starts as {.mutex = PTHREAD_MUTEX_INITIALIZER}. */
 typedef struct {
     pthread_mutex_t mutex;
-    HttpClient *idle[KUBE_POOL_SIZE];
+    struct {
+        HttpClient *client;
+        int64_t since;      /* monotonic */
+    } idle[KUBE_POOL_SIZE]; /* the latest last */
     size_t count;
 } KubePool;
 
