@@ -1,12 +1,12 @@
 #include "api/budget.h"
 
+#include <pthread.h>
 #include <regex.h>
 #include <string.h>
 
 #include "api/private.h"
 #include "base/invariant.h"
 #include "base/text.h"
-#include <pthread.h>
 
 /* Limits of crds/budgets.yaml. */
 enum { HIGHEST_THRESHOLD = 1000, BLOCK_LIMIT = 64, KEY_LENGTH = 317 };
@@ -96,8 +96,7 @@ static void decode_period(Field spec, const char *zone, Budget *budget)
         field_refuse(period, "give period, or from and to, but not both");
     budget->from = field_hour(field_required(spec, "from"), zone);
     budget->to = field_hour(field_required(spec, "to"), zone);
-    if (budget->to <= budget->from)
-        field_refuse(field_optional(spec, "to"), "must be after from; it is exclusive");
+    field_require_later(spec, budget->from, budget->to);
 }
 
 Budget *budget_decode(const cJSON *object, const char *zone, Arena *arena)

@@ -37,8 +37,7 @@ static Decimal decode_percent(Field field)
 static MonthRange decode_months(Field field)
 {
     MonthRange months = {field_month(field_optional(field, "from")), field_month(field_optional(field, "to"))};
-    if (months.to != NO_MONTH && months.to <= months.from)
-        field_refuse(field_optional(field, "to"), "must be after from; it is exclusive");
+    field_require_later(field, months.from, months.to);
     return months;
 }
 
@@ -58,8 +57,7 @@ static void decode_reservation(Field field, Reservation *reservation, const char
     reservation->price = field_decimal(field_required(field, "price"), false);
     reservation->from = field_hour(field_optional(field, "from"), zone);
     reservation->to = field_hour(field_optional(field, "to"), zone);
-    if (reservation->to != UNDATED && reservation->to <= reservation->from)
-        field_refuse(field_optional(field, "to"), "must be after from; it is exclusive");
+    field_require_later(field, reservation->from, reservation->to);
 }
 
 static void decode_tier(Field field, Tier *tier)
@@ -84,7 +82,7 @@ static void decode_discount(Field field, Discount *discount)
 {
     field = field_object(field, NAMES("name", "percent", "items"));
     discount->percent = decode_percent(field_required(field, "percent"));
-    discount->items = field_items(field_optional(field, "items"));
+    discount->items = field_items(field_optional(field, "items"), 1);
 }
 
 static void decode_fee(Field field, Fee *fee)

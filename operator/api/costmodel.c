@@ -7,37 +7,10 @@
 #include "base/zone.h"
 
 /* The limits of crds/costmodels.yaml. */
-enum { CLUSTER_LIMIT = 64, PRICE_LIMIT = 256, CORRECTION_LIMIT = 128, CORRECTED_ITEM_LIMIT = 256 };
-enum { ZONE_LENGTH = 64, NAME_LENGTH = 128, REASON_LENGTH = 1024 };
+enum { CLUSTER_LIMIT = 64, PRICE_LIMIT = 256, CORRECTION_LIMIT = 128, METHOD_LIMIT = 256 };
+enum { ZONE_LENGTH = 64, NAME_LENGTH = 128, REASON_LENGTH = 1024, SELECTOR_LENGTH = 1024 };
 
-enum { FIRST_YEAR = 2000, YEARS_BACK = 5 };
-
-static bool has_fraction(const char *time)
-{
-    const char *point = strchr(time, '.');
-    return point && strspn(point + 1, "0") < strspn(point + 1, DIGITS);
-}
-
-int64_t field_hour(Field field, const char *zone)
-{
-    if (!field.json)
-        return UNDATED;
-    Error error;
-    Date date;
-    int64_t moment;
-    const char *text = field_name(field, LITERAL_LENGTH, ""), *time = date_scan(text, &date);
-    if (zone_parse(zone, text, &moment, &error) < 0)
-        field_refuse(field, "%s", error.message);
-    else if (date.year < FIRST_YEAR)
-        field_refuse(field, "%s is before the year %d", text, FIRST_YEAR);
-    else if (!text_empty(time) && (moment % HOUR || has_fraction(time)))
-        field_refuse(field, "%s is not a whole hour in UTC, as %s is", text, timestamp_format(hour_of(moment)).text);
-    else if (strpbrk(text, " tz"))
-        field_refuse(field, "write \"%s\" as %s", text, timestamp_format(moment).text);
-    else
-        return hour_from(moment);
-    return UNDATED;
-}
+enum { YEARS_BACK = 5 };
 
 static void decode_price(Field field, const char *zone, Price *price)
 {
@@ -111,17 +84,12 @@ static void decode_cluster(Field list, Field field, Cluster *cluster)
     field = field_object(field, NAMES("name", "prometheus"));
     cluster->name = field_name(field_required(field, "name"), OBJECT_NAME_LENGTH, "");
     field_unique(list, field, "name");
-    cluster->prometheus = field_endpoint(field_optional(field, "prometheus"));
+    cluster->prometheus = field_endpoint(field_optional(field, "prometheus"), SELECTOR_LENGTH);
 }
 
-static Strings decode_names(Field list, size_t most, size_t longest)
+static const char *decode_name(Field field, size_t longest)
 {
-    Strings names = {0};
-    list = field_list(list, 0, most);
-    FIELD_ALLOCATE(&names, list);
-    for (Field name = field_first(list); name.json; name = field_next(list, name))
-        names.items[name.index] = field_name(name, longest, "");
-    return names;
+    return field_name(field, longest, "");
 }
 
 static void decode_correction(Field list, Field field, const char *zone, Correction *correction)
@@ -138,12 +106,10 @@ static void decode_correction(Field list, Field field, const char *zone, Correct
     correction->reason = field_name(field_required(field, "reason"), REASON_LENGTH, "");
     correction->remeasure = field_flag(field_optional(field, "remeasure"), false);
 
-    Field items = field_list(field_optional(field, "items"), 0, CORRECTED_ITEM_LIMIT);
-    FIELD_ALLOCATE(&correction->items, items);
-    for (Field item = field_first(items); item.json; item = field_next(items, item))
-        correction->items.items[item.index] = field_object_name(item, RESOURCE_NAME_LIMIT);
-    correction->methods = decode_names(field_optional(field, "methods"), CORRECTED_ITEM_LIMIT, NAME_LENGTH);
-    correction->clusters = decode_names(field_optional(field, "clusters"), CLUSTER_LIMIT, OBJECT_NAME_LENGTH);
+    Field methods = field_optional(field, "methods"), clusters = field_optional(field, "clusters");
+    correction->items = field_items(field_optional(field, "items"), 0);
+    correction->methods = field_strings(field_list(methods, 0, METHOD_LIMIT), decode_name, NAME_LENGTH);
+    correction->clusters = field_strings(field_list(clusters, 0, CLUSTER_LIMIT), decode_name, OBJECT_NAME_LENGTH);
 }
 
 static const char *decode_currency(Field field)
@@ -180,11 +146,8 @@ static void decode_invoicing(Field field, CostModel *model)
 {
     Invoicing *invoicing = &model->invoicing;
     field_invoicing(field, invoicing);
-    bool known = invoicing->by != BY_DIMENSION;
-    ARRAY_FOREACH (dimension, &model->dimensions)
-        known |= text_equal(dimension->name, invoicing->dimension);
     field.problem = &invoicing->problem;
-    if (!known)
+    if (invoicing->by == BY_DIMENSION && !has_dimension(model, invoicing->dimension))
         field_refuse(field_optional(field, "by"), "spec.dimensions has no \"%s\"", invoicing->dimension);
 }
 

@@ -200,13 +200,30 @@ TEST(endpoints_survive_the_ledger)
     }
 }
 
+TEST(so_does_a_selector_that_its_spaces_take_past_the_limit)
+{
+    AUTO(arena_done) Arena arena = {0};
+    AUTO(cost_model_freep)
+    CostModel *model =
+        model_of(arena_printf(&arena, PROMETHEUS("url: 'http://a.example', selector: 'a=`%01014d`,b=`c`'"), 0));
+    assert_problem(model->clusters.items->problem, NULL);
+    AUTO(json_freep) cJSON *stored = endpoint_encode(&model->clusters.items->prometheus);
+    Error error;
+    assert_ok(endpoint_decode(stored, &arena, &(Endpoint){0}, &error), &error);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(defaults_are_filled_in),       cmocka_unit_test(a_price_is_exact_however_it_is_typed),
-        cmocka_unit_test(times_are_whole_hours),        cmocka_unit_test(some_problems_stop_the_model),
-        cmocka_unit_test(other_problems_stop_one_part), cmocka_unit_test(a_price_resolves_or_says_why_not),
-        cmocka_unit_test(tariffs_survive_the_ledger),   cmocka_unit_test(endpoints_survive_the_ledger),
+        cmocka_unit_test(defaults_are_filled_in),
+        cmocka_unit_test(a_price_is_exact_however_it_is_typed),
+        cmocka_unit_test(times_are_whole_hours),
+        cmocka_unit_test(some_problems_stop_the_model),
+        cmocka_unit_test(other_problems_stop_one_part),
+        cmocka_unit_test(a_price_resolves_or_says_why_not),
+        cmocka_unit_test(tariffs_survive_the_ledger),
+        cmocka_unit_test(endpoints_survive_the_ledger),
+        cmocka_unit_test(so_does_a_selector_that_its_spaces_take_past_the_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -71,8 +71,7 @@ static void decode_source(Field field, const char *zone, DimensionSource *source
     source->projects = field_values(field_optional(field, "projects"));
     source->from = field_hour(field_optional(field, "from"), zone);
     source->to = field_hour(field_optional(field, "to"), zone);
-    if (source->to != UNDATED && source->to <= source->from)
-        field_refuse(field_optional(field, "to"), "must be after from; it is exclusive");
+    field_require_later(field, source->from, source->to);
 }
 
 static void decode_dimension(Field field, const char *zone, Dimension *dimension)

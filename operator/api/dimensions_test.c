@@ -12,6 +12,7 @@ TEST(a_dimension_that_makes_no_sense_names_its_place)
         {SOURCE("{value: a}, {nodeLabel: 'a b'}"), "spec.dimensions[0].sources[1].nodeLabel: \"a b\" is not a key"},
         {SOURCE("{podLabel: a/b/c}"), "spec.dimensions[0].sources[0].podLabel"},
         {SOURCE("{value: a, from: 2027-01-02, to: 2027-01-01}"), "spec.dimensions[0].sources[0].to: must be after"},
+        {SOURCE("{value: a, to: '9999-12-31T23:00:00-01:00'}"), "spec.dimensions[0].sources[0].to: 9999-12-31T23"},
         {SOURCE(""), "spec.dimensions[0].sources"},
         {"dimensions: [" NAMED("namespace") "]", "spec.dimensions[0].name: \"namespace\" is reserved"},
         {"dimensions: [" NAMED("'a,b'") "]", "spec.dimensions[0].name"},
@@ -41,11 +42,28 @@ TEST(dimensions_survive_the_ledger)
         "\"from\":\"2026-12-31T19:00:00Z\",\"to\":\"2027-01-31T19:00:00Z\"}]}]");
 }
 
+/* The ledger has them in UTC, where they may fall into another year. */
+TEST(the_first_and_last_hours_that_a_source_may_have_survive_the_ledger)
+{
+    static const char *const specs[] = {
+        "timeZone: Pacific/Kiritimati, " SOURCE("{value: a, from: 2000-01-01}"),
+        "timeZone: Pacific/Pago_Pago, " SOURCE("{value: a, to: 9999-12-31}"),
+        SOURCE("{value: a, from: '2000-01-01T00:00:00+23:00', to: '9999-12-31T23:00:00Z'}"),
+    };
+    for (size_t i = 0; i < COUNT_OF(specs); i++) {
+        AUTO(cost_model_freep) CostModel *model = testing_model("m", specs[i]);
+        AUTO(json_freep) cJSON *stored = dimensions_encode(&model->dimensions);
+        Error error;
+        assert_ok(dimensions_decode(stored, &model->arena, &(Dimensions){0}, &error), &error);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_dimension_that_makes_no_sense_names_its_place),
         cmocka_unit_test(dimensions_survive_the_ledger),
+        cmocka_unit_test(the_first_and_last_hours_that_a_source_may_have_survive_the_ledger),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

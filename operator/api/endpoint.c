@@ -6,7 +6,7 @@
 #include "prom/matchers.h"
 
 /* Limits of crds/costmodels.yaml. */
-enum { URL_LENGTH = 2048, PARAMETER_LENGTH = 4096, SELECTOR_LENGTH = 1024 };
+enum { URL_LENGTH = 2048, PARAMETER_LENGTH = 4096 };
 
 static const char *decode_url(Field field)
 {
@@ -23,16 +23,16 @@ static const char *decode_url(Field field)
     return url;
 }
 
-static const char *decode_selector(Field field)
+static const char *decode_selector(Field field, size_t longest)
 {
     Error error;
-    const char *selector = matchers_normalise(field_text(field, SELECTOR_LENGTH), field.arena, &error);
+    const char *selector = matchers_normalise(field_text(field, longest), field.arena, &error);
     if (!selector)
         field_refuse(field, "%s", error.message);
     return text_or(selector, "");
 }
 
-Endpoint field_endpoint(Field field)
+Endpoint field_endpoint(Field field, size_t longest_selector)
 {
     static const char *const reserved[] = {"query", "start", "end", "step", "time"};
     field = field_object(field, NAMES("url", "secretRef", "headers", "queryParams", "selector"));
@@ -53,7 +53,7 @@ Endpoint field_endpoint(Field field)
         if (text_index(parameter->name, reserved, COUNT_OF(reserved)) >= 0)
             field_refuse(field_optional(parameters, parameter->name), "is set by the operator for each query");
 
-    endpoint.selector = decode_selector(field_optional(field, "selector"));
+    endpoint.selector = decode_selector(field_optional(field, "selector"), longest_selector);
     return endpoint;
 }
 
@@ -79,7 +79,8 @@ int endpoint_decode(const cJSON *json, Arena *arena, Endpoint *endpoint, Error *
     Problem problem = {0};
     Field field = {.path = "prometheus", .problem = &problem, .arena = arena, .scratch = &scratch};
     field.json = cJSON_IsObject(json) && !json_first(json) ? NULL : json; /* {} is the operator's own */
-    Endpoint decoded = field_endpoint(field);
+    /* A selector is stored in its normal form, which may be longer than it was given. */
+    Endpoint decoded = field_endpoint(field, SIZE_MAX);
     if (problem.message)
         return error_set(error, ERROR_INVALID, "%s", problem.message);
     *endpoint = decoded;

@@ -2,28 +2,7 @@
 #include "base/text.h"
 
 /* Limits of crds/costmodels.yaml. */
-enum { SHARE_LIMIT = 32, WEIGHT_LIMIT = 1024, ITEM_LIMIT = 256, NAME_LENGTH = 128, FIRST_YEAR = 2000 };
-
-YearMonth field_month(Field field)
-{
-    if (!field.json)
-        return NO_MONTH;
-    const char *text = field_text(field, LITERAL_LENGTH);
-    YearMonth month = month_parse(text);
-    if (month < FIRST_YEAR * 12)
-        field_refuse(field, "\"%s\" is not a month such as \"2026-11\"", text);
-    return month;
-}
-
-Strings field_items(Field list)
-{
-    Strings items = {0};
-    list = field_list(list, 1, ITEM_LIMIT);
-    FIELD_ALLOCATE(&items, list);
-    for (Field item = field_first(list); item.json; item = field_next(list, item))
-        items.items[item.index] = field_object_name(item, RESOURCE_NAME_LIMIT);
-    return items;
-}
+enum { SHARE_LIMIT = 32, WEIGHT_LIMIT = 1024, NAME_LENGTH = 128 };
 
 static void decode_weights(Field map, Share *share)
 {
@@ -46,7 +25,7 @@ static void decode_share(Field field, Share *share)
     field = field_object(field, NAMES("name", "namespaces", "items", "split", "weights"));
     share->name = field_name(field_required(field, "name"), NAME_LENGTH, "");
     share->namespaces = field_values(field_required(field, "namespaces"));
-    share->items = field_items(field_optional(field, "items"));
+    share->items = field_items(field_optional(field, "items"), 1);
     Field split = field_optional(field, "split"), weights = field_optional(field, "weights");
     share->split = weights.json ? SPLIT_WEIGHTS : (Split)field_choice(split, NAMES("Usage", "Even"));
     if (split.json && weights.json)
@@ -83,8 +62,7 @@ void field_invoicing(Field field, Invoicing *invoicing)
     }
 
     AUTO(json_freep) cJSON *rules = cJSON_CreateObject();
-    const char *const *names = NAMES("by", "shares");
-    for (const char *const *name = names; *name; name++)
+    for (const char *const *name = NAMES("by", "shares"); *name; name++)
         if (field_optional(field, *name).json)
             json_set(rules, *name, cJSON_Duplicate(json_member(field.json, *name), true));
     invoicing->rules = json_print_to(rules, field.arena);

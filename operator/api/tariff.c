@@ -6,94 +6,7 @@
 #include "base/text.h"
 
 /* Limits of crds/costmodels.yaml. */
-enum { OVERRIDE_LIMIT = 64, VALUE_LIMIT = 1024, VALUE_LENGTH = 256 };
-/* A double keeps this many. */
-enum { EXACT_DIGITS = 15 };
-
-static int significant_digits(const char *number)
-{
-    int seen = 0, significant = 0;
-    for (number += strspn(number, "-0."); *number && *number != 'e'; number++) {
-        seen += *number != '.';
-        significant = *number == '0' || *number == '.' ? significant : seen;
-    }
-    return significant;
-}
-
-static bool is_plain_decimal(const char *text)
-{
-    const char *rest = text + strspn(text, DIGITS);
-    size_t decimals = *rest == '.' ? strspn(rest + 1, DIGITS) : 0;
-    return rest > text && decimals <= PRICE_PLACES && !rest[decimals ? decimals + 1 : 0];
-}
-
-/* Why text is no number, as people write figures outside of YAML. */
-static const char *figure_fault(const char *text)
-{
-    if (!strpbrk(text, DIGITS))
-        return "write one such as \"0.05\"";
-    if (strchr(text, ','))
-        return "it has a comma; write a point before the decimals, and nothing between thousands";
-    if (strchr(text, '%'))
-        return "leave out the percent sign";
-    if (strchr(text, '.') != strrchr(text, '.'))
-        return "it has several points; write nothing between thousands";
-    if (*text == '(' || text_ends_with(text, "-") || text_after(text, "−") || text_after(text, "–"))
-        return "only a plain - in front makes it negative";
-    return "write only digits and a point, with no currency sign, unit, space or curly quote";
-}
-
-Decimal field_decimal(Field field, bool may_be_negative)
-{
-    Decimal price = {0};
-    if (!field.json)
-        return price;
-    AUTO(buffer_done) Buffer digits = {0};
-    bool number = cJSON_IsNumber(field.json);
-    if (number)
-        json_print_number(field.json->valuedouble, &digits);
-    else if (cJSON_IsString(field.json))
-        buffer_add(&digits, field_text(field, LITERAL_LENGTH));
-    else
-        field_refuse(field, "must be a decimal number such as \"0.05\"");
-
-    Error error;
-    const char *text = buffer_text(&digits);
-    if (number && significant_digits(text) > EXACT_DIGITS)
-        field_refuse(field, "a number of more than %d digits is not kept exactly; put it in quotes", EXACT_DIGITS);
-    else if (decimal_parse_rounding(text, digits.length, &price, &error) < 0 && error.kind == ERROR_INVALID)
-        field_refuse(field, "%s: %s", error.message, figure_fault(text));
-    else if (decimal_parse(text, PRICE_PLACES, &price, &error) < 0)
-        field_refuse(field, "%s", error.message);
-    else if (price.units < 0 && !may_be_negative)
-        field_refuse(field, "must not be negative");
-    else if (!number && !is_plain_decimal(text + (*text == '-')))
-        field_refuse(field, "\"%s\" must be plain digits with up to %d decimals, such as \"0.05\"", text, PRICE_PLACES);
-    return price;
-}
-
-Decimal field_positive(Field field)
-{
-    Decimal value = field_decimal(field, false);
-    if (field.json && !value.units)
-        field_refuse(field, "must be more than 0");
-    return value;
-}
-
-Strings field_values(Field list)
-{
-    Strings values = {0};
-    list = field_list(list, 1, VALUE_LIMIT);
-    FIELD_ALLOCATE(&values, list);
-    for (Field value = field_first(list); value.json; value = field_next(list, value))
-        values.items[value.index] = field_text(value, VALUE_LENGTH);
-    return values;
-}
-
-static int compare_labels(const void *left, const void *right)
-{
-    return strcmp(((const LabelMatch *)left)->name, ((const LabelMatch *)right)->name);
-}
+enum { OVERRIDE_LIMIT = 64 };
 
 bool labels_match(const LabelMatches *matches, const Pairs *values)
 {
@@ -101,17 +14,6 @@ bool labels_match(const LabelMatches *matches, const Pairs *values)
         if (!strings_contain(&match->values, text_or(pairs_get(values, match->name), "")))
             return false;
     return true;
-}
-
-LabelMatches field_matches(Field map, size_t most)
-{
-    LabelMatches matches = {0};
-    map = field_map(map, most);
-    FIELD_ALLOCATE(&matches, map);
-    for (Field label = field_first(map); label.json; label = field_next(map, label))
-        matches.items[label.index] = (LabelMatch){arena_strdup(map.arena, label.json->string), field_values(label)};
-    ARRAY_SORT(&matches, compare_labels);
-    return matches;
 }
 
 const char *const DAY_NAMES[7] = {"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"};
@@ -203,12 +105,6 @@ static void matches_encode(const LabelMatches *matches, const char *name, cJSON 
     cJSON *map = matches->count ? cJSON_AddObjectToObject(json, name) : NULL;
     ARRAY_FOREACH (match, matches)
         cJSON_AddItemToObject(map, match->name, json_from_strings(&match->values));
-}
-
-void values_encode(const Strings *values, const char *name, cJSON *json)
-{
-    if (values->count)
-        json_set(json, name, json_from_strings(values));
 }
 
 static cJSON *override_encode(const Override *override)

@@ -58,13 +58,10 @@ static void contest_done(Contest *contest)
 
 static Stake *add_stake(Contest *contest, Stakes *stakes, ClaimKind kind, const char *name, const char *digest)
 {
-    MapEntry *entry = map_entry(&contest->seats[kind], name);
-    if (!entry->value) {
-        entry->value = xcalloc(1, sizeof(Seat));
-        *(Seat *)entry->value = (Seat){.kind = kind, .name = name};
-    }
+    Seat *seat = map_value(&contest->seats[kind], name, sizeof *seat);
+    *seat = (Seat){.kind = kind, .name = name};
     Stake *stake = ARRAY_PUSH(stakes);
-    *stake = (Stake){.seat = entry->value, .digest = digest};
+    *stake = (Stake){.seat = seat, .digest = digest};
     return stake;
 }
 

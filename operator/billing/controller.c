@@ -37,7 +37,7 @@ struct BillingController {
     BillingObserver observer;
     pthread_t thread;
     Waker waker;
-    atomic_bool edited; /* a spec has changed since the last plan */
+    atomic_bool edited; /* a spec has changed since the thread last looked */
     NamespaceLog namespaces;
 
     /* The rest is the thread's own. */
@@ -49,10 +49,12 @@ struct BillingController {
     SpaceLog space;
     Halt halt;
     bool halt_cleared; /* the ledger has opened since; what remains is to see a write succeed */
+    bool unplanned;    /* the specs may differ from those of the last plan that succeeded */
     bool unpublished;
     int64_t planned_hour;
-    int64_t enforced_until;                                                           /* as last saved */
-    int64_t correct_at, publish_at, refresh_at, check_at, prune_at, resume_at, pause; /* monotonic; 0 is not set */
+    int64_t enforced_until; /* as last saved */
+    /* Monotonic; 0 is not set. */
+    int64_t correct_at, publish_at, refresh_at, check_at, prune_at, resume_at, pause;
 };
 
 static void on_spec(void *context, const KubeObject *before, const KubeObject *after)
@@ -139,7 +141,7 @@ static void follow_specs(BillingController *controller, bool edited, bool reopen
     hours_note_omissions(billing);
     if (edited || reopened)
         hours_inherit(billing);
-    if (edited || !controller->planned_hour)
+    if (edited)
         ledger_hasten(billing->ledger, billing->settings->cluster_name, billing->now);
 }
 
@@ -156,8 +158,9 @@ static int save_namespaces(BillingController *controller, bool edited, bool open
 }
 
 /* Brings the ledger up to the specs and the clock. */
-static int plan(BillingController *controller, bool edited)
+static int plan(BillingController *controller)
 {
+    const bool edited = controller->unplanned;
     Billing *billing = &controller->billing;
     KubeInformer *namespaces = controller->environment->namespaces;
     Error error;
@@ -184,6 +187,7 @@ static int plan(BillingController *controller, bool edited)
     if (save_namespaces(controller, edited, opening, &error) < 0)
         return halt_on_ledger(controller, &error);
 
+    controller->unplanned = false;
     controller->planned_hour = hour_of(billing->now);
     controller->correct_at = clock_monotonic() + CORRECTION_QUIET;
     controller->halt_cleared = controller->unpublished = true;
@@ -319,7 +323,7 @@ static int work(BillingController *controller, Error *error)
     return publish(controller, error) < 0 ? -1 : prune(controller, error);
 }
 
-static int step(BillingController *controller, bool edited)
+static int step(BillingController *controller)
 {
     Billing *billing = &controller->billing;
     Error error;
@@ -327,8 +331,8 @@ static int step(BillingController *controller, bool edited)
         log_warning("the ledger has gone or been replaced; opening it again");
         close_ledger(controller);
     }
-    if ((edited || !billing->ledger || hour_of(billing->now) != controller->planned_hour) &&
-        plan(controller, edited) < 0)
+    if ((controller->unplanned || !billing->ledger || hour_of(billing->now) != controller->planned_hour) &&
+        plan(controller) < 0)
         return -1;
     return work(controller, &error) < 0 ? halt_on_ledger(controller, &error) : 0;
 }
@@ -374,8 +378,9 @@ static void *run(void *argument)
         if (is_starting(controller->environment))
             continue;
         bool edited = atomic_exchange(&controller->edited, false);
+        controller->unplanned |= edited;
         controller->billing.now = clock_now();
-        if ((edited || clock_monotonic() >= controller->resume_at) && step(controller, edited) < 0)
+        if ((edited || clock_monotonic() >= controller->resume_at) && step(controller) < 0)
             pause_billing(controller);
     }
     return NULL;
@@ -395,6 +400,7 @@ BillingController *billing_controller_start(Environment *environment, BillingObs
                  .waker = &controller->waker,
                  .listings.mutex = PTHREAD_MUTEX_INITIALIZER},
         .writers = status_writers_new(environment),
+        .unplanned = true,
     };
     kube_informer_listen(environment->items, on_spec, controller);
     kube_informer_listen(environment->models, on_model, controller);

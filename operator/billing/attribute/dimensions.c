@@ -29,8 +29,8 @@ void dimensions_keys(const Dimensions *dimensions, SourceKind kind, Strings *key
 {
     ARRAY_FOREACH (dimension, dimensions)
         ARRAY_FOREACH (source, &dimension->sources)
-            if (source->kind == kind && !strings_contain(keys, source->text))
-                *ARRAY_PUSH(keys) = source->text;
+            if (source->kind == kind)
+                strings_add_once(keys, source->text);
 }
 
 /* All of a resource that its dimensions depend on. */
@@ -42,7 +42,7 @@ typedef struct {
 
 typedef struct {
     const char *dimensions, *sources;
-} Verdict;
+} Finding;
 
 static bool applies(const DimensionSource *source, const Account *account, int64_t hour)
 {
@@ -78,7 +78,7 @@ static const char *value_of(const DimensionSource *source, const Subject *subjec
     return value;
 }
 
-static Verdict judge(const Dimensions *dimensions, const Subject *subject, const Knowledge *knowledge, Usage *usage)
+static Finding judge(const Dimensions *dimensions, const Subject *subject, const Knowledge *knowledge, Usage *usage)
 {
     AUTO(array_done) Pairs values = {0};
     AUTO(buffer_done) Buffer sources = {0};
@@ -99,37 +99,37 @@ static Verdict judge(const Dimensions *dimensions, const Subject *subject, const
             usage_note(usage, arena_printf(&usage->arena, "a value of the dimension %s was cut to %d bytes",
                                            dimension->name, DIMENSION_VALUE_LIMIT));
     }
-    return (Verdict){json_print_pairs(&values, &usage->arena),
+    return (Finding){json_print_pairs(&values, &usage->arena),
                      values.count ? arena_strdup(&usage->arena, sources.data) : ""};
 }
 
 void dimensions_assign(const Dimensions *dimensions, const Knowledge *knowledge, Usage *usage)
 {
     AUTO(arena_done) Arena arena = {0};
-    AUTO(map_done) Map verdicts = {0};
+    AUTO(map_done) Map findings = {0};
     AUTO(buffer_done) Buffer key = {0};
     usage->coverage.undescribed = false;
     ARRAY_FOREACH (resource, &usage->resources) {
         const Attributes *attributes = resource->attributes ? resource->attributes : &NO_ATTRIBUTES;
         Subject subject = {&resource->account, *attributes->pod && account_has_namespace(&resource->account),
                            .has_node = *attributes->node};
-        Verdict verdict = {"", ""};
+        Finding finding = {"", ""};
         if (dimensions->count) {
             buffer_truncate(&key, 0);
             buffer_printf(&key, "%d%d%s\xFF%s\xFF%s", subject.has_pod, subject.has_node, resource->account.project,
                           resource->account.namespace, attributes->labels);
-            MapEntry *entry = map_entry(&verdicts, key.data);
+            MapEntry *entry = map_entry(&findings, key.data);
             if (!entry->value) {
                 AUTO(arena_done) Arena scratch = {0};
                 subject.labels = json_parse_pairs(attributes->labels, &scratch);
-                entry->value = arena_alloc(&arena, 1, sizeof verdict);
-                *(Verdict *)entry->value = judge(dimensions, &subject, knowledge, usage);
+                entry->value = arena_alloc(&arena, 1, sizeof finding);
+                *(Finding *)entry->value = judge(dimensions, &subject, knowledge, usage);
             }
-            verdict = *(const Verdict *)entry->value;
+            finding = *(const Finding *)entry->value;
         }
-        resource->account.dimensions = verdict.dimensions;
-        if (resource->attributes || *verdict.sources)
-            usage_attributes(usage, resource)->sources = verdict.sources;
+        resource->account.dimensions = finding.dimensions;
+        if (resource->attributes || *finding.sources)
+            usage_attributes(usage, resource)->sources = finding.sources;
     }
 }
 

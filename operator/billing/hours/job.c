@@ -85,6 +85,25 @@ static bool refuses_selector(const Job *job, const Prom *prom, Error *refusal)
            refusal->kind == ERROR_INVALID;
 }
 
+/* Adds to a failed measurement's error what to do about it, and returns -1. */
+static int advise(Job *job, const Source *source, Error *error)
+{
+    Error refusal;
+    if (*job->recipe.selector && error->kind == ERROR_INVALID && refuses_selector(job, &source->prom, &refusal))
+        return error_set(error, ERROR_INVALID, "Prometheus refuses the selector {%.100s}: %.500s; mend %s",
+                         job->recipe.selector, refusal.message, selector_place(job));
+    if (*job->recipe.selector)
+        error_prefix(error, "with the selector {%.100s}", job->recipe.selector);
+    if (error->kind == ERROR_UNAVAILABLE || error->kind == ERROR_FAILED)
+        return error_set(error, error->kind, "%.800s; check Prometheus at %s", error->message, source->name);
+    if (error->kind == ERROR_INVALID || (error->kind == ERROR_TOO_LARGE && !error->http_status))
+        return error_set(
+            error, error->kind, "%.800s; %s", error->message,
+            job->frozen ? "the method's unit has changed since, so only a correction gives this hour its new queries"
+                        : "mend the BillingItem, and the hour is tried again at once");
+    return error_wrap(error, "%s", source->name);
+}
+
 static int describe(Job *job, const Prom *prom, Error *error)
 {
     AUTO(json_freep) cJSON *endpoint = endpoint_encode(&job->recipe.endpoint);
@@ -142,23 +161,10 @@ static int measure(Job *job, const Source *source, Error *error)
                                .from_source = job->from_source};
     Prom former = source->prom;
     former.selector = job->former_selector;
-    if ((!job->former_selector || meter_measure(&former, &measurement, &job->unnarrowed, &job->rewrite, error) == 0) &&
-        meter_measure(&source->prom, &measurement, &job->usage, &job->rewrite, error) == 0)
-        return describe(job, &source->prom, error);
-    Error refusal;
-    if (*job->recipe.selector && error->kind == ERROR_INVALID && refuses_selector(job, &source->prom, &refusal))
-        return error_set(error, ERROR_INVALID, "Prometheus refuses the selector {%.100s}: %.500s; mend %s",
-                         job->recipe.selector, refusal.message, selector_place(job));
-    if (*job->recipe.selector)
-        error_prefix(error, "with the selector {%.100s}", job->recipe.selector);
-    if (error->kind == ERROR_UNAVAILABLE || error->kind == ERROR_FAILED)
-        return error_set(error, error->kind, "%.800s; check Prometheus at %s", error->message, source->name);
-    if (error->kind == ERROR_INVALID || (error->kind == ERROR_TOO_LARGE && !error->http_status))
-        return error_set(
-            error, error->kind, "%.800s; %s", error->message,
-            job->frozen ? "the method's unit has changed since, so only a correction gives this hour its new queries"
-                        : "mend the BillingItem, and the hour is tried again at once");
-    return error_wrap(error, "%s", source->name);
+    if ((job->former_selector && meter_measure(&former, &measurement, &job->unnarrowed, &job->rewrite, error) < 0) ||
+        meter_measure(&source->prom, &measurement, &job->usage, &job->rewrite, error) < 0)
+        return advise(job, source, error);
+    return describe(job, &source->prom, error);
 }
 
 static int try_hour(Job *job, Error *error)

@@ -26,18 +26,23 @@ void omissions_find(const Plan *plan, const ModelPlan *planned, Omissions *omiss
     const CostModel *model = planned->model;
     ARRAY_FOREACH (cluster, &planned->held_clusters) {
         if (model->problem.message)
-            *ARRAY_PUSH(omissions) = (Omission){plan->cluster_name,
-                                                model->name,
-                                                *cluster,
-                                                "",
-                                                "",
+            *ARRAY_PUSH(omissions) = (Omission){.biller = plan->cluster_name,
+                                                .model = model->name,
+                                                .cluster = *cluster,
+                                                .item = "",
+                                                .method = "",
                                                 .message = explain("the spec is invalid", model, arena)};
         ARRAY_FOREACH (priced, &planned->priced) {
             const char *cause = cause_of(plan, planned, *cluster, priced);
             if (cause)
-                *ARRAY_PUSH(omissions) = (Omission){plan->cluster_name, model->name,      *cluster,
-                                                    priced->item,       priced->name,     0,
-                                                    model->currency,    model->time_zone, explain(cause, model, arena)};
+                *ARRAY_PUSH(omissions) = (Omission){.biller = plan->cluster_name,
+                                                    .model = model->name,
+                                                    .cluster = *cluster,
+                                                    .item = priced->item,
+                                                    .method = priced->name,
+                                                    .currency = model->currency,
+                                                    .time_zone = model->time_zone,
+                                                    .message = explain(cause, model, arena)};
         }
     }
 }

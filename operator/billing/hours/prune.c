@@ -1,10 +1,11 @@
 #include "billing/hours/prune.h"
 
+#include <inttypes.h>
+
 #include "api/budget.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "ledger/dropping.h"
-#include <inttypes.h>
 
 /* How far back a Budget outside the operator's namespace can hold lines. */
 enum { TENANTS_REACH = 400 * DAY };

@@ -24,13 +24,10 @@ static Lane *lane_of(Schedule *schedule, HourId id)
 {
     AUTO(buffer_done) Buffer name = {0};
     buffer_printf(&name, "%s\n%s", id.cluster, id.key);
-    MapEntry *entry = map_entry(&schedule->lanes, name.data);
-    if (!entry->value) {
-        Lane *lane = entry->value = xcalloc(1, sizeof *lane);
-        lane->cluster = xstrdup(id.cluster);
-        lane->key = xstrdup(id.key);
-    }
-    return entry->value;
+    Lane *lane = map_value(&schedule->lanes, name.data, sizeof *lane);
+    if (!lane->cluster)
+        *lane = (Lane){.cluster = xstrdup(id.cluster), .key = xstrdup(id.key)};
+    return lane;
 }
 
 void schedule_add(Schedule *schedule, const Hour *hour, int64_t now)

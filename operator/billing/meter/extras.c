@@ -41,11 +41,8 @@ static int sum_fills(const Usage *usage, const Fills *fills, int64_t divisor, Ma
         if (plain_quantity(usage->type, usage->step, divisor, fill->before, &before, error) < 0 ||
             plain_quantity(usage->type, usage->step, divisor, fill->after, &after, error) < 0)
             return -1;
-        if (after.units == before.units)
-            continue;
-        MapEntry *entry = map_entry(filled, fill->by);
-        entry->value = entry->value ? entry->value : xcalloc(1, sizeof(Decimal));
-        if (decimal_add(entry->value, (Decimal){after.units - before.units}, error) < 0)
+        const Decimal part = {after.units - before.units};
+        if (part.units && decimal_add(map_value(filled, fill->by, sizeof part), part, error) < 0)
             return -1;
     }
     return 0;

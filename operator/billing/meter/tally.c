@@ -256,7 +256,7 @@ static int compare_attributes(const Attributes *left, const Attributes *right)
     return order ? order : strcmp(left->device, right->device);
 }
 
-/* The latest count. On a tie the text decides, so that the order of the reply does not. */
+/* The latest counts. On a tie the text decides, so that the order of the reply does not. */
 static bool supersedes(const Attributes *attributes, int64_t seen, const Entry *entry)
 {
     return !entry->attributes ||
@@ -266,12 +266,10 @@ static bool supersedes(const Attributes *attributes, int64_t seen, const Entry *
 static int note_attributes(Tally *tally, Entry *entry, const PromSeries *series, Error *error)
 {
     const AttributeMappers *mappers = &tally->recipe->mappers;
-    const Attributes found = {mapped(series, mappers->pod, ""),
-                              mapped(series, mappers->device, ""),
-                              mapped(series, mappers->node, ""),
-                              "",
-                              "",
-                              ""};
+    Attributes found = NO_ATTRIBUTES;
+    found.pod = mapped(series, mappers->pod, "");
+    found.device = mapped(series, mappers->device, "");
+    found.node = mapped(series, mappers->node, "");
     int64_t seen = series->points.items[series->points.count - 1].time;
     if ((!*found.pod && !*found.device && !*found.node) || !supersedes(&found, seen, entry))
         return 0;
@@ -279,9 +277,11 @@ static int note_attributes(Tally *tally, Entry *entry, const PromSeries *series,
         check_text(found.node, mappers->node, error) < 0)
         return -1;
     Arena *arena = &tally->usage.arena;
+    found.pod = arena_strdup(arena, found.pod);
+    found.device = arena_strdup(arena, found.device);
+    found.node = intern(tally, found.node);
     entry->attributes = entry->attributes ? entry->attributes : arena_alloc(arena, 1, sizeof found);
-    *entry->attributes = (Attributes){
-        arena_strdup(arena, found.pod), arena_strdup(arena, found.device), intern(tally, found.node), "", "", ""};
+    *entry->attributes = found;
     entry->seen = seen;
     return 0;
 }

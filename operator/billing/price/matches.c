@@ -63,7 +63,7 @@ static void list_values(const Matches *matches, Part part, const char *name, Buf
         buffer_printf(message, " and %zu more", values.count - VALUES_LISTED);
 }
 
-static bool is_shadowed(const Matches *matches, Override *override)
+static bool is_shadowed(const Matches *matches, const Override *override)
 {
     MAP_FOREACH (entry, &matches->accounts)
         if (override_fits_payer(override, entry->value))
@@ -75,7 +75,7 @@ bool matches_explain_miss(const Matches *matches, size_t index, Buffer *message)
 {
     if (index < matches->matched.count && matches->matched.items[index])
         return false;
-    Override *override = &matches->tariff->overrides.items[index];
+    const Override *override = &matches->tariff->overrides.items[index];
     override_describe(override, message);
     if (is_shadowed(matches, override)) {
         buffer_add(message, " never applies, as an earlier override matches first");
