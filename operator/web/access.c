@@ -18,13 +18,6 @@ typedef struct GateUser {
     Answers answers;
 } GateUser;
 
-static int refuse(int status, const char *message, Error *error)
-{
-    error_fill(error, ERROR_DENIED, "%s", message);
-    error->http_status = status;
-    return -1;
-}
-
 static KubeClient *client_of(const Visitor *visitor)
 {
     return visitor->gate->environment->client;
@@ -54,7 +47,7 @@ static int enter(Gate *gate, Visitor *visitor, Error *error)
     }
     GateUser *known = entry->value;
     if (known->requests >= REPORTS_PER_USER)
-        return refuse(429, "you have too many reports under way", error);
+        return web_refuse(429, "you have too many reports under way", error);
     known->requests++;
     visitor->gate = gate;
     visitor->user = known;
@@ -66,14 +59,12 @@ static int identify(const Gate *gate, const WebRequest *request, Visitor *visito
 {
     if (*request->forwarded_user) {
         visitor->identity = forwarded_identity(request->forwarded_user, request->forwarded_groups, error);
-        if (!visitor->identity)
-            error->http_status = 401;
-        return visitor->identity ? 0 : -1;
+        return visitor->identity ? 0 : web_refuse(401, error->message, error);
     }
     const char *token = strncasecmp(request->authorization, "Bearer ", 7) == 0 ? request->authorization + 7 : "";
     visitor->token = token + strspn(token, " ");
     if (!*visitor->token)
-        return refuse(401, "send a Kubernetes token, as Authorization: Bearer TOKEN", error);
+        return web_refuse(401, "send a Kubernetes token, as Authorization: Bearer TOKEN", error);
     visitor->identity = review_token(gate->environment->client, visitor->token, error);
     return visitor->identity ? 0 : -1;
 }
@@ -99,7 +90,7 @@ int gate_admit(Gate *gate, const WebRequest *request, Visitor *visitor, Error *e
     visitor->lists_models = models;
     visitor->sight = charges ? SEES_EVERYTHING : bills ? SEES_CLUSTER : SEES_NAMESPACES;
     if (!bills && kube_informer_state(gate->environment->namespaces, NULL) != KUBE_INFORMER_SYNCED)
-        return refuse(503, "the operator has not listed the namespaces yet", error);
+        return web_refuse(503, "the operator has not listed the namespaces yet", error);
     return 0;
 }
 

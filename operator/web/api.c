@@ -16,6 +16,7 @@
 #include "report/values.h"
 #include "web/catalog_view.h"
 #include "web/hours_view.h"
+#include "web/keys.h"
 #include "web/parameters.h"
 #include "web/sight.h"
 
@@ -38,36 +39,23 @@ static void call_done(Call *call)
     visitor_done(&call->visitor);
 }
 
-static void send_json(WebReply *reply, const cJSON *json)
-{
-    AUTO(buffer_done) Buffer body = {0};
-    json_print(json, &body);
-    web_reply_begin(reply, 200, "application/json");
-    web_reply_add(reply, body.data, body.length);
-}
-
 /* Takes the JSON, which is NULL after a failure. */
 static int send_view(Call *call, cJSON *view)
 {
     AUTO(json_freep) cJSON *json = view;
-    if (json)
-        send_json(call->reply, json);
-    return json ? 0 : -1;
+    AUTO(buffer_done) Buffer body = {0};
+    if (!json)
+        return -1;
+    json_print(json, &body);
+    web_reply_begin(call->reply, 200, "application/json");
+    web_reply_add(call->reply, body.data, body.length);
+    return 0;
 }
 
 static int open_ledger(Call *call, Error *error)
 {
     call->ledger = call->ledger ? call->ledger : ledger_open(call->settings->ledger, LEDGER_READ, error);
     return call->ledger ? 0 : -1;
-}
-
-static cJSON *sorted_keys(const Map *map)
-{
-    AUTO(array_done) Strings keys = {0};
-    MAP_FOREACH (entry, map)
-        *ARRAY_PUSH(&keys) = entry->key;
-    ARRAY_SORT(&keys, strings_compare);
-    return json_from_strings(&keys);
 }
 
 static const char *sight_name(Sight sight)
@@ -86,9 +74,9 @@ static int list_rights(Call *call, cJSON *json, Error *error)
                         (open_ledger(call, error) == 0 && sight_find_all_rights(visitor, call->ledger, error) == 0);
     if (!rights_known && error->http_status)
         return -1;
-    json_set(json, "namespaces", sorted_keys(&visitor->namespaces));
+    view_set_keys(json, "namespaces", &visitor->namespaces);
     if (rights_known)
-        json_set(json, "charges", sorted_keys(&visitor->rights));
+        view_set_keys(json, "charges", &visitor->rights);
     return 0;
 }
 
@@ -96,10 +84,8 @@ static int answer_whoami(Call *call, Error *error)
 {
     const Visitor *visitor = &call->visitor;
     bool rights;
-    if (parameters_parse_whoami(&call->request->query, &rights, error) < 0) {
-        error->http_status = 400;
-        return -1;
-    }
+    if (parameters_parse_whoami(&call->request->query, &rights, error) < 0)
+        return web_refuse(400, error->message, error);
     AUTO(json_freep) cJSON *json = cJSON_CreateObject();
     json_set_string(json, "user", visitor->name);
     json_set_string(json, "knownBy", visitor->token ? "token" : "proxy");
@@ -107,8 +93,7 @@ static int answer_whoami(Call *call, Error *error)
     json_set_string(json, "sees", sight_name(visitor->sight));
     if (rights && list_rights(call, json, error) < 0)
         return -1;
-    send_json(call->reply, json);
-    return 0;
+    return send_view(call, TAKE(json));
 }
 
 static bool client_has_gone(void *reply)
@@ -140,10 +125,8 @@ static int confine_query(Call *call, Error *error)
 
 static int read_query(Call *call, Error *error)
 {
-    if (parameters_parse(&call->request->query, &call->query, error) < 0) {
-        error->http_status = 400;
-        return -1;
-    }
+    if (parameters_parse(&call->request->query, &call->query, error) < 0)
+        return web_refuse(400, error->message, error);
     call->query.issuer = text_or(call->settings->issuer, call->query.issuer);
     return confine_query(call, error);
 }
@@ -171,8 +154,7 @@ static int answer_incomplete(Call *call, Error *error)
             cJSON_AddItemToArray(days, cJSON_CreateString(date_format(hour->days[i]).text));
         json_set_string(entry, "phase", phase_name(hour->phase));
     }
-    send_json(call->reply, json);
-    return 0;
+    return send_view(call, TAKE(json));
 }
 
 static int answer_values(Call *call, Error *error)
@@ -259,9 +241,9 @@ static int confine_invoices(Call *call, InvoiceQuery *query, Map *wholes, Error 
     if (sees_all)
         return sees_all < 0 ? -1 : 0;
     query->wholes = wholes;
-    return invoice_query_names(call->ledger, query, &names, error) < 0
-               ? -1
-               : sight_find_wholes(&call->visitor, call->ledger, &names, wholes, error);
+    if (invoice_query_names(call->ledger, query, &names, error) < 0)
+        return -1;
+    return sight_find_wholes(&call->visitor, call->ledger, &names, wholes, error);
 }
 
 static int answer_invoices(Call *call, Error *error)
@@ -272,10 +254,8 @@ static int answer_invoices(Call *call, Error *error)
                                         [INVOICES_HTML] = "text/html; charset=utf-8"};
     InvoiceQuery query;
     AUTO(map_done) Map wholes = {0};
-    if (parameters_parse_invoices(&call->request->query, call->settings->issuer, &query, error) < 0) {
-        error->http_status = 400;
-        return -1;
-    }
+    if (parameters_parse_invoices(&call->request->query, call->settings->issuer, &query, error) < 0)
+        return web_refuse(400, error->message, error);
     if (open_ledger(call, error) < 0 || confine_invoices(call, &query, &wholes, error) < 0)
         return -1;
     web_reply_begin(call->reply, 200, types[query.format]);
@@ -312,11 +292,8 @@ static int list_budgets(Call *call, KubeObjects *visible, Error *error)
     const KubeInformerState state = cache ? kube_informer_state(cache, NULL) : KUBE_INFORMER_ABSENT;
     if (state == KUBE_INFORMER_ABSENT)
         return 0;
-    if (state != KUBE_INFORMER_SYNCED) {
-        error_fill(error, ERROR_UNAVAILABLE, "the operator has not listed the Budgets; its log has the cause");
-        error->http_status = 503;
-        return -1;
-    }
+    if (state != KUBE_INFORMER_SYNCED)
+        return web_refuse(503, "the operator has not listed the Budgets; its log has the cause", error);
     AUTO(kube_objects_done) KubeObjects budgets = kube_informer_list(cache);
     AUTO(map_done) Map wholes = {0};
     if (ask_about_budgets(call, &budgets, &wholes, error) < 0)
@@ -336,8 +313,7 @@ static int answer_budgets(Call *call, Error *error)
     AUTO(json_freep) cJSON *json = cJSON_CreateArray();
     ARRAY_FOREACH (budget, &budgets)
         cJSON_AddItemToArray(json, budget_view(*budget));
-    send_json(call->reply, json);
-    return 0;
+    return send_view(call, TAKE(json));
 }
 
 static int answer_metrics(Call *call, Error *error)
@@ -393,16 +369,12 @@ static int answer_forecast(Call *call, Error *error)
     call->query.from = forecasts_since(now);
     if (confine_query(call, error) < 0 || forecasts_view(call->ledger, &call->query, now, json, error) < 0)
         return -1;
-    send_json(call->reply, json);
-    return 0;
+    return send_view(call, TAKE(json));
 }
 
 static int refuse_parameters(const WebRequest *request, Error *error)
 {
-    if (parameters_parse_none(&request->query, error) == 0)
-        return 0;
-    error->http_status = 400;
-    return -1;
+    return parameters_parse_none(&request->query, error) < 0 ? web_refuse(400, error->message, error) : 0;
 }
 
 static void answer_error(const Call *call, const Error *error)

@@ -41,7 +41,7 @@
     each(parts_standing_js, "parts/standing.js", SCRIPT)       \
     each(parts_table_js, "parts/table.js", SCRIPT)             \
     each(parts_trend_js, "parts/trend.js", SCRIPT)             \
-    each(phrases_js, "phrases.js", SCRIPT) \
+    each(phrases_js, "phrases.js", SCRIPT)                     \
     each(style_css, "style.css", "text/css")                   \
     each(view_js, "view.js", SCRIPT)                           \
     each(views_breakdown_js, "views/breakdown.js", SCRIPT)     \

@@ -3,7 +3,7 @@
 #include "api/conditions.h"
 #include "base/text.h"
 #include "base/zone.h"
-#include "finance/invoice/harvest.h"
+#include "finance/invoice/stored.h"
 #include "kube/status.h"
 
 static KubeObjects list_of(KubeInformer *cache)
@@ -65,17 +65,12 @@ static void add_item(cJSON *array, const BillingItem *item)
     }
 }
 
-static void add_period(cJSON *array, Ledger *ledger, const Period *period)
+static void add_period(cJSON *array, const Period *period, const char *by)
 {
-    AUTO(deal_done) Deal deal = {0};
-    AUTO(arena_done) Arena arena = {0};
-    period_read_deal(ledger, period, &deal);
-    if (ledger_failed(ledger))
-        return;
     cJSON *entry = json_push_object(array);
     json_set_string(entry, "model", period->model);
     json_set_string(entry, "month", month_format(period->month).text);
-    json_set_string(entry, "by", invoicing_column(&deal.invoicing, &arena));
+    json_set_string(entry, "by", by);
     json_set(entry, "closed", cJSON_CreateBool(period->closed != 0));
 }
 
@@ -86,7 +81,7 @@ static int add_periods(cJSON *array, Ledger *ledger, Acquaintance acquaintance, 
     AUTO(array_done) Periods periods = ledger_periods(ledger, &arena);
     ARRAY_FOREACH (period, &periods)
         if (acquaintance >= KNOWS_ALL_MODELS || map_has(models, period->model))
-            add_period(array, ledger, period);
+            add_period(array, period, period_payer_column(ledger, period, &arena));
     return ledger_end(ledger, error);
 }
 

@@ -10,14 +10,6 @@ enum { PIECE = 16 * 1024, CHUNK_FRAMING = 32, HEADER_ROOM = 32 * 1024 };
 /* Seconds that a client may take nothing, and that a maker may give nothing. */
 enum { CLIENT_PATIENCE = 30, MAKER_PATIENCE = 600 };
 
-static int refuse(Exchange *exchange, int status, const char *message, Error *error)
-{
-    exchange->unreadable = true;
-    error_fill(error, ERROR_INVALID, "%s", message);
-    error->http_status = status;
-    return -1;
-}
-
 /* `name` is in lower case, with its colon. Of several, libwebsockets gives the first. */
 static const char *custom_header(struct lws *connection, const char *name, Arena *arena)
 {
@@ -52,10 +44,10 @@ int exchange_read_request(Exchange *exchange, const char *path, Error *error)
     }
     exchange->head = lws_hdr_total_length(connection, WSI_TOKEN_HEAD_URI) > 0;
     if (!exchange->head && !lws_hdr_total_length(connection, WSI_TOKEN_GET_URI))
-        return refuse(exchange, 405, "only GET and HEAD are served", error);
+        return web_refuse(405, "only GET and HEAD are served", error);
     /* libwebsockets ends the request line at %0A or %0D, and silently drops the rest: filters, and the version. */
     if (!lws_hdr_total_length(connection, WSI_TOKEN_HTTP))
-        return refuse(exchange, 400, "a URL cannot hold a line break, even an encoded one", error);
+        return web_refuse(400, "a URL cannot hold a line break, even an encoded one", error);
     return 0;
 }
 

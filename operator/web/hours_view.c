@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/zone.h"
 #include "report/scan.h"
+#include "web/keys.h"
 
 enum { GAPS_LISTED = 200 };
 
@@ -82,29 +83,13 @@ static int on_hour(void *context, Fact *fact, Error *error)
     return 0;
 }
 
-static Strings keys_of(const Map *map)
-{
-    Strings keys = {0};
-    if (map)
-        MAP_FOREACH (entry, map)
-            *ARRAY_PUSH(&keys) = entry->key;
-    ARRAY_SORT(&keys, strings_compare);
-    return keys;
-}
-
-static void set_keys(cJSON *json, const char *name, const Map *map)
-{
-    AUTO(array_done) Strings keys = keys_of(map);
-    json_set(json, name, json_from_strings(&keys));
-}
-
 /* Rights that come or go change the figures too. */
 static void add_scope(const Scope *scope, Buffer *state)
 {
     AUTO(json_freep) cJSON *json = cJSON_CreateObject();
     json_set_string(json, scope->namespaces ? "within" : "cluster", text_or(scope->cluster, ""));
-    set_keys(json, "namespaces", scope->namespaces);
-    set_keys(json, "rights", scope->rights);
+    view_set_keys(json, "namespaces", scope->namespaces);
+    view_set_keys(json, "rights", scope->rights);
     json_print(json, state);
 }
 
@@ -146,10 +131,10 @@ static cJSON *outline_encode(Outline *outline, bool causes)
         json_set_string(json, "billedFrom", timestamp_format(outline->billed_from).text);
         json_set_string(json, "billedUntil", timestamp_format(outline->billed_until).text);
     }
-    set_keys(json, "timeZones", &outline->zones);
-    set_keys(json, "currencies", &outline->currencies);
+    view_set_keys(json, "timeZones", &outline->zones);
+    view_set_keys(json, "currencies", &outline->currencies);
     json_set_integer(json, "incompleteHours", (int64_t)outline->incomplete.hours.count);
-    set_keys(json, "incompleteDays", &outline->days);
+    view_set_keys(json, "incompleteDays", &outline->days);
     set_gaps(json, outline, causes);
     return json;
 }

@@ -1,5 +1,4 @@
-/* What a query's hours say of its figures, without reading a charge: how far they reach, what they lack, and a version.
- */
+/* What a query's hours tell without a charge being read: how far its figures reach, what they lack, and a version. */
 #pragma once
 
 #include "ledger/ledger.h"

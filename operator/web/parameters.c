@@ -74,8 +74,8 @@ int parameters_parse_invoices(const Pairs *parameters, const char *issuer, Invoi
     const InvoiceWords words = {pairs_get(parameters, "month"),    pairs_get(parameters, "model"),
                                 pairs_get(parameters, "payer"),    text_or(pairs_get(parameters, "format"), "json"),
                                 pairs_get(parameters, "language"), issuer};
-    if (check_names(parameters, names, COUNT_OF(names), "there are month, model, payer, format and language", error) <
-        0)
+    static const char advice[] = "there are month, model, payer, format and language";
+    if (check_names(parameters, names, COUNT_OF(names), advice, error) < 0)
         return -1;
     return invoice_query_parse(&words, query, error);
 }

@@ -4,6 +4,13 @@
 
 #include "json/json.h"
 
+int web_refuse(int status, const char *message, Error *error)
+{
+    error_fill(error, ERROR_DENIED, "%s", message);
+    error->http_status = status;
+    return -1;
+}
+
 WebReply *web_reply_new(void (*notify)(void *context), void *context)
 {
     WebReply *reply = xcalloc(1, sizeof *reply);

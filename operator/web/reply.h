@@ -20,6 +20,9 @@ typedef struct {
     const char *forwarded_user, *forwarded_groups;
 } WebRequest;
 
+/* Fills an error whose status and message are what the client is to be answered with. Returns -1. */
+int web_refuse(int status, const char *message, Error *error);
+
 typedef struct WebReply {
     Arena arena; /* of the request and the headers */
     WebRequest request;

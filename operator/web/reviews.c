@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "kube/pool.h"
 #include "runtime/environment.h"
+#include "web/reply.h"
 
 /* Answers are kept for a multiple of the time that they took, so a small cluster always answers afresh, and a large one
  * is not asked again for each page. */
@@ -35,9 +36,7 @@ static cJSON *review(KubeClient *client, const KubeResource *resource, cJSON *sp
     cJSON *answer = kube_create(client, (KubeRef){.resource = resource}, body, error);
     if (!answer) {
         log_warning("creating a %s: %s", resource->kind, error->message);
-        error_fill(error, ERROR_DENIED,
-                   "the API server could not be asked who may see what; the operator's log has the cause");
-        error->http_status = 503;
+        web_refuse(503, "the API server could not be asked who may see what; the operator's log has the cause", error);
     }
     return answer;
 }
@@ -51,8 +50,7 @@ cJSON *review_token(KubeClient *client, const char *token, Error *error)
         return NULL;
     if (json_true(answer, "status.authenticated") && json_get(answer, "status.user"))
         return cJSON_Duplicate(json_get(answer, "status.user"), true);
-    error_fill(error, ERROR_DENIED, "the API server does not accept this token");
-    error->http_status = 401;
+    web_refuse(401, "the API server does not accept this token", error);
     return NULL;
 }
 

@@ -106,6 +106,7 @@ static void begin_exchange(WebServer *server, struct lws *connection, const char
 
     Error error;
     if (exchange_read_request(exchange, path, &error) < 0) {
+        exchange->unreadable = true;
         refuse(exchange->reply, error.http_status, error.message, (Pair){"allow", "GET, HEAD"});
     } else if (!text_after(path, server->options.slow_prefix)) {
         make_reply(exchange->reply);

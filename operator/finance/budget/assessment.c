@@ -1,8 +1,9 @@
 #include "finance/budget/assessment.h"
 
+#include <inttypes.h>
+
 #include "api/conditions.h"
 #include "base/text.h"
-#include <inttypes.h>
 
 enum { BLOCKED_LISTED = 256 };
 
@@ -67,15 +68,22 @@ static void add_figures(const Assessment *assessment, int64_t now, cJSON *status
         (KubeCondition){CONDITION_WITHIN_BUDGET, standing->exhausted ? "False" : "True", reason, message.data}, now);
 }
 
+static void keep_members(const cJSON *previous, const char *const names[], size_t count, cJSON *status)
+{
+    for (size_t i = 0; i < count; i++)
+        if (json_member(previous, names[i]))
+            json_set(status, names[i], cJSON_Duplicate(json_member(previous, names[i]), true));
+}
+
 /* What has had its Event is remembered even through a spec that is wrong for a while. */
 static void keep_figures(const Assessment *assessment, int64_t now, cJSON *status)
 {
-    static const char *const names[] = {"from",           "notified", "to",       "currency",    "amount",
-                                        "spent",          "percent",  "forecast", "exhaustedAt", "incompleteHours",
-                                        "thresholdPassed"};
-    for (size_t i = 0; i < (assessment->held ? COUNT_OF(names) : 3); i++)
-        if (json_member(assessment->previous, names[i]))
-            json_set(status, names[i], cJSON_Duplicate(json_member(assessment->previous, names[i]), true));
+    static const char *const recalled[] = {"from", "notified", "to"};
+    static const char *const figures[] = {"currency", "amount",      "spent",           "percent",
+                                          "forecast", "exhaustedAt", "incompleteHours", "thresholdPassed"};
+    keep_members(assessment->previous, recalled, COUNT_OF(recalled), status);
+    if (assessment->held)
+        keep_members(assessment->previous, figures, COUNT_OF(figures), status);
     const cJSON *within = json_find(json_member(assessment->previous, "conditions"), "type", CONDITION_WITHIN_BUDGET);
     if (assessment->held && within)
         cJSON_AddItemToArray(json_member(status, "conditions"), cJSON_Duplicate(within, true));

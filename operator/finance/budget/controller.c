@@ -232,8 +232,7 @@ static bool was_notified(const Assessment *assessment, int threshold)
     return false;
 }
 
-/* The Event comes before the status that records it, and has a fixed name, so a kill between the two repeats nothing.
- */
+/* The Event comes before the status that records it. It has a fixed name, so a kill in between repeats nothing. */
 static void notify(Pass *pass, Assessment *assessment)
 {
     assessment_recall(assessment);

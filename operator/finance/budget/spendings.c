@@ -10,14 +10,12 @@ const Spending *spendings_want(Spendings *spendings, Cover *cover)
 {
     AUTO(buffer_done) Buffer key = {0};
     cover_spell(cover, &key);
-    MapEntry *entry = map_entry(&spendings->by_cover, key.data);
-    Spending *spending = entry->value;
-    if (spending) {
+    const bool known = map_has(&spendings->by_cover, key.data);
+    Spending *spending = map_value(&spendings->by_cover, key.data, sizeof *spending);
+    if (known)
         cover_done(cover);
-    } else {
-        spending = entry->value = xcalloc(1, sizeof *spending);
+    else
         spending->cover = *cover;
-    }
     *cover = (Cover){0};
     spending->wanted = true;
     return spending;

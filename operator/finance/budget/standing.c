@@ -107,8 +107,8 @@ static int64_t find_exhaustion(Decimal amount, Decimal spent, const Pace *pace, 
 static int measure_against(const Budget *budget, Standing *standing, Error *error)
 {
     const Decimal whole = decimal_from_integer(100), nearly = {whole.units - whole.units / 10000};
-    if (decimal_scale(standing->spent, whole.units, budget->amount.units, PERCENT_PLACES, &standing->percent, error) <
-        0)
+    const DecimalUnits amount = budget->amount.units;
+    if (decimal_scale(standing->spent, whole.units, amount, PERCENT_PLACES, &standing->percent, error) < 0)
         return -1;
     if (!standing->exhausted && decimal_compare(standing->percent, nearly) > 0)
         standing->percent = nearly;

@@ -132,7 +132,7 @@ static const Hour *substitute(void *context, const Hour *hour)
         if (!span->month || ledger_failed(export->ledger))
             continue;
         export->month = span->month;
-        if ((export->result = invoiced_month_find(span->month, export->ledger, hour->id)))
+        if ((export->result = invoiced_month_find(span->month, hour->id)))
             return as_invoiced(export, span->period, hour);
         closed |= text_equal(span->period->model, hour->model) || text_equal(span->period->model, hour->opener) ||
                   text_equal(series_closed_by(&export->periods, hour->model), span->period->series);

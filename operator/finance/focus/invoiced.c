@@ -1,7 +1,7 @@
 #include "finance/focus/invoiced.h"
 
 #include "base/text.h"
-#include "finance/invoice/harvest.h"
+#include "finance/invoice/stored.h"
 
 /* An invoice, and what its rows so far come to. */
 typedef struct {
@@ -61,7 +61,7 @@ void invoiced_month_freep(InvoicedMonth **pointer)
     arena_done(&month->arena);
 }
 
-const InvoicedResult *invoiced_month_find(InvoicedMonth *month, Ledger *ledger, HourId id)
+const InvoicedResult *invoiced_month_find(InvoicedMonth *month, HourId id)
 {
     const InvoicedResult *results = month->results.items;
     while (month->next < month->results.count && results[month->next].id.start <= id.start) {
@@ -70,7 +70,7 @@ const InvoicedResult *invoiced_month_find(InvoicedMonth *month, Ledger *ledger, 
             month->next++;
         /* A reservation's share of a line depends on the payer's whole hour. */
         if (month->whole && month->deal.contracts.count)
-            usage_read_hour(ledger, &month->usage, results + month->first, month->next - month->first, PUT_IN);
+            usage_read_hour(month->ledger, &month->usage, results + month->first, month->next - month->first, PUT_IN);
     }
     for (size_t i = month->first; i < month->next; i++)
         if (results[i].id.start == id.start && text_equal(results[i].id.cluster, id.cluster) &&
@@ -104,8 +104,8 @@ static int write_covered(Statement *statement, const Destination *destination, F
         decimal_multiply(part.totals.quantity, price, AMOUNT_PLACES, &used.amount, error) < 0)
         return -1;
     used.quantity = part.totals.quantity;
-    MapEntry *entry = map_entry(&statement->used, reservation->name);
-    entry->value = entry->value ? entry->value : xcalloc(1, sizeof used);
+    if (totals_add(map_value(&statement->used, reservation->name, sizeof used), &used, error) < 0)
+        return -1;
 
     AUTO(arena_done) Arena arena = {0};
     const DecimalText effective = decimal_format(used.amount);
@@ -114,7 +114,7 @@ static int write_covered(Statement *statement, const Destination *destination, F
     row.EffectiveCost = effective.text;
     focus_set_invoice(&row, &statement->invoice);
     focus_set_commitment(&row, &statement->invoice, reservation->name, "Used", &arena);
-    return totals_add(entry->value, &used, error) < 0 ? -1 : focus_row_write(&row, sheet, error);
+    return focus_row_write(&row, sheet, error);
 }
 
 int invoiced_month_write_line(InvoicedMonth *month, const InvoicedResult *result, FocusRow row, Fact *fact,
@@ -142,9 +142,9 @@ int invoiced_month_write_line(InvoicedMonth *month, const InvoicedResult *result
     focus_set_line(&row, fact, &rest, &arena);
     if (statement)
         focus_set_invoice(&row, &statement->invoice);
-    return statement && decimal_add(&statement->billed, rest.totals.amount, error) < 0
-               ? -1
-               : focus_row_write(&row, sheet, error);
+    if (statement && decimal_add(&statement->billed, rest.totals.amount, error) < 0)
+        return -1;
+    return focus_row_write(&row, sheet, error);
 }
 
 static int write_unused(const Statement *statement, const InvoiceLine *line, FocusRow row, Sheet *sheet, Error *error)
@@ -189,13 +189,9 @@ int invoiced_month_finish(InvoicedMonth *month, const char *issuer, Sheet *sheet
         return 0;
     AUTO(map_done_values) Map pools = {0};
     MAP_FOREACH (entry, &month->statements)
-        ARRAY_FOREACH (line, &((Statement *)entry->value)->invoice.lines) {
-            if (line->type != LINE_SHARE)
-                continue;
-            MapEntry *pool = map_entry(&pools, line->name);
-            pool->value = pool->value ? pool->value : xcalloc(1, sizeof(Decimal));
-            ((Decimal *)pool->value)->units += line->amount.units;
-        }
+        ARRAY_FOREACH (line, &((Statement *)entry->value)->invoice.lines)
+            if (line->type == LINE_SHARE)
+                ((Decimal *)map_value(&pools, line->name, sizeof(Decimal)))->units += line->amount.units;
     const Period *period = month->period;
     const FocusRow blank =
         focus_month_row(issuer, period->model, period->currency, period->time_zone, period->month, &month->arena);

@@ -12,7 +12,7 @@ InvoicedMonth *invoiced_month_read(Ledger *ledger, const Period *period, bool wh
 void invoiced_month_freep(InvoicedMonth **pointer);
 
 /* The result that was invoiced for the hour, or NULL. Hours must come in order of time. */
-const InvoicedResult *invoiced_month_find(InvoicedMonth *month, Ledger *ledger, HourId id);
+const InvoicedResult *invoiced_month_find(InvoicedMonth *month, HourId id);
 /* Notes that the result is in the export. */
 void invoiced_month_count(InvoicedMonth *month);
 /* Writes the rows of a line of that result. `row` is the hour's. */

@@ -121,10 +121,10 @@ static int split_off(Decimal *rest, Fraction share, int places, Decimal *part, E
 
 int portion_split(Portion *rest, Fraction share, Portion *part, Error *error)
 {
-    return split_off(&rest->totals.quantity, share, QUANTITY_PLACES, &part->totals.quantity, error) < 0 ||
-                   split_off(&rest->totals.amount, share, AMOUNT_PLACES, &part->totals.amount, error) < 0
-               ? -1
-               : split_off(&rest->consumed, share, QUANTITY_PLACES, &part->consumed, error);
+    if (split_off(&rest->totals.quantity, share, QUANTITY_PLACES, &part->totals.quantity, error) < 0 ||
+        split_off(&rest->totals.amount, share, AMOUNT_PLACES, &part->totals.amount, error) < 0)
+        return -1;
+    return split_off(&rest->consumed, share, QUANTITY_PLACES, &part->consumed, error);
 }
 
 void focus_set_line(FocusRow *row, Fact *fact, const Portion *portion, Arena *arena)

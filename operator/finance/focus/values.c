@@ -1,9 +1,10 @@
 #include "finance/focus/values.h"
 
-#include "base/text.h"
-#include "json/json.h"
 #include <ctype.h>
 #include <string.h>
+
+#include "base/text.h"
+#include "json/json.h"
 
 void focus_unit(const char *unit, Buffer *out)
 {

@@ -3,9 +3,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/crypto.h"
 #include "base/text.h"
-#include "finance/invoice/harvest.h"
 #include "finance/invoice/series.h"
+#include "finance/invoice/stored.h"
 #include "finance/rating/rate.h"
 
 typedef struct {

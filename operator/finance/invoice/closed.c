@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "finance/invoice/harvest.h"
+#include "finance/invoice/stored.h"
 #include "finance/rating/rate.h"
 
 /* One that has been seen with other results than it was closed with. */
@@ -47,8 +48,7 @@ static int work_out_again(Ledger *ledger, const Deal *deal, const Harvest *harve
         return -1;
     map_done_values(owed);
     MAP_FOREACH (entry, &invoices.by_payer)
-        if (invoice_sum(entry->value, LINE_MINIMUM, map_entry(owed, entry->key)->value = xcalloc(1, sizeof(Decimal)),
-                        error) < 0)
+        if (invoice_sum(entry->value, LINE_MINIMUM, map_value(owed, entry->key, sizeof(Decimal)), error) < 0)
             return -1;
     return 0;
 }
@@ -64,12 +64,10 @@ static int look_again(ClosedMonths *closed, Ledger *ledger, HarvestOrder order, 
         return -1;
 
     const TimeText name = month_format(period->month);
-    ChangedMonth *month = map_get(&closed->months, name.text);
-    if (!month && text_equal(harvest.fingerprint.text, period->fingerprint) &&
+    if (!map_has(&closed->months, name.text) && text_equal(harvest.fingerprint.text, period->fingerprint) &&
         !map_has(&closed->history.corrected, name.text))
         return 0;
-    if (!month)
-        month = map_entry(&closed->months, name.text)->value = xcalloc(1, sizeof *month);
+    ChangedMonth *month = map_value(&closed->months, name.text, sizeof *month);
     free(month->causes);
     month->causes = xstrdup(harvest.causes);
     if (text_equal(harvest.fingerprint.text, month->fingerprint.text))

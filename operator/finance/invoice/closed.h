@@ -19,6 +19,7 @@ typedef struct {
     Map foreign_periods;
 } ClosedMonths;
 
+/* In transactions of its own. `biller` is this operator, and `periods` are all that the ledger has. */
 int closed_months_update(ClosedMonths *closed, Ledger *ledger, const char *biller, const char *model,
                          const Series *series, const Periods *periods, LedgerNews news, Error *error);
 void closed_months_done(ClosedMonths *closed);

@@ -178,8 +178,7 @@ static void list_contracts(Pass *pass)
 static void reckon_model(Pass *pass, const KubeObject *object, const ModelPlan *planned)
 {
     InvoicesController *controller = pass->controller;
-    MapEntry *entry = map_entry(&controller->reckoners, object->name);
-    Reckoner *reckoner = entry->value = entry->value ? entry->value : xcalloc(1, sizeof *reckoner);
+    Reckoner *reckoner = map_value(&controller->reckoners, object->name, sizeof *reckoner);
     AUTO(array_done) CostModels models = cost_models_of(&pass->snapshot.models);
     AUTO(array_done) BillingItems items = billing_items_of(&pass->snapshot.items);
     AUTO(outcome_done) Outcome outcome = {0};
@@ -208,7 +207,7 @@ static void reckon_model(Pass *pass, const KubeObject *object, const ModelPlan *
     if (outcome.closed || reckoner->closed.through != known_closed)
         controller->environment->month_closed = true;
     if (outcome.drafted) {
-        Wanted *wanted = map_entry(&pass->invoicing, object->name)->value = xcalloc(1, sizeof *wanted);
+        Wanted *wanted = map_value(&pass->invoicing, object->name, sizeof *wanted);
         wanted->from = outcome.series.first_open;
         text_copy(wanted->series, sizeof wanted->series, outcome.series.name);
     }
@@ -332,8 +331,7 @@ static int64_t reconcile(void *context, const char *key, Error *error)
     if (!controller->sound || kube_informer_state(controller->contracts, NULL) == KUBE_INFORMER_STARTING ||
         (text_equal(key, SHOW) && !controller->showing))
         return 0;
-    AUTO(pass_done)
-    Pass pass = {controller, .now = clock_now()};
+    AUTO(pass_done) Pass pass = {controller, .now = clock_now()};
     snapshot_take(&pass.snapshot, controller->environment);
     pass.desk = (Desk){settings->ledger, .plan = &pass.snapshot.plan};
     if (!(pass.ledger = ledger_open(settings->ledger, LEDGER_READ, error)))
@@ -407,10 +405,8 @@ void invoices_controller_free(InvoicesController *controller)
     kube_informer_join(controller->showcase.cache);
     pthread_mutex_unlock(&controller->starting);
     kube_queue_free(controller->queue);
-    if (controller->model_writer)
-        kube_status_writer_free(controller->model_writer);
-    if (controller->contract_writer)
-        kube_status_writer_free(controller->contract_writer);
+    kube_status_writer_free(controller->model_writer);
+    kube_status_writer_free(controller->contract_writer);
     kube_informer_free(controller->contracts);
     kube_informer_free(controller->showcase.cache);
     showcase_done(&controller->showcase);

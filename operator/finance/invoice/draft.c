@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "billing/hours/enrol.h"
 #include "finance/invoice/series.h"
+#include "finance/invoice/stored.h"
 
 int draft_update(Draft *draft, Ledger *ledger, const char *deal, YearMonth month, HarvestOrder order, Error *error)
 {

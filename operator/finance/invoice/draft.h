@@ -4,6 +4,7 @@
 #include "billing/plan/plan.h"
 #include "finance/invoice/harvest.h"
 #include "finance/rating/invoice.h"
+#include "finance/rating/usage.h"
 
 /* The zero value is empty. It must not move. After a failure it is only fit to be done. */
 typedef struct {

@@ -1,9 +1,9 @@
-/* Reads a model's month from the ledger: which results it has, and then their charges. */
+/* Finds which of the ledger's results a model's month has, and which of its hours are still to be waited for. */
 #pragma once
 
 #include "base/crypto.h"
 #include "finance/invoice/closing.h"
-#include "finance/rating/usage.h"
+#include "finance/rating/deal.h"
 #include "ledger/invoices.h"
 
 typedef struct {
@@ -26,13 +26,3 @@ typedef struct {
 /* In transactions of its own. Call harvest_done() whether or not it succeeds. */
 int harvest_month(Ledger *ledger, const HarvestOrder *order, Harvest *harvest, Error *error);
 void harvest_done(Harvest *harvest);
-
-/* These run within a transaction, which a failure fails. */
-
-/* Reads all the results of one hour. */
-void usage_read_hour(Ledger *ledger, MonthUsage *usage, const InvoicedResult *results, size_t count,
-                     Direction direction);
-/* Turns the usage of the results `before` into that of `after`, reading only the hours in which they differ. */
-void usage_follow(Ledger *ledger, MonthUsage *usage, const InvoicedResults *before, const InvoicedResults *after);
-/* The stored deal. Call deal_done(). */
-void period_read_deal(Ledger *ledger, const Period *period, Deal *deal);

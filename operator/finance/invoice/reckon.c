@@ -55,12 +55,13 @@ static void check_opened(Pass *pass, int64_t end)
         *ARRAY_PUSH(&pass->billers) = *cluster;
         const char *biller = plan_cluster(given->desk->plan, *cluster) ? given->desk->plan->cluster_name : *cluster;
         AUTO(model_state_done) ModelState state = ledger_model(given->ledger, biller, pass->model->name, pass->arena);
-        if (!state.uid || (state.opened_through < end && starts_first_hour(&state, pass->model) < end))
-            pass->unopened =
-                (Obstacle){REASON_HOURS_UNFINISHED, arena_printf(pass->arena,
-                                                                 "the operator of cluster %s has not opened its last "
-                                                                 "hours; check that it runs this model on this ledger",
-                                                                 *cluster)};
+        if (state.uid && (state.opened_through >= end || starts_first_hour(&state, pass->model) >= end))
+            continue;
+        pass->unopened.reason = REASON_HOURS_UNFINISHED;
+        pass->unopened.message = arena_printf(
+            pass->arena,
+            "the operator of cluster %s has not opened its last hours; check that it runs this model on this ledger",
+            *cluster);
     }
 }
 
@@ -106,7 +107,7 @@ static void review_contracts(Pass *pass)
     AUTO(array_done) Contracts own = {0};
     ARRAY_FOREACH (object, pass->given->contracts) {
         const char *model = json_string((*object)->json, "spec.model");
-        if (text_equal(model, pass->model->name) || (!model_exists(pass->given->models, model) &&
+        if (text_equal(model, pass->model->name) || (!model_named(pass->given->models, model) &&
                                                      (strings_contain(&pass->predecessors, model) ||
                                                       series_has_had(&outcome->periods, outcome->series.name, model))))
             *ARRAY_PUSH(&own) = contract_decode((*object)->json, pass->model->time_zone, pass->arena);
@@ -183,8 +184,7 @@ static int reckon_month(Pass *pass, YearMonth month, Error *error)
     Outcome *outcome = pass->outcome;
     const Series *series = &outcome->series;
     const bool first = month == series->first_open;
-    MapEntry *entry = map_entry(&pass->reckoner->drafts, month_format(month).text);
-    Draft *draft = entry->value = entry->value ? entry->value : xcalloc(1, sizeof *draft);
+    Draft *draft = map_value(&pass->reckoner->drafts, month_format(month).text, sizeof *draft);
 
     AUTO(arena_done) Arena scratch = {0};
     AUTO(invoices_done) Invoices invoices = {0};
@@ -218,7 +218,7 @@ static int reckon_month(Pass *pass, YearMonth month, Error *error)
     if (draft_store(draft, given->desk, period, &invoices, fault_in(pass, draft).message, error) < 0)
         return -1;
     if (outcome->closed)
-        log_info("CostModel %s: %s is closed, with %zu invoices", model->name, entry->key,
+        log_info("CostModel %s: %s is closed, with %zu invoices", model->name, month_format(month).text,
                  map_count(&invoices.by_payer));
     contracts_note_use(&draft->usage, &outcome->in_use);
     MAP_FOREACH (invoice, &invoices.by_payer)

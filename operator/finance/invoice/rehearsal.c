@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "finance/invoice/closed.h"
-#include "finance/invoice/harvest.h"
+#include "finance/invoice/stored.h"
 #include "finance/rating/rate.h"
 #include "finance/rating/review.h"
 
@@ -14,14 +14,6 @@ typedef struct {
     MonthUsage usages[SIDES];
     int64_t hour; /* the one that is being added to, or 0 */
 } Trial;
-
-static const CostModel *proposed_model(const Rehearsal *rehearsal, const char *name)
-{
-    ARRAY_FOREACH (model, &rehearsal->proposal->models)
-        if (text_equal((*model)->name, name))
-            return *model;
-    return NULL;
-}
 
 static const Period *stored_period(Rehearsal *rehearsal, const char *model, YearMonth month)
 {
@@ -61,9 +53,9 @@ static int choose_contracts(Rehearsal *rehearsal, const Trial *trial, const Cost
     review.any_item = true;
     AUTO(array_done) Findings findings = contracts_review(&review, chosen, arena);
     const Finding *finding = findings_obstacle(&findings, stored->month);
-    return finding
-               ? error_set(error, ERROR_INVALID, "Contract %s: %s", finding->contract->name, finding->problem.message)
-               : 0;
+    if (finding)
+        return error_set(error, ERROR_INVALID, "Contract %s: %s", finding->contract->name, finding->problem.message);
+    return 0;
 }
 
 /* Without its model in the files, the methods that a Contract may name are those that the month knows. */
@@ -116,7 +108,7 @@ static int find_trial(Rehearsal *rehearsal, const char *model, const Fact *fact,
     if (known)
         return 0;
 
-    const CostModel *given = proposed_model(rehearsal, model);
+    const CostModel *given = model_named(&rehearsal->proposal->models, model);
     const Period *period = stored_period(rehearsal, model, month_of(fact->date));
     bool mentioned = false;
     ARRAY_FOREACH (object, rehearsal->contracts)
@@ -250,8 +242,7 @@ int rehearsal_finish(Rehearsal *rehearsal, const ReportQuery *query, Comparison 
         Trial *trial = entry->value;
         if (!trial || result < 0)
             continue;
-        MapEntry *known = map_entry(&pasts, trial->model);
-        Past *past = known->value = known->value ? known->value : xcalloc(1, sizeof *past);
+        Past *past = map_value(&pasts, trial->model, sizeof *past);
         const bool first_open = is_first_open(rehearsal, trial->period);
         if (first_open || !past->sides->earlier)
             result = recall(rehearsal, trial, past, error);

@@ -56,7 +56,7 @@ static Obstacle obstacle_to(const SeriesEvidence *evidence, const Series *series
     const CostModel *model = evidence->model;
     const Period *last = series->last_closed;
     /* Another model has the better claim if it has closed the latest month. */
-    if (last && !text_equal(last->model, model->name) && model_exists(evidence->models, last->model))
+    if (last && !text_equal(last->model, model->name) && model_named(evidence->models, last->model))
         return (Obstacle){REASON_CONFLICT,
                           arena_printf(arena,
                                        "the invoices %s-... go on under CostModel %s; give this model another name",
@@ -75,12 +75,12 @@ static Obstacle obstacle_to(const SeriesEvidence *evidence, const Series *series
     return issuer_obstacle(evidence, arena);
 }
 
-bool model_exists(const CostModels *models, const char *name)
+const CostModel *model_named(const CostModels *models, const char *name)
 {
     ARRAY_FOREACH (model, models)
         if (text_equal((*model)->name, name))
-            return true;
-    return false;
+            return *model;
+    return NULL;
 }
 
 /* Of several heirs, the first that drafts in the series has it. The others begin where their predecessor ended, which
@@ -92,7 +92,7 @@ static YearMonth end_of_lost_series(const SeriesEvidence *evidence)
     ARRAY_FOREACH (period, evidence->periods) {
         if (!text_equal(period->series, evidence->inherited))
             continue;
-        if (model_exists(evidence->models, period->model))
+        if (model_named(evidence->models, period->model))
             lost |= !text_equal(period->model, evidence->model->name);
         else if (period->closed)
             end = period->month + 1;

@@ -1,5 +1,4 @@
-/* Where a model's invoicing stands: which series is its own, who issues, and which month is the first open one. Pure.
- */
+/* Where a model's invoicing stands: its series, who issues, and its first open month. Pure. */
 #pragma once
 
 #include "api/costmodel.h"
@@ -31,8 +30,9 @@ enum { OPEN_MONTH_LIMIT = 120 };
 const char *series_closed_by(const Periods *periods, const char *model);
 /* It refers to the evidence and the arena. */
 Series series_decide(const SeriesEvidence *evidence, Arena *arena);
+/* These two return NULL if there is none. */
 const Period *series_period(const Periods *periods, const char *series, YearMonth month);
-bool model_exists(const CostModels *models, const char *name);
+const CostModel *model_named(const CostModels *models, const char *name);
 /* Has the series had a model of this name? */
 bool series_has_had(const Periods *periods, const char *series, const char *model);
 

@@ -63,9 +63,9 @@ static void on_invoice(void *context, const StoredInvoice *stored)
         return;
     }
     AUTO(json_freep) cJSON *object = object_of(pass->period, name, stored->body);
-    entry->value = entry->value ? entry->value : xcalloc(1, sizeof(Digest));
-    *(Digest *)entry->value = mirror_digest(object);
-    if (!mirror_shows(cached, entry->value))
+    Digest *digest = map_value(&pass->digests, stored->digest, sizeof *digest);
+    *digest = mirror_digest(object);
+    if (!mirror_shows(cached, digest))
         *ARRAY_PUSH(&pass->writes) = TAKE(object);
 }
 

@@ -15,6 +15,6 @@ typedef struct {
     Map digests; /* of the object, by that of the stored invoice */
 } Showcase;
 
-/* Returns 1 if it has more to write, 0 if not, or -1. */
+/* Returns 1 if it has written or has more to write, so that another pass is due; else 0, or -1. */
 int showcase_update(Showcase *showcase, Ledger *ledger, const Plan *plan, int64_t now, Error *error);
 void showcase_done(Showcase *showcase);

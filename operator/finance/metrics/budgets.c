@@ -28,20 +28,20 @@ void budget_metrics_print(const KubeObjects *budgets, Buffer *out)
         metric_print_heading(figures[i].name, figures[i].help, "gauge", out);
         ARRAY_FOREACH (budget, budgets) {
             Decimal figure;
-            if (decimal_parse(json_string((*budget)->json, figures[i].field), DECIMAL_PLACES, &figure, &(Error){0}) ==
-                0)
+            const char *text = json_string((*budget)->json, figures[i].field);
+            if (decimal_parse(text, DECIMAL_PLACES, &figure, &(Error){0}) == 0)
                 print_sample(figures[i].name, *budget, decimal_format(figure).text, out);
         }
     }
     metric_print_heading("slark_budget_threshold_passed", "The highest threshold that is passed, in percent, or 0.",
                          "gauge", out);
-    ARRAY_FOREACH (budget, budgets)
-        print_sample(
-            "slark_budget_threshold_passed", *budget,
-            decimal_format(decimal_from_integer(json_integer((*budget)->json, "status.thresholdPassed", 0))).text, out);
+    ARRAY_FOREACH (budget, budgets) {
+        const Decimal passed = decimal_from_integer(json_integer((*budget)->json, "status.thresholdPassed", 0));
+        print_sample("slark_budget_threshold_passed", *budget, decimal_format(passed).text, out);
+    }
     metric_print_heading("slark_budget_ready", "1 if the Budget's figures follow the ledger, else 0.", "gauge", out);
-    ARRAY_FOREACH (budget, budgets)
-        print_sample(
-            "slark_budget_ready", *budget,
-            text_equal(json_string(kube_condition_find(*budget, CONDITION_READY), "status"), "True") ? "1" : "0", out);
+    ARRAY_FOREACH (budget, budgets) {
+        const char *ready = json_string(kube_condition_find(*budget, CONDITION_READY), "status");
+        print_sample("slark_budget_ready", *budget, text_equal(ready, "True") ? "1" : "0", out);
+    }
 }

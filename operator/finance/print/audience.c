@@ -1,7 +1,7 @@
 #include "finance/print/audience.h"
 
 #include "base/text.h"
-#include "finance/invoice/harvest.h"
+#include "finance/invoice/stored.h"
 #include "report/rights.h"
 
 static const char *column_of(Audience *audience, const Period *period)
@@ -9,11 +9,8 @@ static const char *column_of(Audience *audience, const Period *period)
     if (!audience->columns)
         audience->columns = arena_alloc(&audience->arena, audience->periods->count, sizeof *audience->columns);
     const char **column = &audience->columns[period - audience->periods->items];
-    if (!*column) {
-        AUTO(deal_done) Deal deal = {0};
-        period_read_deal(audience->ledger, period, &deal);
-        *column = invoicing_column(&deal.invoicing, &audience->arena);
-    }
+    if (!*column)
+        *column = period_payer_column(audience->ledger, period, &audience->arena);
     return *column;
 }
 

@@ -25,6 +25,7 @@ typedef struct History {
     Map corrected; /* the months that it has a Correction for, as keys */
 } History;
 
+/* It copies what it keeps. `deal` is that of the invoice's month. */
 int history_add(History *history, const Invoice *invoice, const Deal *deal, Error *error);
 /* Only its adjustments and credits, for a Contract that has moved to another model. */
 void history_add_foreign(History *history, const Invoice *invoice);

@@ -317,8 +317,10 @@ static int rate_payer(const MonthUsage *usage, const Invoice *shares, Invoice *i
 
 static bool has_usage(const PayerUsage *payer)
 {
-    AUTO(array_done) Buckets buckets = buckets_of(payer);
-    return buckets.count > 0;
+    MAP_FOREACH (entry, &payer->buckets)
+        if (((const Bucket *)entry->value)->count)
+            return true;
+    return false;
 }
 
 int invoices_rate(const MonthUsage *usage, Invoices *invoices, Error *error)

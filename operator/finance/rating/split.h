@@ -12,6 +12,5 @@ typedef struct {
 
 typedef ARRAY(Part) Parts;
 
-/* `whole` is not negative and has at most `places` decimals, as each part will. It sets `sum` to that of the weights.
- */
+/* `whole` is not negative and has at most `places` decimals, as each part will. `sum` is set to the weights' sum. */
 int split_amount(Decimal whole, int places, Parts *parts, Decimal *sum, Error *error);

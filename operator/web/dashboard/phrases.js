@@ -307,6 +307,7 @@ export const PHRASES = {
   ForecastOverrun: ["Will overrun", "预计超支"],
   ThresholdPassed: ["Past a threshold", "已过阈值"],
   OnTrack: ["On track", "正常"],
+  NoMatch: ["Matches no charges", "未匹配任何费用"],
   NoFigures: ["No figures", "暂无数据"],
   blocking: ["Blocking new pods", "正在阻止新 Pod"],
   outOfDate: ["Out of date", "数据已过期"],

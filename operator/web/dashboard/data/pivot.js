@@ -15,7 +15,7 @@ import { parse, sum } from "./decimal.js";
 export const MOST_STACKS = 8;
 
 /** @param {Row} row @returns {Measure[]} */
-export function measuresIn({ currency, item, method, unit }) {
+function measuresIn({ currency, item, method, unit }) {
   const usage = method === undefined ? [] : [{ key: `usage:${item}/${method}/${unit}`, unit, item, method }];
   return [{ key: `cost:${currency}`, unit: currency }, ...usage];
 }

@@ -89,6 +89,10 @@ export function bar(whole, ...parts) {
   );
 }
 
+/** A bar with its percentage beside it. @param {Child} picture @param {Child} text */
+export const share = (picture, text) =>
+  html("span", { class: "share" }, picture, html("span", { class: "percent" }, text));
+
 /** @param {string} colour A class. */
 export const swatch = (colour) => html("i", { class: `swatch ${colour}` });
 

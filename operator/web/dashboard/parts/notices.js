@@ -128,9 +128,14 @@ export function causeOf(error) {
   return word ? say(word) : error.message;
 }
 
+/** A fault of the page's own goes to the console too. @param {Error} error */
+function reportIfOurs(error) {
+  if (!(error instanceof ApiError) && error.name !== "AbortError") reportError(error);
+}
+
 /** @param {Error} error */
 export function errorState(error) {
-  if (!(error instanceof ApiError) && error.name !== "AbortError") reportError(error);
+  reportIfOurs(error);
   return state("error", causeOf(error), refreshButton("retry"));
 }
 
@@ -159,7 +164,7 @@ export const loadingState = () =>
 export function later(content, className = "") {
   const node = skeleton(className);
   const failure = (/** @type {Error} */ error) => {
-    if (!(error instanceof ApiError) && error.name !== "AbortError") reportError(error);
+    reportIfOurs(error);
     const retry = refreshButton("retry");
     retry.removeAttribute("id");
     return html("div", { class: `${className} failed` }, html("p", { class: "failure" }, causeOf(error)), retry);

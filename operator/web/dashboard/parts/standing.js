@@ -15,6 +15,7 @@ const STATES = {
   Exhausted: "bad",
   ForecastOverrun: "warning",
   ThresholdPassed: "warning",
+  NoMatch: "warning",
   NoFigures: "plain",
   OnTrack: "good",
 };
@@ -63,7 +64,8 @@ export function meter(budget) {
 /** @param {Budget} budget */
 export function outlook(budget) {
   const { exhaustedAt } = budget.status ?? {};
-  if (!hasFigures(budget)) return conditionOf(budget.status, "Ready")?.message ?? say("notAssessed");
+  if (!hasFigures(budget) || stateOf(budget) === "NoMatch")
+    return conditionOf(budget.status, "Ready")?.message ?? say("notAssessed");
   return exhaustedAt
     ? say(stateOf(budget) === "Exhausted" ? "ranOut" : "runsOut", hourText(exhaustedAt))
     : say("lasts");

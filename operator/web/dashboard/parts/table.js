@@ -13,6 +13,10 @@ import { html, link } from "./dom.js";
  * @property {"number" | "number key" | "picture" | "action"} [kind] The key figure stays beside the row's name.
  * @property {Child} [footer] */
 
+/** One that can be sorted by. @template T @param {string} key A word, which is its title.
+ * @param {(row: T) => Child} cell @param {Column<T>["kind"]} [kind] @returns {Column<T>} */
+export const column = (key, cell, kind) => ({ title: say(key), key, cell, kind });
+
 /** Figures sort from the largest at first, and names from A. @param {string} id @param {Column<any>} column
  * @param {string | undefined} sort */
 function heading(id, { title, key, kind = "" }, sort) {

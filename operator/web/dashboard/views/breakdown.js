@@ -5,7 +5,7 @@ import { parse } from "../data/decimal.js";
 import { groupSort, identityOf, sumBy } from "../data/groups.js";
 import { PAGE } from "../data/paging.js";
 import { html, link } from "../parts/dom.js";
-import { amount, bar, figure, incompleteMark, name, nameIn, note, percent, unit } from "../parts/figures.js";
+import { amount, bar, figure, incompleteMark, name, nameIn, note, percent, share, unit } from "../parts/figures.js";
 import { later } from "../parts/notices.js";
 import { pager, table } from "../parts/table.js";
 import { filtersOf, partsOf } from "../parts/trend.js";
@@ -55,10 +55,6 @@ async function holdings(pod, selection) {
  * @param {{unitName: string, incomplete: Set<string>}} picture @param {Selection} selection */
 export function breakdown(view, { page, count, whole, largest }, { unitName, incomplete }, selection) {
   const { by } = view;
-  const share = ({ total }) => [
-    bar(largest.total, [total, "colour-0"]),
-    html("span", { class: "percent" }, percent(total, whole.total)),
-  ];
   const columns = [
     {
       title: say(by),
@@ -73,7 +69,7 @@ export function breakdown(view, { page, count, whole, largest }, { unitName, inc
     {
       title: say("share"),
       kind: "picture",
-      cell: (group) => !group.unit && html("span", { class: "share" }, share(group)),
+      cell: ({ total, unit }) => !unit && share(bar(largest.total, [total, "colour-0"]), percent(total, whole.total)),
     },
     {
       title: unitName,

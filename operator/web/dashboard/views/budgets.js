@@ -1,13 +1,13 @@
 /** Budgets: each against its amount, and one of them over time. */
 
-import { after, dayAt, midnight, spanning, today } from "../data/calendar.js";
+import { HOUR, after, dayAt, midnight, spanning, today } from "../data/calendar.js";
 import { catalog, conditionOf } from "../data/catalog.js";
 import { grouped, parse, parseIfAny, round } from "../data/decimal.js";
 import { pageOf, sortOf, sorted } from "../data/paging.js";
 import { session } from "../data/session.js";
 import { chart } from "../parts/chart.js";
 import { card, html, link } from "../parts/dom.js";
-import { amount, dash, name, note, valueText } from "../parts/figures.js";
+import { amount, dash, name, note, share, valueText } from "../parts/figures.js";
 import { asEmpty, later, quietNote, state } from "../parts/notices.js";
 import { badges, budgetKey, budgetLink, hasFigures, isCurrent, meter, outlook, worstFirst } from "../parts/standing.js";
 import { pager, table } from "../parts/table.js";
@@ -55,7 +55,7 @@ function chargesLink(budget) {
   );
   const filters = Object.fromEntries(coverOf(budget).map(([key, [value]]) => [key, value]));
   const wholeDays = [budget.status.from, budget.status.to].every(
-    (moment) => dayAt(Date.parse(moment) - 3_600_000, timeZone) !== dayAt(Date.parse(moment), timeZone),
+    (moment) => dayAt(Date.parse(moment) - HOUR, timeZone) !== dayAt(Date.parse(moment), timeZone),
   );
   return (
     fits &&
@@ -147,14 +147,7 @@ function list(view, budgets) {
     cell: ({ status }) => amount(parseIfAny(status?.[key]), status?.currency),
   });
   const used = (/** @type {Budget} */ budget) =>
-    hasFigures(budget)
-      ? html(
-          "span",
-          { class: "share" },
-          meter(budget),
-          html("span", { class: "percent" }, `${grouped(parse(budget.status.percent), 2)}%`),
-        )
-      : dash();
+    hasFigures(budget) ? share(meter(budget), `${grouped(parse(budget.status.percent), 2)}%`) : dash();
   const columns = [
     { title: say("budget"), key: "name", cell: (budget) => [budgetLink(budget), note(name(budget.namespace))] },
     { title: say("phase"), cell: (budget) => [badges(budget), note(outlook(budget))] },

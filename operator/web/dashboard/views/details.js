@@ -11,7 +11,7 @@ import { reportFile } from "../parts/download.js";
 import { explanation, labelsOf } from "../parts/explanation.js";
 import { amount, figure, incompleteMark, name, note, tile, tiles, totalTile } from "../parts/figures.js";
 import { droppedNotice, emptyState, incompleteNotice, rangeText, scopeLine } from "../parts/notices.js";
-import { pager, table } from "../parts/table.js";
+import { column, pager, table } from "../parts/table.js";
 import { selectionOf } from "../view.js";
 import { say } from "../words.js";
 
@@ -47,9 +47,6 @@ export function files(view) {
 
 /** @param {string} main @param {string | undefined} more */
 const twoNames = (main, more) => [name(main), more && note(name(more))];
-
-/** @param {string} key @param {(line: import("../data/api.js").Row) => import("../parts/dom.js").Child} cell */
-const column = (key, cell, kind = undefined) => ({ title: say(key), key, cell, kind });
 
 const columns = () => [
   column("hour", (line) => [

@@ -21,6 +21,7 @@ import {
   nameIn,
   note,
   percent,
+  share,
   swatch,
   tile,
   tiles,
@@ -35,7 +36,7 @@ import {
   scopeLine,
   state,
 } from "../parts/notices.js";
-import { pager, table } from "../parts/table.js";
+import { column, pager, table } from "../parts/table.js";
 import { filtersOf, partsOf } from "../parts/trend.js";
 import { columnOf, selectionOf, where } from "../view.js";
 import { say, sayBy } from "../words.js";
@@ -92,7 +93,7 @@ const efficiencyText = (value) => (value === undefined ? dash() : html("span", {
 function useTable(id, key, uses, sort) {
   const filters = ({ of }) => ({ ...filtersOf(key, of), item: of.item, method: of.method });
   const place = (of) => identityOf(key).flatMap((outer) => (outer === key ? [] : [" · ", name(of[outer])]));
-  const number = (word, cell, kind = "number") => ({ title: say(word), key: word, kind, cell });
+  const number = (word, cell) => column(word, cell, "number");
   const quantity = (word) =>
     number(word, (use) => [figure(use[word]), use[word] !== undefined && note(unitName(use.of))]);
   const leading = (use, word, changes) =>
@@ -147,13 +148,8 @@ async function wasters(selection) {
       {
         title: say("efficiency"),
         kind: "picture",
-        cell: (row) =>
-          html(
-            "span",
-            { class: "share" },
-            bar(ONE, [parseIfAny(row.efficiency) ?? 0n, "good"]),
-            html("span", { class: "percent" }, efficiencyText(parseIfAny(row.efficiency))),
-          ),
+        cell: ({ efficiency }) =>
+          share(bar(ONE, [parseIfAny(efficiency) ?? 0n, "good"]), efficiencyText(parseIfAny(efficiency))),
       },
       { title: say("cost"), kind: "number", cell: (row) => amount(parse(row.amount), row.currency) },
       { title: say("wasted"), kind: "number key", cell: (row) => amount(parse(row.wasted), row.currency) },
@@ -210,7 +206,7 @@ export async function render(view, reading) {
 
   const sort = sortOf(view, ["group", ...FIGURES], idle.length ? "-idleCost" : "-wasted");
   const inOrder = (key, list) =>
-    sorted(list, sort, (use, column) => (column === "group" ? use.of[columnOf(key)] : use[column]));
+    sorted(list, sort, (use, by) => (by === "group" ? use.of[columnOf(key)] : use[by]));
   const key = [
     ["good", "putToUse"],
     ["warning", "wasted"],

@@ -9,7 +9,7 @@ import { card, html, link } from "../parts/dom.js";
 import { fileWord } from "../parts/download.js";
 import { badge, incompleteMark, name, note, plainName, tile, tiles, unit } from "../parts/figures.js";
 import { asEmpty, state } from "../parts/notices.js";
-import { pager, table } from "../parts/table.js";
+import { column, pager, table } from "../parts/table.js";
 import { languageOf } from "../view.js";
 import { say } from "../words.js";
 
@@ -161,7 +161,6 @@ function phaseTile(word, invoices) {
 
 /** @param {View} view @param {Invoice[]} invoices */
 function list(view, invoices) {
-  const column = (key, cell, kind) => ({ title: say(key), key, cell, kind });
   const columns = [
     column("payer", ({ payer, model }) => link({ payer, model }, {}, name(payer))),
     column("number", (invoice) => invoice.number),
