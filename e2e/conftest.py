@@ -9,11 +9,12 @@ from typing import Any
 import pytest
 
 from lab import newest
-from lab.clock import hours_ago
+from lab.clock import HOUR, hours_ago, now
 from lab.cluster import Cluster
 from lab.ledger import BACK_ENDS
 from lab.postgresql import PostgreSQL
 from lab.scenario import Lab
+from lab.wait import wait_for
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -26,6 +27,12 @@ def newest_versions(request: pytest.FixtureRequest, tmp_path_factory: pytest.Tem
     if request.config.getoption("newest"):
         with Lab(request.getfixturevalue("shared_cluster"), tmp_path_factory.mktemp("newest")) as scenario:
             newest.prove(scenario)
+
+
+@pytest.fixture(autouse=True)
+def within_one_hour() -> None:
+    """No test begins just before the hour ends: an operator on the real clock would then find an hour without data."""
+    wait_for("the hour to turn", lambda: now() % HOUR < HOUR - 30)
 
 
 @pytest.fixture(scope="session")
@@ -59,6 +66,16 @@ def each_ledger(request: pytest.FixtureRequest, lab: Lab) -> None:
     """Runs a scenario once on each back end."""
     if request.param == "postgresql":
         lab.ledger = request.getfixturevalue("postgresql").new_ledger()
+
+
+@pytest.fixture
+def remote(lab: Lab, postgresql: PostgreSQL) -> Iterator[Lab]:
+    """A second cluster with a Prometheus of its own. It shares a ledger with `lab`."""
+    folder = lab.folder / "remote"
+    folder.mkdir()
+    with Cluster(folder) as cluster, Lab(cluster, folder) as other:
+        lab.ledger = other.ledger = postgresql.new_ledger()  # type: ignore[assignment]
+        yield other
 
 
 @pytest.fixture

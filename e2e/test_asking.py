@@ -1,6 +1,5 @@
 """Which hours Prometheus is asked for: not each of an empty year, nor a Partial one whose samples are as they were."""
 
-import threading
 from collections import Counter
 from decimal import Decimal
 
@@ -9,7 +8,7 @@ import pytest
 from lab import ledger, objects
 from lab.clock import DAY, HOUR, MINUTE, hours_ago, rfc3339
 from lab.exporters import Unmarked, whole_catalog
-from lab.gateway import Gateway, fail
+from lab.gateway import Gateway, fail, hang
 from lab.history import correction, covered_cards, querying, start_at, wait_correction
 from lab.objects import MODEL, billing_item, cost_model, method, price
 from lab.samples import Series, card
@@ -113,17 +112,12 @@ def test_a_store_that_is_down_or_takes_only_short_ranges_loses_no_hour_and_the_s
     end = hours_ago(1)
     first, begins = end - 20 * DAY, end - 30 * HOUR
     lab.prometheus.load(*(series.between(begins, end) for series in (EAST, EXPORTER)))
-    gateway, released = lab.enter_context(Gateway(lab.prometheus.url)), threading.Event()
-    lab.callback(released.set)
+    gateway = lab.enter_context(Gateway(lab.prometheus.url))
     gateway.inject(fail(503))
     start_at(lab, end + MINUTE, prometheus_url=gateway.url, retry_interval="1h")
     lab.api.apply(covered_cards(), cost_model(end - 2 * DAY, price("cards", 1)))
     lab.wait_hour(end - HOUR, "Failed")
     assert lab.status(MODEL)["progress"] == {"hoursDone": 0, "hoursLeft": 48}
-
-    def relay_once_released(exchange):
-        released.wait()
-        exchange.relay()
 
     gateway.heal()
     gateway.inject(fail(400, "at most three days"), lambda request: length(request) > 3 * DAY)
@@ -133,7 +127,7 @@ def test_a_store_that_is_down_or_takes_only_short_ranges_loses_no_hour_and_the_s
     assert sum(month["incompleteHours"] for month in lab.status(MODEL)["months"]) == 20 * 24 - 30
     assert len(gateway.requests) < 300
 
-    gateway.inject(relay_once_released, lambda request: request.is_measurement and b"slow" in request.body, nth=27)
+    gateway.inject(hang, lambda request: request.is_measurement and b"slow" in request.body, nth=27)
     slow = querying("Slow", "cards unless slow")
     since = {"from": rfc3339(begins)}
     lab.apply_ready(billing_item("cards", *covered_cards()["spec"]["methods"], slow))

@@ -1,22 +1,22 @@
 """Bills: each namespace's month as an object, which follows the ledger and nothing else."""
 
-import json
 from datetime import UTC, datetime
 from decimal import Decimal
 from pathlib import Path
 
 import pytest
 
-from lab import ledger, objects, tenants
+from lab import audit, ledger, objects, tenants
 from lab.api import Ref
 from lab.clock import HOUR, MINUTE, rfc3339
 from lab.history import LAST_YEAR, correction, start_at, wait_correction
+from lab.invoices import first_hour
 from lab.objects import MODEL, OPERATOR_NAMESPACE, billing_item, cost_model, price
 from lab.samples import Series, card
 
 pytestmark = pytest.mark.usefixtures("each_ledger")
 
-APRIL = int(datetime(LAST_YEAR, 4, 1, tzinfo=UTC).timestamp())
+APRIL = first_hour(4)
 FIRST = APRIL - 2 * HOUR
 NAME = f"gpu-{LAST_YEAR}-03"
 VISION, SEARCH, OWN = (Ref("Bill", NAME, namespace) for namespace in ("vision", "search", OPERATOR_NAMESPACE))
@@ -194,11 +194,7 @@ def test_many_namespaces_are_written_at_a_bounded_rate(lab):
     lab.wait_equal("the writes", lambda: len(bill_writes(lab)), 2 * len(names))
     lab.stays_equal("the writes", lambda: len(bill_writes(lab)), 2 * len(names), seconds=1)
     # A slow machine only stretches this.
-    events = map(json.loads, lab.cluster.audit.file.read_text().splitlines()[:-1])
-    moments = [
-        datetime.fromisoformat(event["requestReceivedTimestamp"]).timestamp()
-        for event in events
-        if event["verb"] == "patch" and event["objectRef"].get("namespace") in names
-    ]
+    events = (event for event in lab.cluster.audit.events() if "/bills/" in event["requestURI"])
+    moments = [audit.received(event).timestamp() for event in events]
     burst, per_second = 50, 25
-    assert len(moments) <= burst + per_second * (max(moments) - min(moments) + 1)
+    assert 2 * len(names) <= burst + per_second * (max(moments) - min(moments) + 1)

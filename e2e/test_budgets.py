@@ -9,12 +9,13 @@ import pytest
 from lab import objects, tenants
 from lab.api import Ref
 from lab.budgets import budget, budget_ref, wait_spent, warnings
+from lab.chart import chart
 from lab.clock import HOUR, MINUTE, rfc3339
 from lab.history import correction, covered_cards, rows, start_at, wait_correction
 from lab.invoices import first_hour, own_cluster
 from lab.objects import MODEL, OPERATOR_NAMESPACE, billing_item, cost_model, price
 from lab.operator import command
-from lab.process import ROOT, Process, run
+from lab.process import ROOT, Process
 from lab.samples import Series, card
 from lab.web import fetch
 
@@ -204,8 +205,7 @@ def test_what_is_wrong_with_a_budget_is_refused_or_named(lab):
 
 
 def allow_blocking(lab):
-    chart = ["helm", "template", "slark-operator", ROOT / "manifests/chart", f"--namespace={OPERATOR_NAMESPACE}"]
-    things = objects.parse(run([*chart, "--set=budgets.enforce=true"]).stdout)
+    things = chart(budgets={"enforce": True})
     assert "--enforce-budgets" in json.dumps(things)
     lab.api.apply(*(thing for thing in things if thing["kind"] == "ClusterRole"))
     api = lab.cluster.api_as(lab.cluster.operator_token)

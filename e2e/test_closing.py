@@ -10,41 +10,15 @@ import pytest
 from lab import focus, invoices, ledger, objects
 from lab.api import Ref
 from lab.clock import HOUR, MINUTE, rfc3339
-from lab.gateway import Gateway, hang
+from lab.gateway import hang
 from lab.history import correction, start_at, wait_correction
 from lab.invoices import contract, first_hour, held, issued, item, month, totals, wait_held, wait_open, wait_shown
+from lab.january import END, FEBRUARY, FIRST, JANUARY, MARCH, OWED, begin, close, model, numbered
 from lab.objects import MODEL, cost_model, price
 from lab.operator import command
 from lab.samples import Series
 
-JANUARY, FEBRUARY, MARCH = month(1), month(2), month(3)
-END = first_hour(2)
-FIRST = END - 2 * HOUR
-OWED = {"a": "20.00", "b": "40.00", "c": "60.00"}
-
 both_ledgers = pytest.mark.usefixtures("each_ledger")
-
-
-def model(*more_prices, each=10, name=MODEL.name, corrections=(), **invoicing):
-    prices = price("cards", each), *more_prices
-    return cost_model(FIRST, *prices, name=name, corrections=list(corrections), invoicing=invoicing)
-
-
-def begin(lab, **flags):
-    """The payers a, b and c hold 1, 2 and 3 cards in January's last two hours, which have just ended."""
-    lab.prometheus.load(*(held(payer).between(FIRST, END, n + 1) for n, payer in enumerate(OWED)))
-    clock, operator = start_at(lab, END + MINUTE, **flags)
-    lab.api.apply(item(), model())
-    lab.wait_equal("the drafts", lambda: totals(lab, JANUARY), OWED)
-    return clock, operator
-
-
-def close(lab, through=JANUARY):
-    lab.api.patch(MODEL, {"spec": {"invoicing": {"closeThrough": through}}})
-
-
-def numbered(lab):
-    return [(invoice["number"], invoice["payer"], invoice["total"]) for invoice in issued(lab.ledger)]
 
 
 def expect_january(lab):
@@ -130,15 +104,9 @@ def test_the_operator_may_be_killed_at_every_step_of_a_closing(lab, request):
         ledger.verify(lab.ledger)
 
     # The month is closed in the ledger, and only some of its objects say so.
-    authority = lab.cluster.authority
-    gateway = Gateway(lab.cluster.url, upstream_authority=authority.certificate, tls=authority.server("gateway"))
-    lab.enter_context(gateway)
+    gateway = lab.enter_context(lab.cluster.gateway())
     fault = gateway.inject(hang, lambda request: b'"gpu-000002"' in request.body)
-    cluster = {"server": gateway.url, "certificate-authority": str(authority.certificate)}
-    kubeconfig = lab.cluster.write_kubeconfig(
-        lab.folder / "through-gateway", {"token": lab.cluster.operator_token}, cluster
-    )
-    operator = lab.start_operator(clock.environment, kubeconfig=kubeconfig)
+    operator = lab.start_operator(clock.environment, kubeconfig=lab.cluster.kubeconfig_through(gateway, lab.folder))
     lab.wait_for("the second Invoice to be written", lambda: fault.struck)
     operator.kill()
     first_issued = issued(lab.ledger)
@@ -167,8 +135,8 @@ def test_two_operators_that_close_at_once_give_one_set_of_invoices(lab, postgres
     end_february(lab, clock)
     wait_open(lab, MARCH)
     assert numbered(lab)[3:] == [("gpu-000004", "a", "7.00"), ("gpu-000005", "d", "7.00")]
-    assert (one.log() + two.log()).count(" is closed, with ") == 2
     wait_shown(lab)
+    lab.wait_equal("the closings that were logged", lambda: (one.log() + two.log()).count(" is closed, with "), 2)
     ledger.verify(lab.ledger)
 
 

@@ -2,18 +2,13 @@
 
 import pytest
 
-from lab.clock import MINUTE, now
+from lab.doctor import load_now
 from lab.gateway import Gateway, fail, hang
 from lab.objects import billing_item, cost_model, item_ref, method, price, rule_ref
 from lab.samples import Series, card
 from lab.scenario import QUIET
 
 ITEM = item_ref("cards")
-
-
-def load_now(lab, *series):
-    minute = now() // MINUTE * MINUTE
-    lab.prometheus.load(*(one.between(minute - 2 * MINUTE, minute + 5 * MINUTE) for one in series))
 
 
 def item_on(name, query, records=None, coverage=None, **mappers):
@@ -133,15 +128,10 @@ def test_what_spoils_a_priced_bill_shows_in_the_condition_though_it_is_true(lab)
 
 def test_no_item_is_diagnosed_until_the_cost_models_are_listed(lab):
     load_now(lab, card("a"))
-    authority = lab.cluster.authority
-    gateway = lab.enter_context(
-        Gateway(lab.cluster.url, upstream_authority=authority.certificate, tls=authority.server("gateway"))
-    )
+    gateway = lab.enter_context(lab.cluster.gateway())
     gateway.inject(fail(503), lambda request: request.path.endswith("/costmodels"))
-    cluster = {"server": gateway.url, "certificate-authority": str(authority.certificate)}
-    config = lab.cluster.write_kubeconfig(lab.folder / "config", {"token": lab.cluster.operator_token}, cluster)
     lab.api.apply(billing_item("cards"))
-    lab.spawn_operator(kubeconfig=config, slark="false")
+    lab.spawn_operator(kubeconfig=lab.cluster.kubeconfig_through(gateway, lab.folder), slark="false")
     lab.wait_condition(ITEM, "Ready")
 
     lab.stays_equal("a diagnosis", lambda: "MetricsFound" in str(lab.status(ITEM)), False)
@@ -153,7 +143,7 @@ def test_no_item_is_diagnosed_until_the_cost_models_are_listed(lab):
 def test_a_failed_query_is_not_taken_for_an_absent_metric(lab):
     load_now(lab, card("a"))
     gateway = lab.enter_context(Gateway(lab.prometheus.url))
-    gateway.inject(fail(503, "busy"), lambda request: "(cards\n)" in dict(request.parameters).get("query", ""))
+    gateway.inject(fail(503, "busy"), lambda request: "(cards\n)" in request.query)
     lab.start_operator(prometheus_url=gateway.url)
     lab.api.apply(item_on("cards", "cards > 5"))
 

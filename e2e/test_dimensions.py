@@ -119,7 +119,7 @@ def test_every_scrape_form_gives_the_same_payers_and_is_asked_once(lab, hour, sc
     assert lab.amounts("dim:team") == TEAMS | {"search": 101}
     assert lab.amounts("workload") == WORKLOADS | {"Deployment/chat": 101}
     assert lab.amounts("node,dim:pool") == {"n1/spot": 101, "n2/main": 14}
-    asked = [dict(request.parameters).get("query", "") for request in gateway.requests]
+    asked = [request.query for request in gateway.requests]
     assert list(Counter(query for query in asked if "kube_" in query).values()) == [1] * 6
 
 
@@ -257,7 +257,7 @@ def test_labels_that_are_missing_make_the_hour_partial_until_they_come(lab, hour
 def test_a_failure_that_no_dimension_depends_on_holds_up_no_bill(lab, hour):
     load(lab, hour, cluster())
     gateway = lab.enter_context(Gateway(lab.prometheus.url))
-    gateway.inject(fail(503), lambda request: "kube_" in dict(request.parameters).get("query", ""))
+    gateway.inject(fail(503), lambda request: "kube_" in request.query)
     lab.start_operator(prometheus_url=gateway.url)
     lab.api.apply(ITEM, model(hour, {"name": "team", "sources": [{"value": "all"}]}))
 

@@ -1,6 +1,5 @@
 """Someone who disputes a day's bill can be shown each line, work it out by hand, and see how it came to change."""
 
-from datetime import UTC, datetime
 from decimal import ROUND_HALF_EVEN, Decimal
 
 import pytest
@@ -8,11 +7,12 @@ import pytest
 from lab import objects
 from lab.clock import HOUR, MINUTE, rfc3339
 from lab.history import LAST_YEAR, correction, rows, start_at, wait_correction
+from lab.invoices import first_hour
 from lab.objects import billing_item, cost_model, price
 from lab.operator import command
 from lab.samples import card
 
-APRIL = int(datetime(LAST_YEAR, 4, 1, tzinfo=UTC).timestamp())
+APRIL = first_hour(4)
 END_OF_MARCH = APRIL - HOUR
 DISPUTED = ("--where", f"day={LAST_YEAR}-04-01", "--where", "namespace=vision")
 

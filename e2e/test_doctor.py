@@ -9,6 +9,7 @@ from lab import hami, objects
 from lab.api import Ref
 from lab.clock import HOUR, MINUTE, now
 from lab.doctor import around_now, doctor, line
+from lab.exporters import Unmarked
 from lab.objects import billing_item, cost_model, item_ref, method, price, rule_ref
 from lab.samples import Series, Span, card
 
@@ -174,13 +175,6 @@ def test_a_deleted_pod_is_found_by_dcgms_old_labels(lab):
     price_from_catalog(lab, "gpu.yaml")
 
     assert "charged: default/ghost." in line(doctor(lab, status=1), "BROKEN pods")
-
-
-class Unmarked(Span):
-    """A series that ends with no stale marker, and so lingers."""
-
-    def samples(self):
-        return list(super().samples())[:-1]
 
 
 def test_a_pod_that_has_just_ended_is_only_a_warning(lab):

@@ -3,7 +3,7 @@
 import pytest
 
 from lab.api import Ref
-from lab.doctor import around_now, doctor, line
+from lab.doctor import doctor, line, load_now
 from lab.gateway import Gateway
 from lab.objects import billing_item, cost_model, method, price
 from lab.samples import Series, card
@@ -20,18 +20,14 @@ METER = {
 ITEM = billing_item("cards", method("cards", meter=METER))
 
 
-def load(lab, *series):
-    lab.prometheus.load(*(one.between(*around_now()) for one in series))
-
-
 def test_a_model_without_dimensions_or_idle_cost_gets_no_query_and_no_line_for_them(lab):
-    load(lab, HELD)
+    load_now(lab, HELD)
     lab.api.apply(ITEM, cost_model(None, price("cards", 1, overrides=[{"namespaces": ["default"], "price": 2}])))
     gateway = lab.enter_context(Gateway(lab.prometheus.url))
 
     lines = doctor(lab, "--prometheus-url", gateway.url)
 
-    asked = " ".join(dict(request.parameters).get("query", "") for request in gateway.requests)
+    asked = " ".join(request.query for request in gateway.requests)
     assert "cards" in asked
     assert [word for word in ("kube_", "slots", "busy") if word in asked] == []
     assert {word for text in lines for word in text.split()[1:2]}.isdisjoint(
@@ -43,26 +39,26 @@ def test_a_model_without_dimensions_or_idle_cost_gets_no_query_and_no_line_for_t
 @pytest.mark.on_sanitizers
 def test_it_follows_a_pods_label_from_the_allowlist_to_the_dimension(lab):
     flag = "--metric-labels-allowlist=pods=[example.com/team]"
-    load(lab, HELD)
+    load_now(lab, HELD)
     lab.api.apply(ITEM, cost_model(None, price("cards", 1), dimensions=[TEAM]))
     assert flag in line(doctor(lab, status=1), "BROKEN allowlist Prometheus has no series of kube_pod_labels")
 
-    load(lab, Series("kube_pod_labels", **POD))
+    load_now(lab, Series("kube_pod_labels", **POD))
     assert flag in line(doctor(lab, status=1), "BROKEN allowlist kube_pod_labels has none")
 
-    load(lab, Series("kube_pod_labels", label_app="chat", **POD))
+    load_now(lab, Series("kube_pod_labels", label_app="chat", **POD))
     lines = doctor(lab)
     assert flag in line(lines, "warning allowlist no series of kube_pod_labels has example.com/team")
     assert line(lines, "warning dimensions team: it is empty for everything")
 
-    load(lab, Series("kube_pod_labels", label_example_com_team="search", **POD))
+    load_now(lab, Series("kube_pod_labels", label_example_com_team="search", **POD))
     lines = doctor(lab)
     assert line(lines, "ok allowlist")
     assert line(lines, 'ok dimensions team: it has "search"')
 
 
 def test_namespaces_need_an_allowlist_only_on_another_cluster(lab):
-    load(lab, card("a", "vision"), Series("kube_namespace_labels", namespace="vision", label_team="far"))
+    load_now(lab, card("a", "vision"), Series("kube_namespace_labels", namespace="vision", label_team="far"))
     vision = Ref("Namespace", "vision").new({"team": "near"})
     vision["metadata"]["annotations"] = {"centre": "42"}
     dimensions = [
@@ -84,7 +80,7 @@ def test_namespaces_need_an_allowlist_only_on_another_cluster(lab):
 
 @pytest.mark.parametrize("meter", [{}, {"mappers": {"pod": "misspelt"}}])
 def test_labels_of_pods_and_nodes_need_a_mapper(lab, meter):
-    load(lab, HELD)
+    load_now(lab, HELD)
     item = billing_item("cards", method("cards", meter=meter))
     lab.api.apply(item, cost_model(None, price("cards", 1), dimensions=[TEAM, POOL]))
 
@@ -98,7 +94,7 @@ def test_labels_of_pods_and_nodes_need_a_mapper(lab, meter):
 def test_overrides_are_held_against_dimensions_and_idle_capacity(lab):
     slots = Series("slots", uuid="GPU-a", host="n1"), Series("slots", uuid="GPU-b", host="n2", label_modelName="A100")
     nodes = (Series("kube_node_labels", node=node, label_pool=pool) for node, pool in (("n1", "main"), ("n2", "spot")))
-    load(lab, HELD, *slots, *nodes, Series("kube_pod_labels", label_example_com_team="search", **POD))
+    load_now(lab, HELD, *slots, *nodes, Series("kube_pod_labels", label_example_com_team="search", **POD))
     overrides = [
         {"dimensions": {"team": ["search"]}, "labels": {"modelName": ["T4"]}, "price": 2},
         {"dimensions": {"pool": ["spot"]}, "labels": {"modelName": ["A100"]}, "price": 3},
@@ -119,22 +115,22 @@ def test_overrides_are_held_against_dimensions_and_idle_capacity(lab):
 
 @pytest.mark.on_newest
 def test_it_follows_capacity_until_all_usage_fills_some(lab):
-    load(lab, HELD)
+    load_now(lab, HELD)
     lab.api.apply(ITEM, cost_model(None, price("cards", 1, idle=True)))
     assert "is billed: Prometheus has no series of slots" in line(doctor(lab, status=1), "BROKEN capacity")
 
-    load(lab, Series("slots", uuid="gpu-a"))
+    load_now(lab, Series("slots", uuid="gpu-a"))
     assert 'no idle line: "GPU-a"' in line(doctor(lab), "warning capacity")
 
-    load(lab, Series("slots", uuid="GPU-a"))
+    load_now(lab, Series("slots", uuid="GPU-a"))
     assert line(doctor(lab), "ok capacity")
 
-    load(lab, card("b"))
+    load_now(lab, card("b"))
     assert 'usage series lack the label "uuid"' in line(doctor(lab, status=1), "BROKEN capacity")
 
 
 def test_capacity_is_checked_while_nothing_is_in_use_and_its_rule_is_not_running(lab):
-    load(lab, Series("slots", id="GPU-a"))
+    load_now(lab, Series("slots", id="GPU-a"))
     meter = {"coverage": "slots", "capacity": {"query": "recorded", "by": "uuid"}}
     item = billing_item("cards", method("cards", meter=meter), records={"recorded": "slots"})
     lab.api.apply(item, cost_model(None, price("cards", 1, idle=True)))
@@ -143,12 +139,12 @@ def test_capacity_is_checked_while_nothing_is_in_use_and_its_rule_is_not_running
 
 
 def test_efficiency_needs_readings_that_name_the_resources(lab):
-    load(lab, HELD)
+    load_now(lab, HELD)
     lab.api.apply(ITEM, cost_model(None, price("cards", 1, efficiency=True)))
     assert "no series of busy" in line(doctor(lab), "warning used")
 
-    load(lab, Series("busy", resource="a", namespace="monitoring"))
+    load_now(lab, Series("busy", resource="a", namespace="monitoring"))
     assert "usage.mappers" in line(doctor(lab), "warning used")
 
-    load(lab, Series("busy", resource="a", namespace="default"))
+    load_now(lab, Series("busy", resource="a", namespace="default"))
     assert line(doctor(lab), "ok used")

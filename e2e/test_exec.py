@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from decimal import Decimal
 from pathlib import Path
 
@@ -71,7 +72,7 @@ def test_commands_take_the_running_operators_flags_unless_they_are_given_others(
     diagnosis = inside("doctor", status=None).stdout
     assert "BillingItem hami" in diagnosis
     assert "--prometheus-url" not in diagnosis
-    assert "401" not in diagnosis.replace(guarded.url, "")
+    assert not re.search(r"\b401\b", diagnosis)
     assert len(guarded.requests) > asked
 
     inside("init", "--prometheus-url", other.url)

@@ -17,16 +17,11 @@ from lab.objects import MODEL, OPERATOR_NAMESPACE, billing_item, collection_ref,
 
 @pytest.fixture
 def gateway(lab):
-    authority = lab.cluster.authority
-    return lab.enter_context(
-        Gateway(lab.cluster.url, upstream_authority=authority.certificate, tls=authority.server("gateway"))
-    )
+    return lab.enter_context(lab.cluster.gateway())
 
 
 def start_behind(lab, gateway):
-    cluster = {"server": gateway.url, "certificate-authority": str(lab.cluster.authority.certificate)}
-    user = {"token": lab.cluster.operator_token}
-    return lab.start_operator(kubeconfig=lab.cluster.write_kubeconfig(lab.folder / "through-gateway", user, cluster))
+    return lab.start_operator(kubeconfig=lab.cluster.kubeconfig_through(gateway, lab.folder))
 
 
 def watches_items(request):

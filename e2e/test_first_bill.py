@@ -78,7 +78,7 @@ def test_status_lists_the_last_24_hours_and_the_months_hold_the_rest(lab):
     lab.wait_condition(MODEL, "Billing")
     lab.wait_equal(
         "the BillingItem's hours",
-        lambda: [entry["start"] for entry in lab.status(item_ref("cards"))["methods"][0].get("hours", [])],
+        lambda: [h["start"] for m in lab.status(item_ref("cards")).get("methods", []) for h in m.get("hours", [])],
         newest_first,
     )
 

@@ -1,13 +1,12 @@
 """`report -o focus`: the ledger as a FinOps FOCUS dataset."""
 
-import csv
-import io
 import json
 from datetime import UTC, datetime
 from decimal import Decimal
 
 from lab import objects
 from lab.clock import HOUR, MINUTE, rfc3339
+from lab.focus import export, parse
 from lab.history import LAST_YEAR, start_at
 from lab.objects import billing_item, cost_model, price
 from lab.operator import command
@@ -16,14 +15,6 @@ from lab.web import fetch
 
 COSTS = ["BilledCost", "ContractedCost", "EffectiveCost", "ListCost"]
 PARTIES = ["HostProviderName", "InvoiceIssuerName", "ProviderName", "PublisherName", "ServiceProviderName"]
-
-
-def parse(text):
-    return list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"))))
-
-
-def export(lab, *flags):
-    return parse(command("report", "--ledger", lab.ledger, "-o", "focus", *flags).stdout)
 
 
 def test_a_line_is_a_row_with_the_mandatory_columns(lab, hour):

@@ -77,7 +77,7 @@ def test_neither_is_asked_for_unless_the_price_does_and_corrections_follow_it(la
 
     lab.api.apply(ITEM, cost_model(hour, price("cards", 1)))
     lab.wait_hour(hour)
-    assert {dict(request.parameters).get("query") for request in gateway.requests} & {"sizes", "busy"} == set()
+    assert {request.query for request in gateway.requests} & {"sizes", "busy"} == set()
 
     assert "remeasure: true" in correct("stored", "Failed", idle=True)["message"]
     correct("measured", "Done", remeasure=True, idle=True, efficiency=True)
@@ -91,7 +91,7 @@ def test_neither_is_asked_for_unless_the_price_does_and_corrections_follow_it(la
 @pytest.mark.parametrize(("query", "phase"), [("busy", "Billed"), ("sizes", "Failed")])
 def test_a_failed_query_holds_up_the_bill_only_if_it_is_the_capacitys(lab, hour, query, phase):
     gateway = lab.enter_context(Gateway(lab.prometheus.url))
-    gateway.inject(fail(503), lambda request: dict(request.parameters).get("query") == query)
+    gateway.inject(fail(503), lambda request: request.query == query)
     lab.start_operator(prometheus_url=gateway.url)
     lab.api.apply(ITEM, cost_model(hour, price("cards", 1, idle=True, efficiency=True)))
 

@@ -1,5 +1,6 @@
 """What a release consists of: the image, the installed binary and the source tarball."""
 
+import fcntl
 import json
 import os
 import shutil
@@ -32,9 +33,12 @@ def make(*arguments, folder=ROOT):
 @pytest.fixture(scope="module")
 def bundle(tmp_path_factory):
     """The image as a runtime sees it: config.json and rootfs."""
-    make("image")
     layout, unpacked = tmp_path_factory.mktemp("layout"), tmp_path_factory.mktemp("image") / "bundle"
-    run(["tar", "-xf", ROOT / f"build/{RELEASE}.oci.tar", "-C", layout])
+    with (ROOT / "Makefile").open() as lock:
+        # Another of pytest's workers may be making the same files.
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        make("image")
+        run(["tar", "-xf", ROOT / f"build/{RELEASE}.oci.tar", "-C", layout])
     run(["umoci", "unpack", *(["--rootless"] if os.getuid() else []), "--image", f"{layout}:{VERSION}", unpacked])
     return unpacked
 

@@ -78,7 +78,7 @@ def test_a_payer_may_have_any_name_and_the_api_gives_what_the_command_prints(lab
     assert len(lab.api.find("Invoice", labels=f"cost.slark.io/model=gpu,cost.slark.io/month={JANUARY}")) == len(NAMES)
     assert lab.api.get(Ref("Invoice", f"gpu-{JANUARY}-vision"))["status"]["payer"] == "vision"
     lab.api.delete(Ref.of(shown[0]))
-    lab.api.try_patch(Ref.of(shown[1]), {"status": {"total": "0.00"}})
+    lab.api.try_patch(Ref.of(shown[1]), {"status": {"total": "0.00"}}, "status").check()
     wait_shown(lab)
 
     rows = focus.parse(printed(lab.ledger, "-o", "csv"))

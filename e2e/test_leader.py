@@ -24,7 +24,10 @@ def leads(operator):
 
 
 def replica(lab, clock=None, **flags):
-    return lab.start_operator(clock and clock.environment, leader_elect="true", retry_interval="1s", **flags)
+    """The first of a test leads."""
+    operator = lab.start_operator(clock and clock.environment, leader_elect="true", retry_interval="1s", **flags)
+    lab.wait_present(LEASE)
+    return operator
 
 
 def wait_lost(lab, operator):

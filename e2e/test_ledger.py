@@ -302,7 +302,7 @@ def test_two_operators_on_one_ledger_bill_each_hour_once(lab):
     lab.wait_billed_through(end)
     assert lab.amounts("name", start, 48) == {"a": 48}
     assert len(ledger.history(lab.ledger, f"--to={rfc3339(end)}")["revisions"]) == 48
-    assert "billing has stopped" not in lab.operator_logs()
+    assert not lab.has_logged("billing has stopped")
     ledger.verify(lab.ledger)
 
 

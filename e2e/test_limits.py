@@ -237,12 +237,9 @@ def test_a_query_that_is_too_long_with_its_records_written_out_fails_its_hour(la
     ids=["object", "values", "values of an error", "depth", "error page"],
 )
 def test_an_endless_reply_of_the_api_server_is_refused(tmp_path, shared_cluster, action, cause):
-    authority = shared_cluster.authority.certificate
-    tls = shared_cluster.authority.server("gateway")
-    with Gateway(shared_cluster.url, upstream_authority=authority, tls=tls) as gateway:
+    with shared_cluster.gateway() as gateway:
         gateway.inject(action, lambda request: request.path.endswith("/configmaps"))
-        cluster = {"server": gateway.url, "certificate-authority": str(authority)}
-        config = shared_cluster.write_kubeconfig(tmp_path / "config", {"token": shared_cluster.person_token}, cluster)
+        config = shared_cluster.kubeconfig_through(gateway, tmp_path, shared_cluster.person_token)
 
         said = refusal("import", "--from-cluster", "--kubeconfig", config)
 

@@ -5,21 +5,14 @@ from decimal import Decimal
 import pytest
 
 from lab.clock import HOUR, MINUTE, hours_ago, rfc3339
+from lab.history import load_ramp, start_at
 from lab.objects import MODEL, billing_item, cost_model, price
-from lab.samples import card
 
 
 @pytest.fixture
 def first(lab):
     """The first of six past hours, in which one resource holds 1, 2, 3… cards."""
-    start = hours_ago(7)
-    lab.prometheus.load(*(card("a").during(start + n * HOUR, n + 1) for n in range(6)))
-    return start
-
-
-def start_at(lab, moment, **flags):
-    clock = lab.clock_at(moment)
-    return clock, lab.start_operator(clock.environment, **flags)
+    return load_ramp(lab)
 
 
 def listed(lab):
@@ -27,14 +20,14 @@ def listed(lab):
 
 
 def test_an_hour_is_billed_when_it_ends_with_nothing_else_to_wake_the_operator(lab, first):
-    start_at(lab, first + 2 * HOUR - 5)
+    start_at(lab, first + 2 * HOUR - 5, retry_interval="5m")
     lab.api.apply(billing_item("cards"), cost_model(first, price("cards", 10)))
 
     assert Decimal(lab.wait_hour(first + HOUR)["amount"]) == 20
 
 
 def test_an_hour_is_not_billed_before_it_ends(lab, first):
-    clock, _ = start_at(lab, first + HOUR + 50 * MINUTE, retry_interval="1s")
+    clock, _ = start_at(lab, first + HOUR + 50 * MINUTE)
     lab.api.apply(billing_item("cards"), cost_model(first, price("cards", 10)))
     lab.wait_hour(first)
     assert listed(lab) == {rfc3339(first): "Billed"}
@@ -47,7 +40,7 @@ def test_an_hour_is_not_billed_before_it_ends(lab, first):
 
 
 def test_an_hour_is_pending_until_the_settle_delay_is_over(lab, first):
-    clock, _ = start_at(lab, first + HOUR + MINUTE, settle_delay="10m", retry_interval="1s")
+    clock, _ = start_at(lab, first + HOUR + MINUTE, settle_delay="10m")
     lab.api.apply(billing_item("cards"), cost_model(first, price("cards", 10)))
     lab.wait_hour(first, "Pending")
     lab.stays_equal("the ledger's lines", lambda: lab.report("name"), [])
@@ -60,7 +53,7 @@ def test_an_hour_is_pending_until_the_settle_delay_is_over(lab, first):
 def test_without_bill_from_billing_starts_with_the_next_hour(lab):
     # This one runs ahead of the real time, since the API server dates the CostModel by its own clock.
     present = hours_ago(0)
-    clock, _ = start_at(lab, present + 30 * MINUTE, retry_interval="1s")
+    clock, _ = start_at(lab, present + 30 * MINUTE)
     lab.apply_ready(billing_item("cards"), cost_model(None, price("cards", 10)))
     if hours_ago(0) != present:
         pytest.skip("the real hour ended during the test")
@@ -71,7 +64,7 @@ def test_without_bill_from_billing_starts_with_the_next_hour(lab):
 
 
 def test_a_price_edit_holds_from_the_next_hour(lab, first):
-    clock, _ = start_at(lab, first + HOUR + 10 * MINUTE, retry_interval="1s")
+    clock, _ = start_at(lab, first + HOUR + 10 * MINUTE)
     lab.apply_ready(billing_item("cards"), cost_model(first, price("cards", 10)))
     lab.wait_hour(first)
 

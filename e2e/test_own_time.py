@@ -1,6 +1,5 @@
 """An hour belongs to the namespace and project of its own time, and a Final Bill never changes unnoticed."""
 
-from datetime import UTC, datetime
 from decimal import Decimal
 
 import pytest
@@ -10,13 +9,14 @@ from lab.api import Ref
 from lab.clock import HOUR, MINUTE, rfc3339
 from lab.gateway import Gateway, hang
 from lab.history import LAST_YEAR, correction, start_at, wait_correction
+from lab.invoices import first_hour
 from lab.objects import OPERATOR_NAMESPACE, billing_item, cost_model, price
 from lab.samples import Series, card
 from lab.web import fetch
 
 pytestmark = pytest.mark.usefixtures("each_ledger")
 
-APRIL = int(datetime(LAST_YEAR, 4, 1, tzinfo=UTC).timestamp())
+APRIL = first_hour(4)
 FIRST = APRIL - 3 * HOUR
 MARCH = f"gpu-{LAST_YEAR}-03"
 

@@ -1,7 +1,6 @@
 """A ledger behind PgBouncer in transaction mode, where a failover breaks no connection."""
 
 import threading
-from datetime import UTC, datetime
 from decimal import Decimal
 
 import pytest
@@ -12,6 +11,7 @@ from lab.budgets import budget, budget_ref, wait_spent
 from lab.clock import HOUR, MINUTE, rfc3339
 from lab.gateway import Gateway
 from lab.history import LAST_YEAR, correction, hourly, load_ramp, revisions, start_at, wait_correction
+from lab.invoices import first_hour
 from lab.objects import MODEL, billing_item, cost_model, item_ref, price
 from lab.operator import command
 from lab.pgbouncer import PgBouncer
@@ -80,7 +80,8 @@ def hold(lab, gateway, when):
 
 @pytest.mark.parametrize("moment", ["at rest", "before an hour opens", "before a result", "before a correction"])
 def test_a_failover_to_an_older_copy_stops_billing_until_it_is_undone(lab, postgresql, pgbouncer, moment):
-    first = load_ramp(lab)
+    # Within one month, so that there is one Bill.
+    first = load_ramp(lab, first=first_hour(6))
     original, copy = pgbouncer.target, postgresql.new_ledger()
     gateway = lab.enter_context(Gateway(lab.prometheus.url))
     # An operator at rest looks at its ledger once in this time, so a long one leaves it to the write.
@@ -100,6 +101,7 @@ def test_a_failover_to_an_older_copy_stops_billing_until_it_is_undone(lab, postg
         lab.wait_for("the third hour's query", lambda: held.struck)
         lab.wait_hour(first + 2 * HOUR, "Pending")
         lab.wait_method_hour("cards", "Use", first + 2 * HOUR, "Pending")
+        lab.wait_equal("incomplete hours", lambda: [bill["incompleteHours"] for bill in bills(lab).values()], [1])
     (connection,) = lab.wait_for("only billing's connection", pgbouncer.clients, lambda found: len(found) == 1)
     shown = figures(lab)
 
@@ -133,14 +135,11 @@ def test_a_failover_to_an_older_copy_stops_billing_until_it_is_undone(lab, postg
 
 
 def test_a_failover_between_two_months_of_bills_changes_neither(lab, postgresql, pgbouncer):
-    april = int(datetime(LAST_YEAR, 4, 1, tzinfo=UTC).timestamp())
-    first, copy, authority = april - 2 * HOUR, postgresql.new_ledger(), lab.cluster.authority
+    april = first_hour(4)
+    first, copy = april - 2 * HOUR, postgresql.new_ledger()
     lab.prometheus.load(card("a").between(first, april + HOUR))
-    gateway = lab.enter_context(
-        Gateway(lab.cluster.url, upstream_authority=authority.certificate, tls=authority.server("gateway"))
-    )
-    cluster = {"server": gateway.url, "certificate-authority": str(authority.certificate)}
-    config = lab.cluster.write_kubeconfig(lab.folder / "config", {"token": lab.cluster.operator_token}, cluster)
+    gateway = lab.enter_context(lab.cluster.gateway())
+    config = lab.cluster.kubeconfig_through(gateway, lab.folder)
     clock, _ = start_at(lab, first + HOUR + MINUTE, kubeconfig=config, retry_interval="1m")
     lab.api.apply(billing_item("cards"), cost_model(first, price("cards", 10)))
     wait_bills(lab, 10)

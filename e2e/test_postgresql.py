@@ -51,7 +51,7 @@ def test_a_copy_there_and_back_is_taken_for_the_original(lab, postgresql):
         lab.wait_billed_through(first + hours * HOUR)
 
     assert hourly(lab, first, 3) == [4, 20, 12]
-    assert "billing has stopped" not in lab.operator_logs()
+    assert not lab.has_logged("billing has stopped")
 
 
 def test_an_outage_loses_no_hour_and_shows_no_password(lab, postgresql):
@@ -133,7 +133,7 @@ def test_an_error_that_is_not_utf8_fails_only_its_hour(lab, hour):
     assert "Passerelle" in json.dumps(lab.wait_method_hour("cards", "Use", hour, "Failed"))
     gateway.heal()
     lab.wait_hour(hour)
-    assert "billing has stopped" not in lab.operator_logs()
+    assert not lab.has_logged("billing has stopped")
 
 
 @pytest.mark.usefixtures("each_ledger")

@@ -223,7 +223,7 @@ def test_the_operators_own_credentials_go_nowhere_else(lab, hour):
     assert lab.amounts("cluster", hour) == {"local": 6, "east": 6}
     assert other.requests
     assert "own-" not in repr(other.requests)
-    assert "own-token" not in lab.operator_logs()
+    assert not lab.has_logged("own-token")
 
 
 @pytest.mark.parametrize("status", [302, 307])

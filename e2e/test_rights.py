@@ -264,7 +264,7 @@ def test_every_caller_on_every_route(lab):
     clients = {name: Client(lab, sign_up(lab, name, caller)) for name, caller in CALLERS.items()}
     lab.wait_billed_through(END + HOUR)
     wait_open(lab, FEBRUARY)
-    lab.wait_for("the gap", lambda: clients["finance"].get("incomplete", where="cluster=down").json())
+    lab.wait_hour(END, "Failed", Ref("CostModel", "down"))
     lab.wait_for(
         "the operator to have seen every Budget's figures",
         lambda: [one.get("status", {}).get("spent") for one in clients["finance"].get("budgets").json()],

@@ -4,9 +4,8 @@ from lab.api import Ref
 from lab.clock import HOUR, MINUTE
 from lab.history import start_at
 from lab.invoices import contract, held, item, stored, totals, wait_open
+from lab.january import END, FEBRUARY, FIRST, JANUARY, begin, close, model, numbered
 from lab.objects import MODEL, cost_model, price
-from test_closing import END, FEBRUARY, FIRST, JANUARY, begin, close, model, numbered
-from test_clusters import gpu  # noqa: F401
 
 
 def test_a_model_renamed_before_its_first_closing_waits_for_its_contracts(lab):
@@ -58,19 +57,19 @@ def test_a_model_made_again_without_bill_from_keeps_its_open_months(lab):
     lab.wait_equal("the invoice", lambda: numbered(lab), [("gpu-000001", "a", "20.00")])
 
 
-def test_a_retired_cluster_is_not_waited_for(lab, gpu):  # noqa: F811
+def test_a_retired_cluster_is_not_waited_for(lab, remote):
     def on(*clusters):
         made = model(cluster="global", closeThrough=JANUARY)
         made["spec"]["clusters"] = [{"name": name} for name in clusters]
         return made
 
     clocks = []
-    for side, name in ((lab, "global"), (gpu, "far")):
+    for side, name in ((lab, "global"), (remote, "far")):
         side.prometheus.load(held("a").between(FIRST, END))
         clocks.append(start_at(side, END - HOUR + MINUTE, cluster_name=name)[0])
         side.api.apply(item(), on("global", "far"))
     lab.wait_equal("the draft", lambda: totals(lab, JANUARY), {"a": "20.00"})
-    gpu.operators[0].stop()
+    remote.operators[0].stop()
     clocks[0].set(END + MINUTE)
     lab.wait_condition(MODEL, "Invoicing", False, "HoursUnfinished")
 

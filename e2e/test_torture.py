@@ -82,15 +82,11 @@ def test_any_request_to_prometheus_may_fail(lab, fault):
 @pytest.mark.parametrize("fault", FAULTS)
 def test_any_request_to_the_api_server_may_fail(lab, fault):
     runs = Runs(lab, hours=2, resources=3)
-    authority, tls = lab.cluster.authority.certificate, lab.cluster.authority.server("gateway")
-
-    def flags_for(gateway):
-        cluster = {"server": gateway.url, "certificate-authority": str(authority)}
-        user = {"token": lab.cluster.operator_token}
-        return {"kubeconfig": lab.cluster.write_kubeconfig(lab.folder / "through-gateway", user, cluster)}
 
     spoiled = runs.spoil_each_request(
-        FAULTS[fault], lambda: Gateway(lab.cluster.url, upstream_authority=authority, tls=tls), flags_for
+        FAULTS[fault],
+        lab.cluster.gateway,
+        lambda gateway: {"kubeconfig": lab.cluster.kubeconfig_through(gateway, lab.folder)},
     )
 
     assert spoiled >= 7, "three kinds are listed and watched, and a status is written"

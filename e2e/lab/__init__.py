@@ -19,9 +19,11 @@
 | `oracle`     | the arithmetic of a bill, done independently of the operator         |
 | `rating`     | the same for a month's invoices                                      |
 | `invoices`   | Contracts, months, and the invoices that a ledger and a cluster hold |
+| `january`    | a month that is ready to be closed                                   |
 | `budgets`    | Budgets, and what they show                                          |
 | `focus`      | the FOCUS export, and the specification's rules on nulls and sums    |
 | `history`    | hours of usage, and an operator whose clock stands at their end      |
+| `doctor`     | that command's lines, and samples around the present for it to find  |
 | `ledger`     | what a ledger holds, and accepting one that the operator refuses     |
 | `postgresql` | the other back end of the ledger                                     |
 | `pgbouncer`  | a pooler in front of it, which can fail over                         |

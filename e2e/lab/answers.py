@@ -7,7 +7,6 @@ import csv
 import http.client
 import io
 import json
-import os
 import shlex
 from collections.abc import Iterator
 from contextlib import closing
@@ -27,9 +26,7 @@ _BYTE_ORDER_MARK = "\ufeff"
 def of_command(line: str, ledger: Path | str, folder: Path, clock: Clock) -> Object:
     """A word of `line` that ends in .yaml names a file in `folder`."""
     words = [str(folder / word) if word.endswith(".yaml") else word for word in shlex.split(line)]
-    # AddressSanitizer would otherwise refuse to start behind the preloaded libfaketime.
-    asan = {"ASAN_OPTIONS": f"verify_asan_link_order=0:{os.environ.get('ASAN_OPTIONS', '')}"}
-    done = command(*words, "--ledger", ledger, environment={**clock.environment, **asan})
+    done = command(*words, "--ledger", ledger, environment=clock.environment)
     return {**_body(done.stdout), "stderr": done.stderr}
 
 

@@ -3,6 +3,7 @@
 import json
 import time
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 from lab.api import Object
@@ -36,17 +37,21 @@ class AuditLog:
     def __init__(self, file: Path) -> None:
         self.file = file
         self._start = 0
+        self._cleared = datetime.now(UTC)
 
     def clear(self) -> None:
+        """A request is logged after its effects show, so those that came before now are left out by their time too."""
         self._start += len(self._whole_lines())
+        self._cleared = datetime.now(UTC)
 
     def requests(self) -> list[Request]:
-        """Those that have been answered since `clear`."""
+        """Those that have come and been answered since `clear`."""
         return [_parse(event) for event in self.events()]
 
     def events(self) -> list[Object]:
         """The same, as the API server wrote them."""
-        return [json.loads(line) for line in self._whole_lines().splitlines()]
+        logged = map(json.loads, self._whole_lines().splitlines())
+        return [event for event in logged if received(event) >= self._cleared]
 
     def writes(self) -> list[Request]:
         return [request for request in self.requests() if request.is_write]
@@ -66,6 +71,10 @@ class AuditLog:
             log.seek(self._start)
             text = log.read()
         return text[: text.rfind(b"\n") + 1]
+
+
+def received(event: Object) -> datetime:
+    return datetime.fromisoformat(event["requestReceivedTimestamp"])
 
 
 def _parse(event: Object) -> Request:

@@ -1,5 +1,6 @@
 """Times, which the lab keeps as whole seconds since the epoch, and a wall clock that a test can move."""
 
+import os
 import time
 from datetime import UTC, datetime
 from pathlib import Path
@@ -53,6 +54,8 @@ class Clock:
             "FAKETIME_DONT_FAKE_MONOTONIC": "1",
             "FAKETIME_FORCE_MONOTONIC_FIX": "0",
             "NO_FAKE_STAT": "1",
+            # AddressSanitizer would otherwise refuse to start behind a preloaded library.
+            "ASAN_OPTIONS": f"verify_asan_link_order=0:{os.environ.get('ASAN_OPTIONS', '')}",
         }
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from lab import audit, objects
 from lab.api import KINDS, Api, Object, Ref
+from lab.gateway import Gateway
 from lab.pki import Authority
 from lab.process import LOOPBACK, ROOT, Arguments, Process, Service, free_address, run
 from lab.wait import PATIENCE, wait_for
@@ -64,6 +65,15 @@ class Cluster(Service):
             "users": [{"name": "lab", "user": user}],
         }
         return objects.dump(file, config)
+
+    def gateway(self) -> Gateway:
+        """In front of the API server."""
+        return Gateway(self.url, upstream_authority=self.authority.certificate, tls=self.authority.server("gateway"))
+
+    def kubeconfig_through(self, gateway: Gateway, folder: Path, token: str = "") -> Path:
+        """With the operator's token, unless another is given."""
+        cluster = {"server": gateway.url, "certificate-authority": str(self.authority.certificate)}
+        return self.write_kubeconfig(folder / "through-gateway", {"token": token or self.operator_token}, cluster)
 
     def kubectl(self, *arguments: str | Path, **options: Any) -> str:
         """Returns what it printed. The options are those of `process.run`."""

@@ -4,6 +4,7 @@ from typing import Any
 
 from lab.clock import MINUTE, now
 from lab.operator import command, flag_words
+from lab.samples import Series
 from lab.scenario import Lab
 
 
@@ -27,3 +28,7 @@ def line(lines: list[str], start: str) -> str:
 def around_now() -> tuple[int, int]:
     minute = now() // MINUTE * MINUTE
     return minute - 2 * MINUTE, minute + 5 * MINUTE
+
+
+def load_now(lab: Lab, *series: Series) -> None:
+    lab.prometheus.load(*(one.between(*around_now()) for one in series))

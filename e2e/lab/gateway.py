@@ -45,7 +45,7 @@ class Request:
     @property
     def is_count(self) -> bool:
         """A query for how many samples an hour's own queries could read."""
-        return '"input"' in dict(self.parameters).get("query", "")
+        return '"input"' in self.query
 
     @property
     def is_measurement(self) -> bool:

@@ -15,9 +15,9 @@ LAST_YEAR = datetime.now(UTC).year - 1
 """For scenarios that need a calendar. A fixed year would in time be further back than `billFrom` may go."""
 
 
-def load_ramp(lab: Lab, hours: int = 6) -> int:
+def load_ramp(lab: Lab, hours: int = 6, first: int | None = None) -> int:
     """Returns the first of some past hours in which one resource holds 1, 2, 3… cards."""
-    first = hours_ago(hours + 1)
+    first = first or hours_ago(hours + 1)
     lab.prometheus.load(*(card("a").during(first + n * HOUR, n + 1) for n in range(hours)))
     return first
 

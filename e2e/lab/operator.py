@@ -52,9 +52,7 @@ class Operator(Process):
     def __init__(self, flags: Flags, log_file: Path, environment: Environment) -> None:
         address = process.free_address()
         self.url = f"http://{address}"
-        # AddressSanitizer would otherwise refuse to start behind the preloaded libfaketime.
-        asan = {"ASAN_OPTIONS": f"verify_asan_link_order=0:{os.environ.get('ASAN_OPTIONS', '')}"}
-        super().__init__([BINARY, "run", f"--listen={address}", *flag_words(flags)], log_file, {**asan, **environment})
+        super().__init__([BINARY, "run", f"--listen={address}", *flag_words(flags)], log_file, environment)
 
     def start(self) -> None:
         self._ended_on_purpose = False

@@ -1,6 +1,5 @@
 """A real PgBouncer on loopback, in transaction mode, which can be pointed at another database under its clients."""
 
-import os
 import re
 import secrets
 import shutil
@@ -9,10 +8,9 @@ from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from lab.postgresql import PASSWORD, PostgreSQL
-from lab.process import ROOT, Process, Service, find_program, free_address
+from lab.process import ROOT, Process, Service, as_nobody, find_program, free_address
 
 _UNPACKED = ROOT / ".tools/pgbouncer"
-_NOBODY = 65534
 
 
 class PgBouncer(Service):
@@ -74,14 +72,9 @@ class PgBouncer(Service):
         program = shutil.copy(find_program("pgbouncer"), self._folder)
         for library in _UNPACKED.glob("**/*-linux-gnu/*.so*"):
             shutil.copy(library, self._folder)
-        as_user = []
-        if os.geteuid() == 0:
-            os.chown(self._folder, _NOBODY, _NOBODY)
-            # A change of user clears the signal that a parent's death sends.
-            as_user = ["setpriv", f"--reuid={_NOBODY}", f"--regid={_NOBODY}", "--clear-groups", "--pdeathsig=KILL"]
         self._write("users", [f'"slark" "{PASSWORD}"', f'"admin" "{self._password}"'])
         self._configure()
-        arguments = [*as_user, program, self._folder / "pgbouncer.ini"]
+        arguments = [*as_nobody(self._folder), program, self._folder / "pgbouncer.ini"]
         self._server = Process(arguments, self._log_file, {"LD_LIBRARY_PATH": str(self._folder)})
         self.callback(self._server.kill)
         self._server.wait_until("to listen", lambda: "process up" in self._server.log())

@@ -8,13 +8,12 @@ import tempfile
 from pathlib import Path
 from urllib.parse import quote
 
-from lab.process import ROOT, Process, Service, free_address, run
+from lab.process import ROOT, Process, Service, as_nobody, free_address, run
 
 PASSWORD = "Hush@4/Now?"
 """Of every ledger's owner. It has the characters that a URL must encode."""
 
 _UNPACKED = ROOT / ".tools/postgresql"
-_NOBODY = 65534
 
 
 def has_password(text: str) -> bool:
@@ -72,12 +71,7 @@ class PostgreSQL(Service):
     def _start(self) -> None:
         folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="postgresql-")))
         self._find_programs(folder)
-        as_user = []
-        if os.geteuid() == 0:
-            os.chown(folder, _NOBODY, _NOBODY)
-            # A change of user clears the signal that a parent's death sends.
-            as_user = ["setpriv", f"--reuid={_NOBODY}", f"--regid={_NOBODY}", "--clear-groups", "--pdeathsig=KILL"]
-        launch, data = [*as_user, "env", f"--chdir={folder}"], folder / "data"
+        launch, data = [*as_nobody(folder), "env", f"--chdir={folder}"], folder / "data"
         (folder / "password").write_text(self._password)
         (folder / "password").chmod(0o644)
         options = ["--username=postgres", "--pwfile=password", "--auth=scram-sha-256", "--encoding=UTF8", "--no-sync"]

@@ -19,6 +19,7 @@ LOOPBACK = "127.0.0.1"
 Arguments = Sequence[str | Path]
 Environment = Mapping[str, str]
 
+_NOBODY = 65534
 _SEARCH_PATH = f"{os.environ.get('PATH', os.defpath)}{os.pathsep}{ROOT / '.tools/bin'}"
 _INHERITED = ("ASAN_OPTIONS", "LSAN_OPTIONS", "TSAN_OPTIONS", "UBSAN_OPTIONS", "LD_LIBRARY_PATH", "TMPDIR")
 
@@ -60,6 +61,15 @@ def _command(arguments: Arguments, environment: Environment | None) -> list[str]
         *("env", "--ignore-environment", *(f"{name}={value}" for name, value in variables.items())),
         *(find_program(arguments[0]), *map(str, arguments[1:])),
     ]
+
+
+def as_nobody(folder: Path) -> list[str]:
+    """For a server that refuses to be root: gives it the folder, and returns the words to put before its command."""
+    if os.geteuid() != 0:
+        return []
+    os.chown(folder, _NOBODY, _NOBODY)
+    # A change of user clears the signal that a parent's death sends.
+    return ["setpriv", f"--reuid={_NOBODY}", f"--regid={_NOBODY}", "--clear-groups", "--pdeathsig=KILL"]
 
 
 def run(

@@ -76,7 +76,12 @@ class Lab(ExitStack):
         operator.wait_ready()
         return operator
 
+    def has_logged(self, text: str) -> bool:
+        """Any of the operators, at any time."""
+        return any(text in operator.log() for operator in self.operators)
+
     def operator_logs(self) -> str:
+        """The end of each, for a failure's report."""
         return "\n".join(f"--- {operator.log_file}\n{operator.log_tail()}" for operator in self.operators)
 
     # Waiting. These are the functions of `wait`, but give up as soon as an operator has died.

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-PATIENCE = 30.0
+PATIENCE = 45.0
 """Seconds. Only a failing test waits this long, so it is generous enough for a loaded machine and a sanitizer."""
 
 _POLL_INTERVAL = 0.1
