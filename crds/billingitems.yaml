@@ -175,8 +175,8 @@ spec:
                         properties:
                           record:
                             description: >-
-                              The name of the recorded metric. Used bare, with no matchers, range or offset, it can also
-                              be metered for hours before the rule was loaded.
+                              The name of the recorded metric. Used with no range or offset, it can also be
+                              metered for hours before the rule was loaded.
                             type: string
                             minLength: 1
                             maxLength: 256
@@ -337,7 +337,7 @@ spec:
                               project:
                                 description: >-
                                   The label that holds the project. Absent or empty, the project is read from the
-                                  namespace's label cpaas.io/project.
+                                  namespace's label that --project-label names.
                                 type: string
                                 maxLength: 256
                       labels:
@@ -384,7 +384,7 @@ spec:
                               project:
                                 description: >-
                                   The label that holds the project. Absent, it is the one of usage; empty, the project
-                                  is read from the namespace's label cpaas.io/project.
+                                  is read from the namespace's label that --project-label names.
                                 type: string
                                 maxLength: 256
                       meter:
