@@ -111,3 +111,11 @@ void map_done_values(Map *map)
         free(entry->value);
     map_done(map);
 }
+
+const char *map_least_key(const Map *map)
+{
+    const char *least = NULL;
+    MAP_FOREACH (entry, map)
+        least = !least || strcmp(entry->key, least) < 0 ? entry->key : least;
+    return least;
+}

@@ -31,6 +31,8 @@ void map_drop(Map *map, MapEntry *entry);
 /* The same in every run. */
 uint32_t map_hash(const char *key);
 size_t map_count(const Map *map);
+/* The first by strcmp(), or NULL: an example that does not depend on the order of insertion. */
+const char *map_least_key(const Map *map);
 MapEntry *map_first(const Map *map);
 MapEntry *map_next(const MapEntry *entry);
 

@@ -187,26 +187,18 @@ static const char *cause_against(Join *join, SourceKind kind)
 }
 
 /* NULL if it is empty. */
-static const char *least_key(const Map *map)
-{
-    const char *least = NULL;
-    MAP_FOREACH (entry, map)
-        least = !least || strings_compare(&entry->key, &least) < 0 ? entry->key : least;
-    return least;
-}
-
 static void note_oddities(Join *join, SourceKind kind)
 {
     Usage *usage = join->usage;
     const Listing *listing = join->listings[LISTING_OF[kind]];
-    const char *metric = listing_metric(LISTING_OF[kind]), *first = least_key(&join->unlisted[kind]);
+    const char *metric = listing_metric(LISTING_OF[kind]), *first = map_least_key(&join->unlisted[kind]);
     if (first)
         usage_note(usage, arena_printf(&usage->arena, "%s does not list %.100s (%zu in all), so no %s applied there",
                                        metric, first, map_count(&join->unlisted[kind]), SOURCE_KIND_NAMES[kind]));
     if (kind == SOURCE_NODE_LABEL && map_count(&join->unplaced))
         usage_note(usage, arena_printf(&usage->arena,
                                        "no node is known for %.100s (%zu in all), so no nodeLabel applied there",
-                                       least_key(&join->unplaced), map_count(&join->unplaced)));
+                                       map_least_key(&join->unplaced), map_count(&join->unplaced)));
     if (listing && listing->ambiguous)
         usage_note(usage, arena_printf(&usage->arena, "%s spells two keys of %.100s alike, so neither was read", metric,
                                        listing->ambiguous));
@@ -230,7 +222,7 @@ static void note_failures(Join *join)
         usage_note(usage,
                    arena_printf(&usage->arena,
                                 "kube_namespace_labels does not list %.100s (%zu in all), so there is no project there",
-                                least_key(&join->projectless), map_count(&join->projectless)));
+                                map_least_key(&join->projectless), map_count(&join->projectless)));
 }
 
 static void choose_keys(Join *join)

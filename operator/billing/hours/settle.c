@@ -20,17 +20,6 @@ static const char *describe_correction(Ledger *ledger, int64_t id, Arena *arena)
     return "";
 }
 
-/* A note quotes only so many bytes of a name, which may cut a character. PostgreSQL would refuse the hour for that. */
-static const char *as_utf8(const char *text, Arena *arena)
-{
-    if (text_is_utf8(text))
-        return text;
-    size_t size = strlen(text) + sizeof "...";
-    char *copy = arena_alloc(arena, size, 1);
-    text_copy(copy, size, text);
-    return copy;
-}
-
 static void gather_usage(const Billing *billing, Job *job, const Hour *hour, const Recipe *stored)
 {
     const Settings *settings = billing->settings;
@@ -40,8 +29,6 @@ static void gather_usage(const Billing *billing, Job *job, const Hour *hour, con
         attribute_projects(billing->ledger, settings->cluster_name, settings->project_label, hour, &job->usage);
     attribute_to_terms(billing->ledger, job->own ? settings->cluster_name : NULL, &job->terms,
                        job->reprice ? &stored->keys : &job->recipe.keys, &job->description.unread, &job->usage);
-    job->usage.note = as_utf8(job->usage.note, &job->arena);
-    job->usage.coverage.missing = as_utf8(job->usage.coverage.missing, &job->arena);
 }
 
 static Attempt gather(const Billing *billing, Job *job, const Hour *hour)

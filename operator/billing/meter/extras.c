@@ -74,14 +74,6 @@ static int add_idle(Usage *usage, const Resource *capacity, const Decimal *fille
 }
 
 /* The order of the series does not decide. */
-static const char *least_key(const Map *map)
-{
-    const char *least = map_first(map)->key;
-    MAP_FOREACH (entry, map)
-        least = strcmp(entry->key, least) < 0 ? entry->key : least;
-    return least;
-}
-
 int usage_add_idle(Usage *usage, const Fills *fills, const Usage *capacity, const char *by, int64_t divisor,
                    Error *error)
 {
@@ -106,7 +98,7 @@ int usage_add_idle(Usage *usage, const Fills *fills, const Usage *capacity, cons
             usage,
             arena_printf(&arena,
                          "%zu values of \"%s\", such as \"%.100s\", have usage and no capacity, and so no idle line",
-                         map_count(&filled), by, least_key(&filled)));
+                         map_count(&filled), by, map_least_key(&filled)));
     return 0;
 }
 

@@ -119,7 +119,7 @@ static int tally_queries(const Asker *asker, const Recipe *recipe, Buffer *missi
     answered_done(&gaps.answered);
     if (result < 0 || tally_finish(tally, usage, fills, error) < 0)
         return -1;
-    usage->coverage.missing = arena_strdup(&usage->arena, buffer_text(missing));
+    usage_miss(usage, buffer_text(missing));
     return 0;
 }
 

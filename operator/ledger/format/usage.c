@@ -71,8 +71,12 @@ Attributes *usage_attributes(Usage *usage, Resource *resource)
     return resource->attributes;
 }
 
-static const char *with_clause(const char *text, const char *clause, Arena *arena)
+/* A clause may quote so many bytes of a name, and cut a character. PostgreSQL would refuse the hour for that. */
+static const char *with_clause(const char *text, const char *given, Arena *arena)
 {
+    const size_t size = strlen(given) + sizeof "...";
+    AUTO(freep) char *clause = xcalloc(size, 1);
+    text_copy(clause, size, given);
     text = text_or(text, "");
     return !*clause || strstr(text, clause) ? text : arena_printf(arena, "%s%s%s", text, *text ? "; " : "", clause);
 }
