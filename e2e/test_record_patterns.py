@@ -1,4 +1,4 @@
-"""A record that was not yet being recorded is missed, also where a pattern spells its name."""
+"""A record that was not yet being recorded is missed, also where a pattern stands for its name."""
 
 import pytest
 
@@ -10,13 +10,14 @@ from lab.samples import Series, card
 pytestmark = pytest.mark.on_newest
 
 
-def test_a_record_named_by_a_group_is_not_billed_as_nothing(lab, hour):
+@pytest.mark.parametrize("pattern", ["held_(cards|slices)", "held_.*"])
+def test_a_record_named_by_a_pattern_is_not_billed_as_nothing(lab, hour, pattern):
     lab.prometheus.load(
         card("a").between(hour - HOUR, hour + 2 * HOUR),
         Series("held_cards", resource="a", namespace="team").between(hour + HOUR, hour + 2 * HOUR),
     )
     start_at(lab, hour + 2 * HOUR + MINUTE)
-    method = querying("Use", '{__name__=~"held_(cards|slices)"}', coverage="count(cards)")
+    method = querying("Use", f'{{__name__=~"{pattern}"}}', coverage="count(cards)")
     item = billing_item("cards", method, records={"held_cards": "max by (resource, namespace) (cards)"})
     lab.api.apply(item, cost_model(hour, price("cards", 1)))
 

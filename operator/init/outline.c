@@ -8,6 +8,7 @@
 #include "init/parameters.h"
 #include "init/queues.h"
 #include "init/rivals.h"
+#include "prom/posix.h"
 
 /* Resources that count whole accelerators, and not their memory or cores. */
 #define ACCELERATOR_WORDS "v?gpu|npu|tpu|mlu|dcu|dcunum|gcu|xpu|i915|gaudi|neuron(core|device)?"
@@ -104,7 +105,7 @@ static const char *usual_resources(const Outliner *outliner)
 
 static bool is_left_over(const Outliner *outliner, const Choice *choice, const char *resource)
 {
-    return (pattern_matches(usual_resources(outliner), resource) || pattern_matches(ACCELERATORS, resource)) &&
+    return (posix_matches(usual_resources(outliner), resource) || posix_matches(ACCELERATORS, resource)) &&
            !rivals_cover(choice->site, choice->chosen, resource);
 }
 
@@ -125,7 +126,7 @@ static void choose_extended(Outliner *outliner, Choice *choice)
     MAP_FOREACH (kind, &choice->site->sightings[OFFER_EXTENDED].kinds) {
         const char *resource = resource_of(kind);
         bool doubles = would_double(outliner, resource);
-        outliner->spares_resources |= doubles && pattern_matches(usual_resources(outliner), resource);
+        outliner->spares_resources |= doubles && posix_matches(usual_resources(outliner), resource);
         if (!is_left_over(outliner, choice, resource)) {
             if (!rivals_cover(choice->site, choice->chosen, resource))
                 *ARRAY_PUSH(&unknown) = resource;
@@ -155,7 +156,7 @@ static void choose_quota(Outliner *outliner, Choice *choice)
 {
     AUTO(array_done) Strings keys = {0};
     MAP_FOREACH (kind, &choice->site->sightings[OFFER_QUOTA].kinds)
-        if (pattern_matches("requests[.]" ACCELERATORS, resource_of(kind)) && !strpbrk(resource_of(kind), "\"\\\n"))
+        if (posix_matches("requests[.]" ACCELERATORS, resource_of(kind)) && !strpbrk(resource_of(kind), "\"\\\n"))
             *ARRAY_PUSH(&keys) = resource_of(kind);
     if (keys.count)
         choose(outliner, choice, OFFER_QUOTA);
@@ -239,7 +240,7 @@ static const char *pattern_of_resources(Outliner *outliner)
 {
     AUTO(array_done) Strings named = {0};
     ARRAY_FOREACH (resource, &outliner->resources)
-        if (outliner->spares_resources || !pattern_matches(usual_resources(outliner), *resource))
+        if (outliner->spares_resources || !posix_matches(usual_resources(outliner), *resource))
             *ARRAY_PUSH(&named) = *resource;
     ARRAY_SORT(&named, strings_compare);
     Arena *arena = &outliner->outline->arena;

@@ -1,11 +1,11 @@
 #include "init/parameters.h"
 
 #include <ctype.h>
-#include <regex.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "health/doctor/windows.h"
+#include "prom/posix.h"
 
 const char *pattern_of(const Strings *names, Arena *arena)
 {
@@ -20,18 +20,6 @@ const char *pattern_of(const Strings *names, Arena *arena)
         }
     }
     return arena_strdup(arena, buffer_text(&pattern));
-}
-
-bool pattern_matches(const char *pattern, const char *text)
-{
-    AUTO(buffer_done) Buffer whole = {0};
-    buffer_printf(&whole, "^(%s)$", pattern);
-    regex_t compiled;
-    if (regcomp(&compiled, whole.data, REG_EXTENDED | REG_NOSUB) != 0)
-        return false;
-    bool matches = regexec(&compiled, text, 0, NULL, 0) == 0;
-    regfree(&compiled);
-    return matches;
 }
 
 /* A DaemonSet's pods end in 5 characters that change when they are replaced. */
@@ -58,7 +46,7 @@ void parameters_of_dcgm(const Sites *sites, const CatalogItem *item, Arena *aren
     bool needs_usual = false;
     ARRAY_FOREACH (site, sites) {
         ARRAY_FOREACH (pod, &site->exporter_pods)
-            if (!pattern_matches(usual_pods, *pod))
+            if (!posix_matches(usual_pods, *pod))
                 add_alternative(&pods, &added, pattern_of_pod(*pod, arena));
         if (site->gauge)
             add_alternative(&gauges, &added, site->gauge);
@@ -83,7 +71,7 @@ void parameters_of_quota(const Sites *sites, const Offer *offer, const CatalogIt
             arena_printf(arena, "%s[.](%s)", side == limits_first ? "requests" : "limits", offer->quota_keys);
         ARRAY_FOREACH (site, sites)
             ARRAY_FOREACH (key, &site->quota_keys)
-                if (pattern_matches(suitable, *key))
+                if (posix_matches(suitable, *key))
                     strings_add_once(&keys, *key);
     }
     ARRAY_SORT(&keys, strings_compare);

@@ -6,8 +6,6 @@
 
 /* A regular expression of just these names, for a string in PromQL. */
 const char *pattern_of(const Strings *names, Arena *arena);
-/* Does all of the text match? For the catalog's patterns and ours, which POSIX reads as Prometheus does. */
-bool pattern_matches(const char *pattern, const char *text);
 
 /* Each appends those that need another value than the item's. */
 void parameters_of_dcgm(const Sites *sites, const CatalogItem *item, Arena *arena, Pairs *parameters);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "init/parameters.h"
+#include "prom/posix.h"
 
 /* The exporter rounds to 4 decimals. */
 #define TOLERANCE 0.01F
@@ -91,8 +92,7 @@ static void guess(Hierarchy *hierarchy, const Site *site, Arena *arena)
     AUTO(array_done) Queues queues = {0};
     ARRAY_FOREACH (track, &site->queues) {
         Queue *queue = ARRAY_PUSH(&queues);
-        *queue =
-            (Queue){name_of(track), track->values, .named_as_parent = pattern_matches(PARENT_NAMES, name_of(track))};
+        *queue = (Queue){name_of(track), track->values, .named_as_parent = posix_matches(PARENT_NAMES, name_of(track))};
         for (size_t step = 0; step < RECENT_STEPS; step++)
             queue->total += track->values[step];
     }

@@ -6,6 +6,7 @@
 #include "api/costmodel.h"
 #include "base/text.h"
 #include "init/parameters.h"
+#include "prom/posix.h"
 
 enum { SOURCES_SUGGESTED = 6 };
 
@@ -42,7 +43,7 @@ static const char *simplify(const char *key, Arena *arena)
 static bool is_about(size_t topic, Bearer bearer, const char *plain, Arena *arena)
 {
     return TOPICS[topic].of_nodes == (bearer == BEARER_NODE) &&
-           pattern_matches(arena_printf(arena, "(.*_)?(%s)", TOPICS[topic].pattern), plain);
+           posix_matches(arena_printf(arena, "(.*_)?(%s)", TOPICS[topic].pattern), plain);
 }
 
 /* The name of the dimension for a label of no topic, or NULL if it would make none. */
@@ -52,7 +53,7 @@ static const char *name_other(Bearer bearer, const MapEntry *label, Arena *arena
     for (size_t topic = 0; topic < COUNT_OF(TOPICS); topic++)
         if (is_about(topic, bearer, plain, arena))
             return NULL;
-    if (bearer == BEARER_NODE || map_count(label->value) < 2 || pattern_matches(MACHINERY, plain))
+    if (bearer == BEARER_NODE || map_count(label->value) < 2 || posix_matches(MACHINERY, plain))
         return NULL;
     const char *name = simplify(text_or(strrchr(label->key, '/'), label->key), arena);
     return name + (*name == '_');

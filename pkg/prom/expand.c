@@ -124,7 +124,7 @@ static void note_needs(const char *query, const Pairs *records, Pairs *needed)
     Selectors selectors = selectors_of(query, &arena);
     ARRAY_FOREACH (selector, &selectors)
         ARRAY_FOREACH (record, records)
-            if (strings_contain(&selector->names, record->name) && !pairs_get(needed, record->name))
+            if (selector_reads(selector, record->name) && !pairs_get(needed, record->name))
                 *ARRAY_PUSH(needed) = *record;
 }
 

@@ -103,12 +103,23 @@ TEST(needs_follow_chains_and_end_at_cycles)
     assert_string_equal(buffer_text(&names), "chain ping pong r self ");
 }
 
-TEST(a_pattern_needs_the_records_that_it_spells_out_and_no_others)
+TEST(a_pattern_needs_the_records_that_it_matches_and_no_others)
 {
-    AUTO(array_done) Pairs needed = {0};
-    promql_needs("{__name__=~'n(umber|oted)|x_(a|self|b)'}", &records, &needed);
-    assert_int_equal(needed.count, 2);
-    assert_true(pairs_get(&needed, "number") && pairs_get(&needed, "noted"));
+    static Pair some[] = {{"held_a", "1"}, {"held_b", "1"}, {"other", "1"}};
+    static const Pair cases[] = {
+        {"{__name__=~'held_(a|c)|x_(a|other|b)'}", "held_a "}, {"{__name__=~'held_.*'}", "held_a held_b "},
+        {"{__name__=~'.*_[b-z]|other'}", "held_b other "},     {"{__name__=~'eld_.+'}", ""},
+        {"{__name__=~`held_\\w+`}", "held_a held_b "},         {"{__name__=~`raw_\\w+`}", ""},
+        {"{__name__!~'held_.*', job='a'}", "other "},          {"{__name__!='other', job='a'}", "held_a held_b "},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO(array_done) Pairs needed = {0};
+        AUTO(buffer_done) Buffer names = {0};
+        promql_needs(cases[i].name, &(Pairs){some, .count = COUNT_OF(some)}, &needed);
+        ARRAY_FOREACH (record, &needed)
+            buffer_printf(&names, "%s ", record->name);
+        assert_string_equal(buffer_text(&names), cases[i].value);
+    }
 }
 
 TEST(a_query_that_doubles_at_each_level_is_refused)
@@ -165,7 +176,7 @@ int main(void)
         cmocka_unit_test(any_other_use_of_its_name_is_left),
         cmocka_unit_test(keywords_and_numbers_are_not_metrics),
         cmocka_unit_test(needs_follow_chains_and_end_at_cycles),
-        cmocka_unit_test(a_pattern_needs_the_records_that_it_spells_out_and_no_others),
+        cmocka_unit_test(a_pattern_needs_the_records_that_it_matches_and_no_others),
         cmocka_unit_test(a_query_that_doubles_at_each_level_is_refused),
         cmocka_unit_test(a_check_names_the_place),
         cmocka_unit_test(ranges_and_offsets_add_up_to_the_reach),

@@ -4,12 +4,14 @@
 #include <string.h>
 
 #include "prom/pattern.h"
+#include "prom/posix.h"
 #include "prom/promql.h"
 #include "prom/token.h"
 
 static void set_metric(Selector *selector, const char *metric, const Matcher *matcher, Arena *arena)
 {
     selector->metric = metric;
+    selector->naming = *matcher;
     if (*matcher->comparison == '!') {
         selector->open = true;
     } else if (strchr(matcher->comparison, '~')) {
@@ -98,6 +100,24 @@ Selectors selectors_of(const char *query, Arena *arena)
     Selectors selectors;
     ARRAY_COPY(&selectors, &found, arena);
     return selectors;
+}
+
+static bool is_matched(const char *pattern, const char *name)
+{
+    const size_t stem = strspn(pattern, TOKEN_WORD_CHARACTERS);
+    return posix_matches_alike(pattern) ? posix_matches(pattern, name) : stem && strncmp(pattern, name, stem) == 0;
+}
+
+bool selector_reads(const Selector *selector, const char *name)
+{
+    const Matcher *naming = &selector->naming;
+    if (strings_contain(&selector->names, name))
+        return true;
+    if (!selector->open)
+        return false;
+    const bool matches =
+        strchr(naming->comparison, '~') ? is_matched(naming->value, name) : strcmp(naming->value, name) == 0;
+    return matches == (*naming->comparison == '=');
 }
 
 int selector_negations(const Selector *selector, const char *query)

@@ -10,6 +10,7 @@ typedef struct {
     const char *metric; /* a name, {"a.b"} or {__name__=~"a|b"} */
     Strings names;      /* those that `metric` spells out */
     bool open;          /* `metric` is a pattern that may match other names too */
+    Matcher naming;     /* that `metric` stands for */
     Matchers matchers;
     bool timed;           /* a range, an offset or @ follows */
     int64_t range;        /* seconds; 0 unless a plain duration in brackets follows. That of a subquery is none */
@@ -20,6 +21,8 @@ typedef ARRAY(Selector) Selectors;
 
 /* Those that name a metric, in order. All of the result lies in the arena. */
 Selectors selectors_of(const char *query, Arena *arena);
+/* Does its metric take in this name? A pattern that only RE2 can read is taken to match whatever begins as it does. */
+bool selector_reads(const Selector *selector, const char *name);
 /* How many times it is on the right of an `unless`. If that is odd, its series only take others away. */
 int selector_negations(const Selector *selector, const char *query);
 /* The selector with only its first `count` matchers. */

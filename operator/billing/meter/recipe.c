@@ -12,9 +12,8 @@ static Pairs records_for(const Recipe *recipe, const Pairs *records, Arena *aren
     for (size_t i = 0; i < COUNT_OF(queries); i++)
         promql_needs(queries[i], records, &needed);
     pairs_sort(&needed);
-    Pairs kept = {.items = arena_alloc(arena, needed.count, sizeof(Pair))};
-    ARRAY_FOREACH (record, &needed)
-        kept.items[kept.count++] = *record;
+    Pairs kept;
+    ARRAY_COPY(&kept, &needed, arena);
     return kept;
 }
 

@@ -68,12 +68,12 @@ static int check_ran(const Prom *prom, const Recipe *recipe, const char *query, 
     AUTO(arena_done) Arena arena = {0};
     Selectors selectors = selectors_of(query, &arena);
     ARRAY_FOREACH (selector, &selectors) {
-        ARRAY_FOREACH (name, &selector->names) {
-            if (!*ran || !pairs_get(&recipe->records, *name))
+        ARRAY_FOREACH (record, &recipe->records) {
+            if (!*ran || !selector_reads(selector, record->name))
                 continue;
             AUTO(answered_done) Answered recorded = looking_back(recipe, hour, promql_reach(query), 0);
-            if (ask_presence(prom, *name, &recorded, error) < 0)
-                return error_wrap(error, "looking for %s", *name);
+            if (ask_presence(prom, record->name, &recorded, error) < 0)
+                return error_wrap(error, "looking for %s", record->name);
             *ran = answered_throughout(&recorded);
         }
     }
@@ -180,7 +180,7 @@ static bool closes_a_cycle(const Search *search, const Selector *selector)
 static int describe_record(Search *search, const char *record, int64_t reach, Buffer *missing, Error *error)
 {
     const char *written = pairs_get(&search->recipe->records, record);
-    if (!written || !is_new(search, arena_printf(search->arena, "%s %" PRId64, record, reach)))
+    if (!is_new(search, arena_printf(search->arena, "%s %" PRId64, record, reach)))
         return 0;
     AUTO(buffer_done) Buffer expression = {0};
     AUTO(answered_done) Answered wanted = looking_back(search->recipe, search->hour, reach, RECORDING_LAG);
@@ -213,8 +213,9 @@ int records_write_out(const Prom *prom, const Recipe *recipe, int64_t hour, Aren
         int64_t reach = promql_reach(search.queries.items[i]);
         Selectors selectors = selectors_of(search.queries.items[i], arena);
         ARRAY_FOREACH (selector, &selectors)
-            ARRAY_FOREACH (name, &selector->names)
-                if (!closes_a_cycle(&search, selector) && describe_record(&search, *name, reach, missing, error) < 0)
+            ARRAY_FOREACH (record, &recipe->records)
+                if (selector_reads(selector, record->name) && !closes_a_cycle(&search, selector) &&
+                    describe_record(&search, record->name, reach, missing, error) < 0)
                     return -1;
     }
     return 0;
