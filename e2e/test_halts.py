@@ -12,7 +12,7 @@ def test_a_message_that_cuts_a_character_stops_nothing(lab, postgresql):
     lab.api.apply(billing_item("cards"), cost_model(first, price("cards", 10)))
 
     assert 'only series with {site="东东' in lab.wait_method_hour("cards", "Use", first, "NoData")["message"]
-    assert "billing has stopped" not in lab.operator_logs()
+    assert not lab.has_logged("billing has stopped")
 
 
 def test_a_query_that_is_mended_during_an_outage_is_tried_as_that_ends(lab, postgresql):

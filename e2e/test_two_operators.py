@@ -1,7 +1,7 @@
 """Two operators of one cluster that run without an election."""
 
 from lab.clock import HOUR, MINUTE, Clock
-from lab.gateway import Gateway, hang
+from lab.gateway import hang
 from lab.history import start_at
 from lab.invoices import first_hour, held, issued, item, month, wait_open, wait_shown
 from lab.objects import cost_model, price
@@ -17,11 +17,9 @@ def test_a_month_that_another_operator_has_closed_is_shown_as_issued(lab):
     lab.wait_for("January's draft", lambda: [one for one in wait_shown(lab) if one["status"]["total"] == "10.00"])
 
     # Only by the other's clock is the month due, and that one never gets to tell the CostModel's status of it.
-    authority = lab.cluster.authority
-    gateway = Gateway(lab.cluster.url, upstream_authority=authority.certificate, tls=authority.server("gateway"))
-    lab.enter_context(gateway).inject(hang, lambda request: request.path.endswith("/status"))
-    cluster = {"server": gateway.url, "certificate-authority": str(authority.certificate)}
-    kubeconfig = lab.cluster.write_kubeconfig(lab.folder / "muted", {"token": lab.cluster.operator_token}, cluster)
+    gateway = lab.enter_context(lab.cluster.gateway())
+    gateway.inject(hang, lambda request: request.path.endswith("/status"))
+    kubeconfig = lab.cluster.kubeconfig_through(gateway, lab.folder)
     other = lab.start_operator(Clock(lab.folder / "later", END + 45 * MINUTE).environment, kubeconfig=kubeconfig)
     lab.wait_for("the other to close January", lambda: issued(lab.ledger))
     other.kill()
