@@ -66,10 +66,7 @@ static void add_source(Input *input, Manifest *manifest)
 /* By name, so that the order of the files does not matter. */
 static Verdicts check_items(Input *input)
 {
-    AUTO(array_done) Strings names = {0};
-    MAP_FOREACH (entry, &input->item_sources)
-        *ARRAY_PUSH(&names) = entry->key;
-    ARRAY_SORT(&names, strings_compare);
+    AUTO(array_done) Strings names = map_sorted_keys(&input->item_sources);
 
     AUTO(array_done) BillingItems items = {0};
     ARRAY_FOREACH (name, &names) {

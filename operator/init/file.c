@@ -118,10 +118,7 @@ static void write_dimensions(Writer *writer, const OutlineModel *model)
 
 static void write_overrides(Writer *writer, const OutlinePrice *price)
 {
-    AUTO(array_done) Strings keys = {0};
-    MAP_FOREACH (kind, &price->kinds)
-        *ARRAY_PUSH(&keys) = kind->key;
-    ARRAY_SORT(&keys, strings_compare);
+    AUTO(array_done) Strings keys = map_sorted_keys(&price->kinds);
     if (keys.count > OVERRIDE_LIMIT) {
         *ARRAY_PUSH(&writer->outline->warnings) =
             arena_printf(&writer->outline->arena,

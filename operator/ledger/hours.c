@@ -163,7 +163,7 @@ int64_t ledger_first_result(Ledger *ledger, const char *cluster, int64_t from)
                             ARGUMENTS(INTEGER(from), TEXT(cluster)));
 }
 
-static Value heir_of(const char *opener, const char *model)
+Value heir_of(const char *opener, const char *model)
 {
     return TEXT(text_equal(opener, model) ? "" : model);
 }
@@ -226,34 +226,4 @@ void ledger_hasten(Ledger *ledger, const char *biller, int64_t now)
     database_execute(&ledger->database,
                      "UPDATE hours SET next_try = ? WHERE next_try > 0 AND next_try > ? AND tries > 0 AND meter = ?",
                      ARGUMENTS(INTEGER(now), INTEGER(now), TEXT(biller)));
-}
-
-Tenures ledger_tenures(Ledger *ledger, Arena *arena)
-{
-    static const char sql[] = "SELECT cluster, meter, model, heir, terms, MIN(start), MAX(start) FROM hours"
-                              " GROUP BY cluster, meter, model, heir, terms";
-    Tenures tenures = {0};
-    AUTO(rows_done) Rows rows = database_query(&ledger->database, sql, NULL);
-    while (rows_next(&rows)) {
-        Tenure *tenure = ARRAY_PUSH(&tenures);
-        tenure->cluster = rows_copy(&rows, arena);
-        tenure->biller = rows_copy(&rows, arena);
-        tenure->opener = rows_copy(&rows, arena);
-        tenure->model = text_or(rows_copy(&rows, arena), tenure->opener);
-        tenure->terms = rows_integer(&rows);
-        tenure->from = rows_integer(&rows);
-        tenure->to = rows_integer(&rows) + HOUR;
-    }
-    return tenures;
-}
-
-void ledger_transfer(Ledger *ledger, const Tenure *tenure, const char *model)
-{
-    changes_note(ledger, tenure->from, tenure->to);
-    database_execute(&ledger->database,
-                     "UPDATE hours SET heir = ? WHERE start >= ? AND start < ? AND cluster = ? AND meter = ?"
-                     " AND model = ? AND heir = ? AND terms = ?",
-                     ARGUMENTS(heir_of(tenure->opener, model), INTEGER(tenure->from), INTEGER(tenure->to),
-                               TEXT(tenure->cluster), TEXT(tenure->biller), TEXT(tenure->opener),
-                               heir_of(tenure->opener, tenure->model), INTEGER(tenure->terms)));
 }

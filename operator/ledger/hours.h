@@ -81,17 +81,3 @@ void ledger_save_hours(Ledger *ledger, const Hours *hours);
 void ledger_save_tries(Ledger *ledger, const Hour *hour, int64_t end);
 /* Brings next_try forward to `now` in those of the biller's hours that wait for another try. */
 void ledger_hasten(Ledger *ledger, const char *biller, int64_t now);
-
-/* All the hours of one cluster that have the same biller, opener, owner and terms. */
-typedef struct {
-    const char *cluster, *biller, *opener, *model;
-    int64_t terms;
-    int64_t from, to; /* the start of the first, and the end of the last */
-} Tenure;
-
-typedef ARRAY(Tenure) Tenures;
-
-/* It reads every hour. Text is put in the arena, and the caller calls array_done(). */
-Tenures ledger_tenures(Ledger *ledger, Arena *arena);
-/* Gives the tenure's hours to `model`, or those of them that its `from` and `to` have been narrowed to. */
-void ledger_transfer(Ledger *ledger, const Tenure *tenure, const char *model);

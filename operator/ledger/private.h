@@ -26,6 +26,9 @@ struct Ledger {
 /* Whatever writes hours must call it, unless no sum, phase or status can depend on that. */
 void changes_note(Ledger *ledger, int64_t from, int64_t to);
 
+/* The column `heir` of an hour that `opener` opened and `model` owns. */
+Value heir_of(const char *opener, const char *model);
+
 #define ACCOUNT_COLUMNS "a.id, a.bundled, a.project, a.namespace, a.labels, a.dimensions, a.bundle"
 #define SELECT_ACCOUNTS "SELECT " ACCOUNT_COLUMNS " FROM accounts a"
 

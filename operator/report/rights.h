@@ -10,7 +10,7 @@
 bool column_grants(ColumnKind kind);
 /* Does it select by whole values of such a column, and by nothing else? */
 bool condition_names_rights(const Condition *condition);
-/* `column` is a title, such as "dim:team". */
+/* `column` is a title, such as "dim:team". NULL for an empty value. */
 const char *right_name(const char *column, const char *value, Arena *arena);
 /* Appends the names that the account's charges bear: its project's, its dimensions' and its namespace's. */
 void rights_of_account(const Account *account, const Pairs *dimensions, Arena *arena, Strings *names);

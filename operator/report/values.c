@@ -85,10 +85,7 @@ static cJSON *encode(const Values *values)
     cJSON *json = cJSON_CreateObject();
     AUTO(array_done) Strings truncated = {0};
     MAP_FOREACH (column, &values->columns) {
-        AUTO(array_done) Strings sorted = {0};
-        MAP_FOREACH (value, column->value)
-            *ARRAY_PUSH(&sorted) = value->key;
-        ARRAY_SORT(&sorted, strings_compare);
+        AUTO(array_done) Strings sorted = map_sorted_keys(column->value);
         if (sorted.count > VALUES_LISTED) {
             sorted.count = VALUES_LISTED;
             *ARRAY_PUSH(&truncated) = column->key;

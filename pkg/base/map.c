@@ -119,3 +119,12 @@ const char *map_least_key(const Map *map)
         least = !least || strcmp(entry->key, least) < 0 ? entry->key : least;
     return least;
 }
+
+Strings map_sorted_keys(const Map *map)
+{
+    Strings keys = {0};
+    MAP_FOREACH (entry, map)
+        *ARRAY_PUSH(&keys) = entry->key;
+    ARRAY_SORT(&keys, strings_compare);
+    return keys;
+}

@@ -2,7 +2,7 @@
  * The zero value is empty. */
 #pragma once
 
-#include "base/alloc.h"
+#include "base/array.h"
 
 typedef struct {
     const char *key;
@@ -33,6 +33,8 @@ uint32_t map_hash(const char *key);
 size_t map_count(const Map *map);
 /* The first by strcmp(), or NULL: an example that does not depend on the order of insertion. */
 const char *map_least_key(const Map *map);
+/* Borrowed, in the order of strcmp(). The caller calls array_done(). */
+Strings map_sorted_keys(const Map *map);
 MapEntry *map_first(const Map *map);
 MapEntry *map_next(const MapEntry *entry);
 

@@ -9,6 +9,7 @@
 #include "billing/plan/identity.h"
 #include "billing/plan/plan.h"
 #include "ledger/billers.h"
+#include "ledger/tenures.h"
 
 typedef struct {
     const Plan *plan;

@@ -394,10 +394,7 @@ static void describe_steps(Tally *tally)
 static void write_note(Tally *tally)
 {
     AUTO(buffer_done) Buffer note = {0};
-    AUTO(array_done) Strings clusters = {0};
-    MAP_FOREACH (cluster, &tally->other_clusters)
-        *ARRAY_PUSH(&clusters) = cluster->key;
-    ARRAY_SORT(&clusters, strings_compare);
+    AUTO(array_done) Strings clusters = map_sorted_keys(&tally->other_clusters);
     if (!tally->entries && clusters.count) {
         buffer_printf(&note, "no series is of cluster \"%s\"; the clusters seen are", tally->cluster);
         ARRAY_FOREACH (cluster, &clusters)

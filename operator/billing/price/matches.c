@@ -51,10 +51,7 @@ static void list_values(const Matches *matches, Part part, const char *name, Buf
         if (!text_empty(value))
             map_entry(&distinct, value);
     }
-    AUTO(array_done) Strings values = {0};
-    MAP_FOREACH (entry, &distinct)
-        *ARRAY_PUSH(&values) = entry->key;
-    ARRAY_SORT(&values, strings_compare);
+    AUTO(array_done) Strings values = map_sorted_keys(&distinct);
 
     buffer_printf(message, values.count ? "; %s was" : "; no resource had %s", name);
     for (size_t i = 0; i < values.count && i < VALUES_LISTED; i++)

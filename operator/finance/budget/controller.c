@@ -7,6 +7,7 @@
 #include "billing/attribute/namespaces.h"
 #include "billing/hours/enrol.h"
 #include "billing/plan/snapshot.h"
+#include "finance/budget/allowance.h"
 #include "finance/budget/enforce.h"
 #include "finance/budget/spendings.h"
 #include "kube/queue.h"
@@ -16,10 +17,6 @@ enum {
     GATHER = 500,          /* a burst of changes shares one pass */
     OTHERS_POLLING = 5000, /* nothing tells of the hours that other operators bill */
 };
-
-/* For a namespace other than the operator's. Its keys share a quota with those of the operator's Budgets, which would
- * block nothing there if that grew too large to be written. */
-enum { TENANT_BUDGET_LIMIT = 100, TENANT_KEY_LIMIT = 256 };
 
 /* The queue's keys. */
 #define PASS "all"
@@ -48,6 +45,7 @@ typedef struct {
     Arena arena;
     Snapshot snapshot;
     KubeObjects budgets, namespaces;
+    Map past_allowance;
     Assessments assessments;
     bool polls;
     Error failure; /* to be tried again */
@@ -58,6 +56,7 @@ static void pass_done(Pass *pass)
     ARRAY_FOREACH (assessment, &pass->assessments)
         assessment_done(assessment);
     array_done(&pass->assessments);
+    map_done(&pass->past_allowance);
     kube_objects_done(&pass->budgets);
     kube_objects_done(&pass->namespaces);
     snapshot_done(&pass->snapshot);
@@ -73,29 +72,6 @@ static void hold(Assessment *assessment, const char *reason, const char *message
 {
     refuse(assessment, reason, message);
     assessment->held = true;
-}
-
-static int count_keys(const KubeObject *budget)
-{
-    return cJSON_GetArraySize(json_get(budget->json, "spec.block"));
-}
-
-/* The older ones come first. The list is in order of namespace, so its neighbours are beside it. */
-static bool is_past_limit(const KubeObjects *budgets, const KubeObject *const *budget)
-{
-    const KubeObject *const *other = budget;
-    int older = 0, keys = count_keys(*budget);
-    while (other > budgets->items && text_equal(other[-1]->namespace, (*budget)->namespace))
-        other--;
-    for (; other < budgets->items + budgets->count && text_equal((*other)->namespace, (*budget)->namespace) &&
-           older < TENANT_BUDGET_LIMIT;
-         other++) {
-        if ((*other)->created < (*budget)->created || ((*other)->created == (*budget)->created && other < budget)) {
-            older++;
-            keys += count_keys(*other);
-        }
-    }
-    return older == TENANT_BUDGET_LIMIT || (count_keys(*budget) && keys > TENANT_KEY_LIMIT);
 }
 
 static bool covers(const Pass *pass, const Cover *cover, const KubeObject *namespace)
@@ -157,9 +133,8 @@ static void take_up(Pass *pass, const ModelPlan *planned, const Resident *tenant
     pass->polls |= !tenant;
 }
 
-static void assess_spec(Pass *pass, const KubeObject *const *listed)
+static void assess_spec(Pass *pass, const KubeObject *object)
 {
-    const KubeObject *object = *listed;
     const KubeObject *namespace = kube_objects_find(&pass->namespaces, NULL, object->namespace);
     if (object->deleting || !namespace)
         return;
@@ -180,7 +155,7 @@ static void assess_spec(Pass *pass, const KubeObject *const *listed)
                arena_printf(arena, "spec.model: there is no CostModel %s", budget->model));
     else if (!sound)
         hold(assessment, REASON_NOT_READY, arena_printf(arena, "spec.model: CostModel %s is not valid", budget->model));
-    else if (of_tenant && is_past_limit(&pass->budgets, listed))
+    else if (of_tenant && map_has(&pass->past_allowance, object->uid))
         refuse(assessment, REASON_TOO_LARGE,
                arena_printf(arena, "this namespace has more than %d Budgets, or more than %d keys in their spec.block",
                             TENANT_BUDGET_LIMIT, TENANT_KEY_LIMIT));
@@ -368,8 +343,9 @@ static int64_t reconcile(void *context, const char *key, Error *error)
         pass.namespaces = kube_informer_list(environment->namespaces);
         snapshot_take(&pass.snapshot, environment);
     }
+    pass.past_allowance = budgets_past_allowance(&pass.budgets);
     ARRAY_FOREACH (budget, &pass.budgets)
-        assess_spec(&pass, budget);
+        assess_spec(&pass, *budget);
     assess_figures(&pass);
     if (budgets_enforce(&pass.assessments, &controller->quotas, pass.settings->enforce_budgets, &pass.arena, error) < 0)
         pass.failure = *error;

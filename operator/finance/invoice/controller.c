@@ -35,10 +35,8 @@ struct InvoicesController {
     atomic_bool sound, reopened;
     _Atomic int64_t edited_at; /* monotonic */
 
-    pthread_mutex_t starting; /* of the Invoices' cache, against the end */
-
     /* The rest is the queue's own. */
-    bool showing;                                     /* that cache has been started */
+    bool showing;                                     /* the Invoices' cache has been started */
     KubeStatusWriter *model_writer, *contract_writer; /* started on first use */
     Map reckoners;                                    /* by model */
     Showcase showcase;
@@ -269,15 +267,6 @@ static bool is_wanted(const Pass *pass, const Period *period)
                   : map_has(&pass->invoicing, period->model);
 }
 
-/* Whoever has no invoices needs no watch on them. */
-static void start_showing(InvoicesController *controller)
-{
-    LOCKED(&controller->starting);
-    if (!stop_requested())
-        kube_informer_start(controller->showcase.cache);
-    controller->showing = true;
-}
-
 static int drop_unwanted_drafts(Pass *pass, Error *error)
 {
     AUTO(arena_done) Arena arena = {0};
@@ -285,8 +274,10 @@ static int drop_unwanted_drafts(Pass *pass, Error *error)
     AUTO(array_done) Periods periods = ledger_periods(pass->ledger, &arena);
     if (ledger_end(pass->ledger, error) < 0)
         return -1;
-    if (!pass->controller->showing && (periods.count || map_count(&pass->invoicing)))
-        start_showing(pass->controller);
+    /* Whoever has no invoices needs no watch on them. */
+    pass->controller->showing |= periods.count || map_count(&pass->invoicing);
+    if (pass->controller->showing)
+        kube_informer_start(pass->controller->showcase.cache);
     ARRAY_FOREACH (period, &periods)
         if (!is_wanted(pass, period) && desk_drop(&pass->desk, period, error) < 0)
             return -1;
@@ -379,7 +370,6 @@ InvoicesController *invoices_controller_start(Environment *environment)
 {
     InvoicesController *controller = xcalloc(1, sizeof *controller);
     controller->environment = environment;
-    pthread_mutex_init(&controller->starting, NULL);
     controller->edited_at = clock_monotonic();
     controller->contracts =
         kube_informer_new(environment->client, &(KubeInformerOptions){.selection.collection.resource = &CONTRACTS,
@@ -401,9 +391,7 @@ void invoices_controller_free(InvoicesController *controller)
     if (!controller)
         return;
     kube_informer_join(controller->contracts);
-    pthread_mutex_lock(&controller->starting);
     kube_informer_join(controller->showcase.cache);
-    pthread_mutex_unlock(&controller->starting);
     kube_queue_free(controller->queue);
     kube_status_writer_free(controller->model_writer);
     kube_status_writer_free(controller->contract_writer);
@@ -411,6 +399,5 @@ void invoices_controller_free(InvoicesController *controller)
     kube_informer_free(controller->showcase.cache);
     showcase_done(&controller->showcase);
     forget_models(controller, &(Map){0});
-    pthread_mutex_destroy(&controller->starting);
     free(controller);
 }
