@@ -1,7 +1,8 @@
 /* Items are written as words: "k" is a method with that key, "-k" a disabled one, "r=x" a record, "@C" the category
  * and "!" a fault. They are named a, b, c and d, oldest first. NULL is an item that does not exist. */
-#include "api/testing.h"
 #include "api/verdicts.h"
+
+#include "api/testing.h"
 #include "base/text.h"
 
 enum { ITEMS = 4 };

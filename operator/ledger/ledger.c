@@ -1,5 +1,6 @@
 #include "ledger/ledger.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/crypto.h"
@@ -7,7 +8,6 @@
 #include "base/text.h"
 #include "ledger/private.h"
 #include "ledger/schema.h"
-#include <inttypes.h>
 
 static DatabaseAccess database_access(LedgerAccess access)
 {

@@ -1,10 +1,10 @@
 #include "report/incomplete.h"
 
-#include "base/text.h"
-#include "billing/meter/coverage.h"
-
 #include <inttypes.h>
 #include <string.h>
+
+#include "base/text.h"
+#include "billing/meter/coverage.h"
 
 enum { HOURS_NAMED = 3, CLUSTERS_NAMED = 5 };
 

@@ -1,12 +1,12 @@
 #include "report/query.h"
 
+#include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/decimal.h"
 #include "base/text.h"
 #include "base/zone.h"
-#include <ctype.h>
-#include <inttypes.h>
 
 static const char DEFAULT_COLUMNS[] = "month,project,namespace,item,method";
 static const char *const COLUMN_NAMES[] = {

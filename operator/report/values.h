@@ -1,9 +1,9 @@
 /* The values that each column has among a query's charges, to filter by. */
 #pragma once
 
+#include "json/json.h"
 #include "ledger/ledger.h"
 #include "report/query.h"
-#include "json/json.h"
 
 enum { VALUES_LISTED = 1000, VALUE_COLUMNS_LISTED = 64 };
 

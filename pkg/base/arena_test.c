@@ -1,4 +1,5 @@
 #include "base/arena.h"
+
 #include "base/testing.h"
 
 TEST(allocations_are_zeroed_aligned_and_apart)

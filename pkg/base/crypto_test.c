@@ -1,4 +1,5 @@
 #include "base/crypto.h"
+
 #include "base/testing.h"
 
 TEST(a_digest_is_half_a_sha256)

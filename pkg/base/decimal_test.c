@@ -1,7 +1,8 @@
+#include "base/decimal.h"
+
 #include <gmp.h>
 
 #include "base/buffer.h"
-#include "base/decimal.h"
 #include "base/testing.h"
 
 enum { ROUNDS = 20000 };

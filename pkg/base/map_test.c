@@ -1,5 +1,6 @@
-#include "base/buffer.h"
 #include "base/map.h"
+
+#include "base/buffer.h"
 #include "base/testing.h"
 
 TEST(a_map_agrees_with_an_array)

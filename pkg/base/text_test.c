@@ -1,5 +1,6 @@
-#include "base/testing.h"
 #include "base/text.h"
+
+#include "base/testing.h"
 
 TEST(null_counts_as_empty)
 {

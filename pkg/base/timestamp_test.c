@@ -1,5 +1,6 @@
-#include "base/testing.h"
 #include "base/timestamp.h"
+
+#include "base/testing.h"
 
 TEST(times_are_read_with_any_offset)
 {

@@ -1,5 +1,6 @@
-#include "base/testing.h"
 #include "base/unicode.h"
+
+#include "base/testing.h"
 
 #define SAVED(bytes) bytes, sizeof(bytes) - 1
 

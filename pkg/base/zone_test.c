@@ -1,5 +1,6 @@
-#include "base/testing.h"
 #include "base/zone.h"
+
+#include "base/testing.h"
 
 TEST(days_start_where_the_zone_says)
 {

@@ -1,5 +1,6 @@
-#include "base/testing.h"
 #include "http/url.h"
+
+#include "base/testing.h"
 
 TEST(only_http_and_https_pass)
 {

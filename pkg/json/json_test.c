@@ -1,7 +1,8 @@
+#include "json/json.h"
+
 #include <math.h>
 
 #include "base/testing.h"
-#include "json/json.h"
 
 static cJSON *parse(const char *text)
 {

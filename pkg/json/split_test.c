@@ -1,6 +1,7 @@
+#include "json/split.h"
+
 #include "base/arena.h"
 #include "base/testing.h"
-#include "json/split.h"
 
 static const char *const DOCUMENTS[][2] = {
     {"{\"a\":\"]\\\"\",\"data\":{\"x\":[1],\"result\":[{\"b\":\"},\\\\\"},[2,[3]],\"s\",4]},\"z\":[5]}",

@@ -1,5 +1,6 @@
-#include "base/testing.h"
 #include "kube/agenda.h"
+
+#include "base/testing.h"
 
 static void assert_idle(KubeAgenda *agenda, int64_t now, int64_t expected)
 {

@@ -1,5 +1,6 @@
-#include "base/testing.h"
 #include "kube/backoff.h"
+
+#include "base/testing.h"
 
 static const KubeBackoff BACKOFF = {.first = 100, .longest = 1000, .jitter = 0.5};
 

@@ -1,5 +1,6 @@
-#include "base/testing.h"
 #include "kube/cache.h"
+
+#include "base/testing.h"
 
 static void *prune(cJSON *object)
 {

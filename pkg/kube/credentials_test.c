@@ -1,8 +1,9 @@
+#include "kube/credentials.h"
+
 #include <stdio.h>
 #include <unistd.h>
 
 #include "base/testing.h"
-#include "kube/credentials.h"
 
 static void write_file(const char *path, const char *text)
 {

@@ -1,5 +1,6 @@
-#include "base/testing.h"
 #include "kube/fields.h"
+
+#include "base/testing.h"
 #include "yaml/yaml.h"
 
 static cJSON *tree(const char *text)

@@ -1,5 +1,6 @@
-#include "base/testing.h"
 #include "kube/kubeconfig.h"
+
+#include "base/testing.h"
 
 static const char CONTEXT[] = "{current-context: c, contexts: [{name: c, context: {cluster: k, user: u}}]}";
 static const char SERVER[] = "server: 'https://k.example'";

@@ -1,7 +1,7 @@
 #include "kube/list.h"
 
-#include "kube/request.h"
 #include "json/split.h"
+#include "kube/request.h"
 
 enum { PAGE_TIMEOUT = 70 }; /* seconds; the server gives up after 60 */
 

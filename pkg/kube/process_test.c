@@ -1,10 +1,11 @@
+#include "kube/process.h"
+
 #include <stdatomic.h>
 #include <stdio.h>
 
 #include "base/testing.h"
 #include "base/thread.h"
 #include "base/zone.h"
-#include "kube/process.h"
 
 static int shell(const char *script, int64_t timeout, Buffer *output, Error *error)
 {

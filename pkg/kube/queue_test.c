@@ -1,6 +1,7 @@
+#include "kube/queue.h"
+
 #include "base/testing.h"
 #include "base/thread.h"
-#include "kube/queue.h"
 
 typedef struct {
     int runs;

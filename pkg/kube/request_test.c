@@ -1,5 +1,6 @@
-#include "base/testing.h"
 #include "kube/request.h"
+
+#include "base/testing.h"
 
 TEST(paths_and_queries_are_escaped)
 {

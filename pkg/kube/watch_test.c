@@ -1,5 +1,6 @@
-#include "base/testing.h"
 #include "kube/watch.h"
+
+#include "base/testing.h"
 
 static const char STREAM[] =
     "{\"type\":\"ADDED\",\"object\":{\"metadata\":{\"name\":\"a\",\"resourceVersion\":\"1\"}}}\n"

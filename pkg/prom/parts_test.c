@@ -1,5 +1,6 @@
-#include "base/testing.h"
 #include "prom/parts.h"
+
+#include "base/testing.h"
 
 TEST(only_a_bare_selector_has_parts)
 {

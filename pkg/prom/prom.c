@@ -7,9 +7,9 @@
 #include "base/metrics.h"
 #include "base/text.h"
 #include "http/url.h"
+#include "json/split.h"
 #include "prom/matchers.h"
 #include "prom/refusal.h"
-#include "json/split.h"
 
 /* The server is told to give up this much sooner than we do, so that its own word on a timeout arrives. */
 enum { TIMEOUT_SLACK = 5 };

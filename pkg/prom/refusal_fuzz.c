@@ -1,7 +1,7 @@
 /* The input is a server's message, or a label's value that a server repeats in one. */
 #include "base/fuzzing.h"
-#include "prom/refusal.h"
 #include "json/json.h"
+#include "prom/refusal.h"
 
 static void fuzz(char *text, size_t length)
 {

@@ -1,5 +1,6 @@
-#include "base/testing.h"
 #include "prom/refusal.h"
+
+#include "base/testing.h"
 
 typedef struct {
     int status;

@@ -1,9 +1,10 @@
 #include "billing/status/space.h"
 
+#include <math.h>
+
 #include "base/metrics.h"
 #include "base/timestamp.h"
 #include "ledger/hours.h"
-#include <math.h>
 
 /* Over less, one catch-up or an empty ledger's own tables would pass for the pace. */
 enum { SHORTEST_SPAN = 6 * HOUR };

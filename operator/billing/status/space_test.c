@@ -1,8 +1,9 @@
 #include "billing/status/space.h"
 
+#include <math.h>
+
 #include "base/testing.h"
 #include "base/timestamp.h"
-#include <math.h>
 
 TEST(the_volume_lasts_by_the_faster_of_the_mean_and_the_last_day)
 {

@@ -1,3 +1,5 @@
+#include "kube/status.h"
+
 #include <inttypes.h>
 
 #include "api/conditions.h"
@@ -6,7 +8,6 @@
 #include "billing/price/terms.h"
 #include "billing/status/private.h"
 #include "billing/status/progress.h"
-#include "kube/status.h"
 
 enum { PROBLEMS_LISTED = 10 };
 

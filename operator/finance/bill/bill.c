@@ -1,10 +1,10 @@
 #include "finance/bill/bill.h"
 
-#include "base/text.h"
-
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "base/text.h"
 
 static int compare_lines(const void *left_pointer, const void *right_pointer)
 {

@@ -1,9 +1,9 @@
 /* Where each model's present month is heading, reckoned as for a Budget that covers all that a query's scope holds. */
 #pragma once
 
+#include "json/json.h"
 #include "ledger/ledger.h"
 #include "report/query.h"
-#include "json/json.h"
 
 /* The first moment that a forecast may read. */
 Bound forecasts_since(int64_t now);

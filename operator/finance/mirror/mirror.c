@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/thread.h"
-#include "runtime/environment.h"
 #include "json/canonical.h"
+#include "runtime/environment.h"
 
 static const char *const OWN_LABELS[] = {API_GROUP "/model", API_GROUP "/month"};
 

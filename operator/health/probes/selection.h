@@ -1,8 +1,8 @@
 /* Would the cluster's Prometheus objects select a rule of ours, and if not, what must change? Pure. */
 #pragma once
 
-#include "runtime/settings.h"
 #include "json/json.h"
+#include "runtime/settings.h"
 
 /* One of a selector's matchExpressions. An entry of its matchLabels is one with a single value. */
 typedef struct {

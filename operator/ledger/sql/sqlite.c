@@ -2,12 +2,12 @@
 #include <errno.h>
 #include <sqlite3.h>
 #include <string.h>
+#include <sys/statvfs.h>
 
 #include "base/map.h"
 #include "base/text.h"
 #include "base/thread.h"
 #include "ledger/sql/database.h"
-#include <sys/statvfs.h>
 
 enum { BUSY_POLL_MS = 20, BUSY_TRIES = 500, PROGRESS_STEPS = 100000 };
 

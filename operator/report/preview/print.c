@@ -6,9 +6,9 @@
 
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "json/json.h"
 #include "report/preview/markdown.h"
 #include "report/table.h"
-#include "json/json.h"
 
 enum { PERCENT_FIGURE = 3, PERCENT_PLACES = 1 };
 

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "json/canonical.h"
 #include "slark/render/statements.h"
 #include "yaml/yaml.h"
-#include "json/canonical.h"
 
 typedef struct {
     SlarkConfig *config;

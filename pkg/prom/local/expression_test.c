@@ -1,6 +1,7 @@
+#include "prom/local/expression.h"
+
 #include "base/buffer.h"
 #include "base/testing.h"
-#include "prom/local/expression.h"
 
 /* What the server is asked for stands in angle brackets, and what is done here in round ones. */
 static void spell(const Node *node, Buffer *out)

@@ -1,5 +1,6 @@
-#include "base/testing.h"
 #include "prom/local/operate.h"
+
+#include "base/testing.h"
 
 enum { STEPS = 3 };
 

@@ -1,5 +1,6 @@
-#include "base/testing.h"
 #include "prom/local/relabel.h"
+
+#include "base/testing.h"
 
 TEST(only_what_re2_would_give_is_given)
 {
