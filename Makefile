@@ -62,8 +62,7 @@ unit: packages ## Run the unit tests under ASan and UBSan (ONLY=pkg/base picks s
 
 e2e: all ## Run the end-to-end tests on real servers (ONLY=restart picks some)
 	@scripts/install-packages.sh demo test image browser
-	@scripts/install-postgresql.sh
-	@scripts/install-tools.sh servers axe victoria pgbouncer alerts sign-in helm
+	@scripts/install-tools.sh servers axe victoria postgres pgbouncer alerts sign-in helm
 	OPERATOR=$${OPERATOR:-$(abspath $(BUILD))/slark-operator} $(PYTHON) -m pytest e2e \
 		$(if $(ONLY),,-n $(CLUSTERS)) $(if $(SELECTION),-k '$(SELECTION)') $(PYTEST_FLAGS)
 
@@ -103,7 +102,7 @@ manifests: ## Generate the kustomize files from the Helm chart
 
 bench: all ## Measure time and memory against their targets (ONLY=hour picks some)
 	@scripts/install-packages.sh demo
-	@scripts/install-tools.sh servers
+	@scripts/install-tools.sh servers postgres
 	@scripts/install-newest.sh
 	@cd e2e && $(PYTHON) -m benchmarks $(ONLY)
 

@@ -4,6 +4,7 @@
 #   servers   etcd, prometheus and promtool, unpacked from Debian's packages; kube-apiserver, kube-controller-manager
 #             and kubectl from conda-forge or, without micromamba, mamba or conda, from Kubernetes' own release
 #   victoria  victoria-metrics, unpacked from Debian's package
+#   postgres  unpacked from Debian's packages into .tools/postgresql, unless the system has one
 #   pgbouncer unpacked from Debian's package into .tools/pgbouncer, with the libraries that the system lacks
 #   alerts    prometheus-alertmanager, unpacked from Debian's package. Only this needs root, to copy two templates
 #   sign-in   oauth2-proxy from conda-forge or, without micromamba, mamba or conda, from its own release
@@ -26,7 +27,7 @@ tools=$(cd "$(dirname "$0")/.." && pwd)/.tools
 PATH=$tools/bin:$PATH
 
 usage() {
-    echo "usage: $0 NAME...    (names: servers victoria pgbouncer alerts sign-in axe ruff helm)" >&2
+    echo "usage: $0 NAME...    (names: servers victoria postgres pgbouncer alerts sign-in axe ruff helm)" >&2
     exit 2
 }
 
@@ -82,6 +83,29 @@ from_debian() {
     die "cannot download $program: $(<"$scratch/errors")"
 }
 
+# dependencies PACKAGE PATTERN: those that match.
+dependencies() {
+    private_apt apt-cache depends "$1" | awk -v pattern="$2" '$1 == "Depends:" && $2 ~ pattern { print $2 }'
+}
+
+# unpack_with_libraries FOLDER PACKAGE...: makes .tools/FOLDER hold them, and those of their libraries that the system
+# lacks. LLVM is left out: it is large, and only compiles PostgreSQL's queries, which the ledger turns off.
+unpack_with_libraries() {
+    local packages=("${@:2}") package library
+    for package in "${@:2}"; do
+        for library in $(dependencies "$package" '^lib' | grep -v llvm); do
+            [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$library" 2>/dev/null) == installed* ]] ||
+                packages+=("$library")
+        done
+    done
+    (cd "$scratch" && private_apt apt-get -qq download "${packages[@]}" >&2) || die "cannot download ${packages[*]}"
+    for package in "${packages[@]}"; do
+        dpkg-deb --extract "$scratch/$package"_*.deb "$scratch/unpacked"
+    done
+    rm -rf "${tools:?}/$1"
+    mv "$scratch/unpacked" "$tools/$1"
+}
+
 find_conda() {
     command -v micromamba || command -v mamba || command -v conda
 }
@@ -135,18 +159,20 @@ install_servers() {
     install_kubernetes
 }
 
+install_postgresql() {
+    local root server
+    for root in "" "$tools/postgresql"; do
+        compgen -G "$root/usr/lib/postgresql/*/bin/initdb" >/dev/null && return
+    done
+    prepare_apt PostgreSQL
+    server=$(dependencies postgresql '^postgresql-[0-9]+$')
+    unpack_with_libraries postgresql "$server" "${server/-/-client-}"
+}
+
 install_pgbouncer() {
     have pgbouncer && return
     prepare_apt pgbouncer
-    local packages=(pgbouncer) library package
-    for library in $(private_apt apt-cache depends pgbouncer | awk '$1 == "Depends:" && $2 ~ /^lib/ { print $2 }'); do
-        [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$library" 2>/dev/null) == installed* ]] ||
-            packages+=("$library")
-    done
-    (cd "$scratch" && private_apt apt-get -qq download "${packages[@]}" >&2) || die "cannot download ${packages[*]}"
-    for package in "${packages[@]}"; do
-        dpkg-deb --extract "$scratch/$package"_*.deb "$tools/pgbouncer"
-    done
+    unpack_with_libraries pgbouncer pgbouncer
     link pgbouncer/usr/sbin pgbouncer
 }
 
@@ -216,6 +242,7 @@ for name; do
     case $name in
     servers) install_servers ;;
     victoria) from_debian victoria-metrics victoria-metrics ;;
+    postgres) install_postgresql ;;
     pgbouncer) install_pgbouncer ;;
     alerts) install_alertmanager ;;
     sign-in) install_oauth2_proxy ;;

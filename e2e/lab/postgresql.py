@@ -64,7 +64,7 @@ class PostgreSQL(Service):
             root = shutil.copytree(_UNPACKED, folder / "programs", symlinks=True) if os.geteuid() == 0 else _UNPACKED
         found = _programs(root)
         if not found:
-            raise FileNotFoundError("PostgreSQL is missing; run scripts/install-postgresql.sh")
+            raise FileNotFoundError("PostgreSQL is missing; run scripts/install-tools.sh postgres")
         self._bin = found
         self._environment = {"LD_LIBRARY_PATH": os.pathsep.join(map(str, root.glob("usr/lib/*-linux-gnu")))}
 
