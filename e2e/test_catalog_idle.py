@@ -2,6 +2,7 @@
 
 import pytest
 
+from catalog_bills import EVERY_CASE, series_of
 from catalog_cases import A100, FIRST_HALF, GIB, T4, card, chip, exported, held, honored, monitored, target, vgpu
 from catalog_field_cases import on
 from catalog_workload_cases import KSM, KSM_FORMS, KUBELET, A, B, Pod, Scrape, allocatable, kubelet
@@ -9,7 +10,6 @@ from lab.clock import HOUR, hours_ago, rfc3339
 from lab.exporters import catalog_items, generated_records, replay, shifted, whole_catalog
 from lab.objects import cost_model, price
 from lab.operator import report_rows
-from test_catalog import EVERY_CASE, series_of
 
 pytestmark = pytest.mark.on_newest
 

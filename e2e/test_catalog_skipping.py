@@ -2,9 +2,9 @@
 
 import pytest
 
+from catalog_bills import expect_bills_both_ways
 from catalog_cases import A100, GIB, T4, Case, card, dcgm, exported, held, mig, overview
 from lab.exporters import catalog_items
-from test_catalog import expect_bills_both_ways
 
 pytestmark = pytest.mark.on_newest
 
