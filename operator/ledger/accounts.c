@@ -24,7 +24,7 @@ bool account_row_find(const AccountRow *row, int64_t id, StoredAccount *stored)
     const int64_t place = id - row->id;
     if (place >= 0 && place < (int64_t)row->bundle.accounts.count) {
         const BundledAccount *bundled = &row->bundle.accounts.items[place];
-        *stored = (StoredAccount){id, row->id, bundled->hours, bundled->account};
+        *stored = (StoredAccount){id, row->id, bundled->copies, bundled->account};
         return true;
     }
     *stored = (StoredAccount){id, id, .account = row->account};

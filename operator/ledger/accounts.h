@@ -8,8 +8,8 @@ typedef ARRAY(int64_t) RevisionIds;
 
 typedef struct {
     int64_t id;
-    int64_t row;           /* the id that it is stored under: its own, or that of the first in its bundle */
-    int64_t bundled_hours; /* 0 unless it is in a bundle */
+    int64_t row;    /* the id that it is stored under: its own, or that of the first in its bundle */
+    int64_t copies; /* 0 unless it is in a bundle */
     Account account;
 } StoredAccount;
 

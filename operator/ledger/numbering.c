@@ -4,17 +4,17 @@
  * neighbouring hour of its method has it, or if it is among the newest; otherwise it is stored once more.
  *
  * Where many are new although the neighbours have others, they are likely to be gone soon, like the pods whose labels
- * made them. Those go into bundles, which take an eighth of the room and serve one result. One that outlives so many
- * bundles gets a row after all. */
+ * made them. Those go into bundles, which take an eighth of the room and serve one result. One that has been in seven
+ * gets a row after all. */
 #include "base/timestamp.h"
 #include "ledger/private.h"
 
-enum { NEWEST_ACCOUNTS = 16384, FEWEST_BUNDLED = 32, MOST_BUNDLED_HOURS = 7 };
+enum { NEWEST_ACCOUNTS = 16384, FEWEST_BUNDLED = 32, MOST_COPIES = 7 };
 
 typedef struct {
     const Charges *charges;
-    int64_t *ids;           /* by subtotal; 0 until it is known */
-    int64_t *bundled_hours; /* the same, as its neighbours have it */
+    int64_t *ids;    /* by subtotal; 0 until it is known */
+    int64_t *copies; /* the same, in the bundles that were read */
     size_t known;
     int64_t last_id;
 } Numbering;
@@ -24,41 +24,27 @@ static int compare_to_subtotal(const void *account, const void *subtotal)
     return account_compare(account, &((const Subtotal *)subtotal)->account);
 }
 
-static void recognise(Numbering *numbering, const StoredAccount *stored)
+static void recognise(void *context, const StoredAccount *stored)
 {
+    Numbering *numbering = context;
+    numbering->last_id = stored->id > numbering->last_id ? stored->id : numbering->last_id;
     const Subtotal *first = numbering->charges->subtotals.items;
     const Subtotal *found =
         bsearch(&stored->account, first, numbering->charges->subtotals.count, sizeof *first, compare_to_subtotal);
     if (!found)
         return;
     const ptrdiff_t place = found - first;
-    if (stored->bundled_hours > numbering->bundled_hours[place])
-        numbering->bundled_hours[place] = stored->bundled_hours;
-    if (!stored->bundled_hours && !numbering->ids[place]) {
+    if (stored->copies > numbering->copies[place])
+        numbering->copies[place] = stored->copies;
+    if (!stored->copies && !numbering->ids[place]) {
         numbering->ids[place] = stored->id;
         numbering->known++;
     }
 }
 
-static void on_neighbours(void *context, const StoredAccount *stored)
-{
-    Numbering *numbering = context;
-    recognise(numbering, stored);
-    numbering->last_id = stored->id > numbering->last_id ? stored->id : numbering->last_id;
-}
-
-/* Another method's bundle tells nothing of how long an account lives. */
-static void on_newest(void *context, const StoredAccount *stored)
-{
-    Numbering *numbering = context;
-    if (!stored->bundled_hours)
-        recognise(numbering, stored);
-    numbering->last_id = stored->id > numbering->last_id ? stored->id : numbering->last_id;
-}
-
 static bool is_young(const Numbering *numbering, size_t place)
 {
-    return !numbering->ids[place] && numbering->bundled_hours[place] < MOST_BUNDLED_HOURS;
+    return !numbering->ids[place] && numbering->copies[place] < MOST_COPIES;
 }
 
 static void add_bundles(Numbering *numbering, Batch *batch)
@@ -75,7 +61,7 @@ static void add_bundles(Numbering *numbering, Batch *batch)
     for (size_t i = 0; i < charges->subtotals.count; i++) {
         if (!is_young(numbering, i))
             continue;
-        *ARRAY_PUSH(&young) = (BundledAccount){charges->subtotals.items[i].account, numbering->bundled_hours[i] + 1};
+        *ARRAY_PUSH(&young) = (BundledAccount){charges->subtotals.items[i].account, numbering->copies[i] + 1};
         numbering->ids[i] = ++numbering->last_id;
     }
     AUTO(bundle_done) Bundle bundle = {0};
@@ -110,17 +96,17 @@ void accounts_number(Ledger *ledger, HourId hour, const Charges *charges, int64_
     const size_t count = charges->subtotals.count;
     if (!count)
         return;
-    AUTO(freep) int64_t *bundled_hours = xcalloc(count, sizeof *bundled_hours);
-    Numbering numbering = {.charges = charges, .bundled_hours = bundled_hours};
+    AUTO(freep) int64_t *copies = xcalloc(count, sizeof *copies);
+    Numbering numbering = {.charges = charges, .copies = copies};
     numbering.ids = ids;
     accounts_visit(ledger, of_neighbours,
                    ARGUMENTS(INTEGER(hour.start - HOUR), INTEGER(hour.start), INTEGER(hour.start + HOUR),
                              TEXT(hour.cluster), TEXT(hour.key)),
-                   on_neighbours, &numbering);
+                   recognise, &numbering);
     if (numbering.known == count)
         return;
     const bool has_neighbours = numbering.last_id > 0;
-    accounts_visit(ledger, newest, ARGUMENTS(INTEGER(NEWEST_ACCOUNTS)), on_newest, &numbering);
+    accounts_visit(ledger, newest, ARGUMENTS(INTEGER(NEWEST_ACCOUNTS)), recognise, &numbering);
 
     AUTO(batch_done) Batch batch = {.database = &ledger->database, .table = "accounts"};
     if (has_neighbours)

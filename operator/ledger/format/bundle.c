@@ -15,7 +15,7 @@ size_t bundle_pack(Bundle *bundle, const BundledAccount *accounts, size_t count,
     for (; taken < count && taken < FULL_ACCOUNTS && text->length < FULL_BYTES; taken++) {
         const Account *account = &accounts[taken].account;
         buffer_printf(text, "%s%c%s%c%s%c%s%c%" PRId64 "%c", account->project, 0, account->namespace, 0,
-                      account->labels, 0, text_or(account->dimensions, ""), 0, accounts[taken].hours, 0);
+                      account->labels, 0, text_or(account->dimensions, ""), 0, accounts[taken].copies, 0);
     }
     frame_pack(&bundle->framer, text, out);
     return taken;

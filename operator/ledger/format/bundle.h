@@ -7,7 +7,7 @@
 
 typedef struct {
     Account account;
-    int64_t hours; /* how many in a row have had it in a bundle, with this one */
+    int64_t copies; /* how many bundles are known to have it, with this one */
 } BundledAccount;
 
 /* The zero value is empty. One saves work by serving many in turn. */

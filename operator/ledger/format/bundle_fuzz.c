@@ -18,6 +18,6 @@ static void fuzz(char *text, size_t length)
     REQUIRE(bundle_open(&second, frame.data, frame.length, COUNT, &error) == 0);
     for (size_t i = 0; i < COUNT; i++) {
         const BundledAccount *read = &first.accounts.items[i], *again = &second.accounts.items[i];
-        REQUIRE(account_compare(&read->account, &again->account) == 0 && read->hours == again->hours);
+        REQUIRE(account_compare(&read->account, &again->account) == 0 && read->copies == again->copies);
     }
 }

@@ -164,9 +164,9 @@ void batch_add(Batch *batch, const Value *row)
 {
     for (const Value *value = row; value->type != VALUE_END; value++) {
         const size_t length = (size_t)value->integer;
-        const char *copy = value->type == VALUE_BYTES && length
-                               ? memcpy(arena_alloc(&batch->arena, length, 1), value->text, length)
-                               : arena_strdup(&batch->arena, value->text);
+        const char *copy = value->type != VALUE_BYTES ? arena_strdup(&batch->arena, value->text)
+                           : length ? memcpy(arena_alloc(&batch->arena, length, 1), value->text, length)
+                                    : "";
         *ARRAY_PUSH(&batch->values) = (Value){value->type, value->integer, copy};
     }
     batch->rows++;
