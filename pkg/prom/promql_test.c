@@ -107,10 +107,19 @@ TEST(a_pattern_needs_the_records_that_it_matches_and_no_others)
 {
     static Pair some[] = {{"held_a", "1"}, {"held_b", "1"}, {"other", "1"}};
     static const Pair cases[] = {
-        {"{__name__=~'held_(a|c)|x_(a|other|b)'}", "held_a "}, {"{__name__=~'held_.*'}", "held_a held_b "},
-        {"{__name__=~'.*_[b-z]|other'}", "held_b other "},     {"{__name__=~'eld_.+'}", ""},
-        {"{__name__=~`held_\\w+`}", "held_a held_b "},         {"{__name__=~`raw_\\w+`}", ""},
-        {"{__name__!~'held_.*', job='a'}", "other "},          {"{__name__!='other', job='a'}", "held_a held_b "},
+        {"{__name__=~'held_(a|c)|x_(a|other|b)'}", "held_a "},
+        {"{__name__=~'held_.*'}", "held_a held_b "},
+        {"{__name__=~'.*_[b-z]|other'}", "held_b other "},
+        {"{__name__=~'eld_.+'}", ""},
+        {"{__name__=~`held_\\w+`}", "held_a held_b "},
+        {"{__name__=~`raw_\\w+`}", ""},
+        {"{__name__=~`raw_\\w+|^others?$`}", "other "},
+        {"{__name__=~'(?:held|kept)_.*'}", "held_a held_b "},
+        {"{__name__=~'(?i)OTHER'}", "held_a held_b other "},
+        {"{__name__=~'held_.*', __name__!='held_a'}", "held_b "},
+        {"{__name__!='', __name__=~'raw.*'}", ""},
+        {"{__name__!~'held_.*', job='a'}", "other "},
+        {"{__name__!='other', job='a'}", "held_a held_b "},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         AUTO(array_done) Pairs needed = {0};

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "prom/pattern.h"
 #include "prom/posix.h"
 #include "prom/promql.h"
@@ -102,22 +103,39 @@ Selectors selectors_of(const char *query, Arena *arena)
     return selectors;
 }
 
-static bool is_matched(const char *pattern, const char *name)
+/* For a pattern that only RE2 can read: does the name begin as one of its alternatives does? */
+static bool may_match(const char *pattern, const char *name)
 {
-    const size_t stem = strspn(pattern, TOKEN_WORD_CHARACTERS);
-    return posix_matches_alike(pattern) ? posix_matches(pattern, name) : stem && strncmp(pattern, name, stem) == 0;
+    for (const char *at = pattern;; at++) {
+        at += *at == '^';
+        size_t stem = strspn(at, TOKEN_WORD_CHARACTERS);
+        stem -= stem && at[stem] && strchr("?*{", at[stem]);
+        if (strncmp(at, name, stem) == 0)
+            return true;
+        if (!(at = strchr(at, '|')))
+            return false;
+    }
+}
+
+static bool may_pass(const Matcher *matcher, const char *name)
+{
+    const bool wanted = *matcher->comparison == '=';
+    if (!strchr(matcher->comparison, '~'))
+        return (strcmp(matcher->value, name) == 0) == wanted;
+    AUTO(buffer_done) Buffer plain = {0}; /* POSIX has no (?: */
+    for (const char *at = matcher->value; *at; at = text_or(text_after(at, "(?:"), at + 1))
+        buffer_add_char(&plain, *at);
+    if (posix_matches_alike(buffer_text(&plain)))
+        return posix_matches(buffer_text(&plain), name) == wanted;
+    return !wanted || may_match(matcher->value, name);
 }
 
 bool selector_reads(const Selector *selector, const char *name)
 {
-    const Matcher *naming = &selector->naming;
-    if (strings_contain(&selector->names, name))
-        return true;
-    if (!selector->open)
-        return false;
-    const bool matches =
-        strchr(naming->comparison, '~') ? is_matched(naming->value, name) : strcmp(naming->value, name) == 0;
-    return matches == (*naming->comparison == '=');
+    ARRAY_FOREACH (matcher, &selector->matchers)
+        if (strcmp(matcher->label, "__name__") == 0 && !may_pass(matcher, name))
+            return false;
+    return strings_contain(&selector->names, name) || (selector->open && may_pass(&selector->naming, name));
 }
 
 int selector_negations(const Selector *selector, const char *query)

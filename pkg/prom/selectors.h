@@ -21,7 +21,7 @@ typedef ARRAY(Selector) Selectors;
 
 /* Those that name a metric, in order. All of the result lies in the arena. */
 Selectors selectors_of(const char *query, Arena *arena);
-/* Does its metric take in this name? A pattern that only RE2 can read is taken to match whatever begins as it does. */
+/* Does it take in the metric of this name? Where only RE2 could tell, the answer errs towards yes. */
 bool selector_reads(const Selector *selector, const char *name);
 /* How many times it is on the right of an `unless`. If that is odd, its series only take others away. */
 int selector_negations(const Selector *selector, const char *query);
