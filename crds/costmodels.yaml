@@ -35,8 +35,9 @@ spec:
             ?(@.reason=="LedgerUnavailable"), ?(@.reason=="CannotWatch"), ?(@.reason=="InvalidSpec"),
             ?(@.reason=="Conflict"), ?(@.reason=="UnresolvedPrice"), ?(@.reason=="SameSource"),
             ?(@.reason=="ClusterNotMetered"), ?(@.reason=="NothingToBill"), ?(@.reason=="TotalTooLarge"),
-            ?(@.reason=="Failed"), ?(@.reason=="NoData"), ?(@.reason=="Partial"), ?(@.reason=="InvalidContract"),
-            ?(@.reason=="NoIssuer"), ?(@.reason=="TooLarge"), ?(@.reason=="WriteFailed"), ?(@.reason=="NotReady"),
+            ?(@.reason=="Failed"), ?(@.reason=="NoData"), ?(@.reason=="Partial"), ?(@.reason=="OlderHourFailed"),
+            ?(@.reason=="InvalidContract"), ?(@.reason=="NoIssuer"), ?(@.reason=="TooLarge"),
+            ?(@.reason=="WriteFailed"), ?(@.reason=="CorrectionFailed"), ?(@.reason=="NotReady"),
             ?(@.reason=="HoursUnfinished"), ?(@.reason=="CorrectionPending")].reason
         - name: Last-Hour
           type: string
@@ -64,8 +65,9 @@ spec:
             ?(@.reason=="LedgerUnavailable"), ?(@.reason=="CannotWatch"), ?(@.reason=="InvalidSpec"),
             ?(@.reason=="Conflict"), ?(@.reason=="UnresolvedPrice"), ?(@.reason=="SameSource"),
             ?(@.reason=="ClusterNotMetered"), ?(@.reason=="NothingToBill"), ?(@.reason=="TotalTooLarge"),
-            ?(@.reason=="Failed"), ?(@.reason=="NoData"), ?(@.reason=="Partial"), ?(@.reason=="InvalidContract"),
-            ?(@.reason=="NoIssuer"), ?(@.reason=="TooLarge"), ?(@.reason=="WriteFailed"), ?(@.reason=="NotReady"),
+            ?(@.reason=="Failed"), ?(@.reason=="NoData"), ?(@.reason=="Partial"), ?(@.reason=="OlderHourFailed"),
+            ?(@.reason=="InvalidContract"), ?(@.reason=="NoIssuer"), ?(@.reason=="TooLarge"),
+            ?(@.reason=="WriteFailed"), ?(@.reason=="CorrectionFailed"), ?(@.reason=="NotReady"),
             ?(@.reason=="HoursUnfinished"), ?(@.reason=="CorrectionPending")].message
           priority: 1
         - name: Age
@@ -122,7 +124,8 @@ spec:
                 billFrom:
                   description: >-
                     The first hour to bill: a whole UTC hour in RFC 3339, or a date in timeZone. It may lie up to 5
-                    years before the model's creation. Absent, billing starts with the next whole hour.
+                    years before the model's creation. Absent, billing starts with the next whole hour. Hours from before
+                    Prometheus's data stay incomplete for ever, even if it is moved forward again.
                   type: string
                   maxLength: 40
                   x-kubernetes-validations:
@@ -738,8 +741,8 @@ spec:
                   default: -1
                 conditions:
                   description: >-
-                    Ready and Billing, Invoicing with spec.invoicing, and Stalled while the spec cannot work. Absent
-                    until the operator has seen the model.
+                    Ready and Billing, Invoicing with spec.invoicing, Stalled while the spec cannot work, and History
+                    while an older hour or a correction has failed. Absent until the operator has seen the model.
                   type: array
                   maxItems: 16
                   x-kubernetes-list-type: map

@@ -5,7 +5,10 @@ from decimal import Decimal
 
 from lab.api import Ref
 from lab.clock import HOUR, MINUTE, hours_ago, now, rfc3339
+from lab.gateway import Gateway, fail
+from lab.history import correction
 from lab.objects import MODEL, billing_item, cost_model, item_ref, method, price
+from lab.operator import command
 from lab.process import ROOT
 from lab.samples import card
 
@@ -125,3 +128,24 @@ def test_the_category_billing_lists_both_kinds(lab):
     names = lab.cluster.kubectl("get", "billing", "-o", "name").split()
 
     assert sorted(names) == ["billingitem.cost.slark.io/cards", "costmodel.cost.slark.io/gpu"]
+
+
+def test_an_older_hour_that_failed_and_a_failed_correction_show_as_the_reason(lab):
+    first, broken = hours_ago(30), hours_ago(28)
+    lab.prometheus.load(card("a").between(first + HOUR + 10 * MINUTE, hours_ago(-1)))
+    gateway = lab.enter_context(Gateway(lab.prometheus.url))
+    gateway.inject(fail(503), lambda asked: ("end", str(broken + HOUR)) in asked.parameters)
+    lab.start_operator(prometheus_url=gateway.url, retry_interval="1s")
+    lab.api.apply(billing_item("cards"), cost_model(first, price("cards", 1)))
+
+    assert "HTTP 503" in lab.wait_condition(MODEL, "History", False, "OlderHourFailed")["message"]
+    lab.wait_condition(MODEL, "Billing")
+    assert table(lab, "costmodels")["gpu"]["REASON"] == "OlderHourFailed"
+    assert "HTTP 503" in command("report", "--ledger", lab.ledger).stderr
+
+    gateway.heal()
+    lab.wait_for("no reason", lambda: table(lab, "costmodels")["gpu"]["REASON"] == "")
+    lab.api.apply(cost_model(first, price("cards", 1), corrections=[correction("slip", broken, items=["crads"])]))
+
+    assert "slip" in lab.wait_condition(MODEL, "History", False, "CorrectionFailed")["message"]
+    assert table(lab, "costmodels")["gpu"]["REASON"] == "CorrectionFailed"

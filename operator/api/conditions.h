@@ -8,6 +8,7 @@
 #define CONDITION_METRICS_FOUND "MetricsFound"
 #define CONDITION_RULES_LOADED "RulesLoaded"
 #define CONDITION_BILLING "Billing"
+#define CONDITION_HISTORY "History"
 #define CONDITION_BILLS_WRITTEN "BillsWritten"
 #define CONDITION_INVOICING "Invoicing"
 #define CONDITION_INVOICES_WRITTEN "InvoicesWritten"
@@ -74,6 +75,10 @@
 #define REASON_LEDGER_UNAVAILABLE "LedgerUnavailable"
 #define REASON_LEDGER_BEHIND "LedgerBehind"
 #define REASON_LEDGER_MISMATCH "LedgerMismatch"
+
+/* History, which is there only while it is False. */
+#define REASON_OLDER_HOUR_FAILED "OlderHourFailed"
+#define REASON_CORRECTION_FAILED "CorrectionFailed"
 
 /* Invoicing, which may be InvalidSpec, Conflict, CannotWatch or LedgerUnavailable too. */
 #define REASON_DRAFTING "Drafting"

@@ -53,7 +53,12 @@ void incomplete_pass(Incomplete *incomplete, const Hour *hour)
 void incomplete_add(Incomplete *incomplete, const Hour *hour, Date date)
 {
     map_entry(&incomplete->clusters, hour->id.cluster)->value = incomplete;
-    if (!incomplete->cause.length && *hour->message) {
+    const bool failed = hour->phase == PHASE_FAILED;
+    if (*hour->message && (!incomplete->cause.length || (failed && !incomplete->cause_failed))) {
+        incomplete->cause_failed = failed;
+        buffer_truncate(&incomplete->source, 0);
+        buffer_truncate(&incomplete->cluster, 0);
+        buffer_truncate(&incomplete->cause, 0);
         buffer_printf(&incomplete->source, "%s %s%s%s", timestamp_format(hour->id.start).text,
                       text_or(hour->item, hour->model), *hour->item ? "/" : "", hour->method);
         buffer_add(&incomplete->cluster, hour->id.cluster);

@@ -20,7 +20,8 @@ typedef struct {
 /* The zero value is empty. */
 typedef struct {
     ARRAY(IncompleteHour) hours;   /* in order of time, each once */
-    Buffer source, cluster, cause; /* of the first that has a message */
+    Buffer source, cluster, cause; /* of the first that has a message, or the first such that Failed */
+    bool cause_failed;
     Map clusters;                  /* of all the hours that were seen; those with an incomplete one have a value */
     Map dimensions;                /* the names that their terms have, up to a limit */
     bool efficiency;               /* some of them were measured with readings */
@@ -34,7 +35,7 @@ void incomplete_pass(Incomplete *incomplete, const Hour *hour);
 void incomplete_add(Incomplete *incomplete, const Hour *hour, Date date);
 /* Appends one sentence on the hours, of which there must be some. */
 void incomplete_describe(const Incomplete *incomplete, Buffer *out);
-/* Appends a line with the first cause, if one is known. */
+/* Appends a line with that cause, if one is known. */
 void incomplete_explain(const Incomplete *incomplete, Buffer *out);
 /* Appends one sentence on the hours that have lost lines, of which there must be some. */
 void incomplete_describe_dropped(const Incomplete *incomplete, Buffer *out);

@@ -51,6 +51,34 @@ static void describe_omissions(const ModelPlan *planned, Buffer *message)
     }
 }
 
+static void describe_older_failures(const Summary *summary, const char *lead, Buffer *message)
+{
+    buffer_printf(message, "%s%" PRId64 " older %s failed; the first: %s", lead, summary->older_failures,
+                  summary->older_failures > 1 ? "measurements" : "measurement", buffer_text(&summary->older_failure));
+}
+
+/* Returns the reason why the History condition is False, or NULL. Billing speaks only of the listed hours. */
+static const char *judge_history(const Summary *summary, const cJSON *corrections, Buffer *message)
+{
+    if (summary->older_failures) {
+        describe_older_failures(summary, "the amounts are too low: ", message);
+        return REASON_OLDER_HOUR_FAILED;
+    }
+    const cJSON *failed = json_find(corrections, "phase", "Failed");
+    if (!failed)
+        return NULL;
+    buffer_printf(message, "correction %s: %s", json_string(failed, "name"), json_string(failed, "message"));
+    return REASON_CORRECTION_FAILED;
+}
+
+static void set_history(cJSON *status, const KubeObject *object, const Summary *summary, int64_t now)
+{
+    AUTO(buffer_done) Buffer message = {0};
+    const char *reason = judge_history(summary, json_member(status, "corrections"), &message);
+    if (reason)
+        kube_condition_set(status, object, (KubeCondition){CONDITION_HISTORY, "False", reason, message.data}, now);
+}
+
 /* Returns the reason why the Billing condition is False, or NULL. */
 static const char *judge_billing(const ModelView *view, Buffer *message)
 {
@@ -90,8 +118,7 @@ static const char *judge_billing(const ModelView *view, Buffer *message)
     if (view->first_hour > view->billing->now)
         buffer_printf(message, "billing begins at %s", timestamp_format(view->first_hour).text);
     else if (summary->older_failures)
-        buffer_printf(message, "the listed hours are sound, but %" PRId64 " older measurements failed; the first: %s",
-                      summary->older_failures, buffer_text(&summary->older_failure));
+        describe_older_failures(summary, "the listed hours are sound, but ", message);
     else
         buffer_add(message, "no listed hour is Partial, NoData or Failed");
     describe_omissions(view->planned, message);
@@ -202,5 +229,6 @@ cJSON *model_status(const Billing *billing, const ModelPlan *planned, const Kube
     set_list(status, "corrections", status_corrections(billing, planned));
     set_list(status, "unmatchedOverrides", status_unmatched_overrides(billing, planned));
     json_set(status, "ledger", status_mark(billing));
+    set_history(status, object, view.summary, billing->now);
     return status;
 }
