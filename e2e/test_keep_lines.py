@@ -81,7 +81,7 @@ def test_dropping_lines_changes_no_total_bill_budget_or_invoice_whenever_it_is_k
     clock.set(NOW + HOUR + MINUTE)
     lab.wait_equal("the hours without lines", lambda: dropped_hours(lab), hours(FIRST, NOW - 23 * HOUR))
     assert figures()[2:] == before[2:]
-    assert f" {2 * 24} lines" in ledger.verify(lab.ledger)
+    assert f" {2 * 24} lines, 1 invoices; {HOURS - 23} revisions have lost their lines" in ledger.verify(lab.ledger)
     names = {row["name"]: Decimal(row["amount"]) for row in rows(lab, "--by", "name")}
     assert names == {DROPPED: 3 * (HOURS - 23), "pod-1": 24, "pod-2": 48}
     report = "report", "--ledger", lab.ledger

@@ -93,6 +93,7 @@ static void check_revision(void *context, const Hour *hour)
     if (!hour->result.id)
         return;
     check.audit->revisions++;
+    check.audit->dropped += hour->lines_dropped;
     ledger_visit_subtotals(check.ledger, hour->result.id, (LineReading){.efficiency = true}, check_subtotal, &check);
     if (require(&check, totals_equal(&check.of_subtotals, &hour->result.totals),
                 "its total is not that of its lines") &&

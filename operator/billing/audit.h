@@ -5,6 +5,7 @@
 
 typedef struct {
     int64_t hours, revisions, lines; /* that were checked */
+    int64_t dropped;                 /* revisions whose lines are gone, so that only their totals were checked */
     int64_t faults;
     void (*on_fault)(const char *message);
 } Audit;

@@ -27,6 +27,8 @@ static int verify(Ledger *ledger, const char *operand, Error *error)
            found.lines);
     if (invoices)
         printf(", %" PRId64 " invoices", invoices);
+    if (found.dropped)
+        printf("; %" PRId64 " revisions have lost their lines, so only their totals were checked", found.dropped);
     printf("\n");
     return 0;
 }

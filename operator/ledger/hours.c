@@ -158,6 +158,9 @@ int64_t ledger_next_hour(Ledger *ledger, int64_t from)
 
 int64_t ledger_first_result(Ledger *ledger, const char *cluster, int64_t from)
 {
+    if (!cluster)
+        return database_integer(&ledger->database, "SELECT MIN(start) FROM revisions WHERE start >= ?",
+                                ARGUMENTS(INTEGER(from)));
     return database_integer(&ledger->database,
                             "SELECT start FROM revisions WHERE start >= ? AND cluster = ? ORDER BY start LIMIT 1",
                             ARGUMENTS(INTEGER(from), TEXT(cluster)));

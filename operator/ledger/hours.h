@@ -68,7 +68,7 @@ Hours ledger_hours(Ledger *ledger, HourFilter filter, Arena *arena);
 bool ledger_hour(Ledger *ledger, HourId id, Arena *arena, Hour *hour);
 /* The start of the first hour at or after `from`, or 0 if there is none. */
 int64_t ledger_next_hour(Ledger *ledger, int64_t from);
-/* The same, of the cluster's hours that have a result. */
+/* The same, of the hours that have a result: the cluster's, or with NULL all. */
 int64_t ledger_first_result(Ledger *ledger, const char *cluster, int64_t from);
 
 /* They must be new, and have no result. */

@@ -137,7 +137,7 @@ static int parse_where(const char *text, ReportQuery *query, Error *error)
 {
     const char *sign = strpbrk(text, "=~");
     Column column;
-    if (!sign)
+    if (!sign || (sign > text && sign[-1] == '!'))
         return error_set(error, ERROR_INVALID, "\"%s\" is not COLUMN=VALUE or COLUMN~TEXT", text);
     if (parse_column(text, (size_t)(sign - text), &query->arena, &column, error) < 0)
         return -1;

@@ -60,6 +60,7 @@ TEST(a_wrong_word_is_named)
         {{.from = "2026-12-05", .to = "2026-12-04", .flags = true}, "--to (2026-12-04) is before --from"},
         {{.by = "team", .flags = true}, "--by: "},
         {{WHERE("lab")}, "not COLUMN=VALUE"},
+        {{WHERE("label:job!=a")}, "not COLUMN=VALUE"},
         {{WHERE("day=2026-02-30")}, "is not a day"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

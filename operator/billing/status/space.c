@@ -41,7 +41,7 @@ void space_gauges_set(SpaceLog *log, Ledger *ledger, int64_t now)
     if (!ledger_space(ledger, &space))
         return;
     ledger_begin(ledger, LEDGER_READ);
-    const int64_t first_hour = ledger_next_hour(ledger, 0);
+    const int64_t first_hour = ledger_first_result(ledger, NULL, 0);
     if (ledger_end(ledger, &(Error){0}) < 0)
         return;
     metric_set(&USED, NULL, (double)space.used);

@@ -13,7 +13,7 @@ typedef struct {
 } SpaceLog;
 
 /* At the faster of two paces: that of the samples, once they span a few hours, and the mean since the ledger's first
- * hour. Infinite while neither can be told. Pure. */
+ * hour with a result. Infinite while neither can be told. Pure. */
 double space_days_left(SpaceLog *log, LedgerSpace space, int64_t first_hour, int64_t now);
 /* Outside a transaction. */
 void space_gauges_set(SpaceLog *log, Ledger *ledger, int64_t now);
