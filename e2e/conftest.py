@@ -9,10 +9,13 @@ from typing import Any
 import pytest
 
 from lab import newest
+from lab.api import Ref
 from lab.clock import HOUR, hours_ago, now
 from lab.cluster import Cluster
 from lab.ledger import BACK_ENDS
+from lab.objects import OPERATOR_NAMESPACE
 from lab.postgresql import PostgreSQL
+from lab.process import ROOT
 from lab.scenario import Lab
 from lab.wait import wait_for
 
@@ -105,3 +108,13 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
         with suppress(Exception):
             browser.screenshot(file)
             report.sections.append(("screenshot", str(file)))
+
+
+@pytest.fixture
+def first_day(tmp_path: Path) -> Iterator[Lab]:
+    """A lab on a cluster of its own, which has nothing of the operator's."""
+    with Cluster(tmp_path) as cluster, Lab(cluster, tmp_path) as lab:
+        cluster.kubectl("delete", "--ignore-not-found", "-f", ROOT / "manifests/operator.yaml")
+        cluster.kubectl("delete", "-k", ROOT / "crds")
+        lab.api.purge(Ref("Namespace", OPERATOR_NAMESPACE))
+        yield lab

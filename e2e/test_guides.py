@@ -8,11 +8,9 @@ from decimal import Decimal
 from lab import hami, objects
 from lab.api import Ref
 from lab.clock import DAY, HOUR, MINUTE, rfc3339
-from lab.cluster import Cluster
 from lab.invoices import first_hour, month
 from lab.process import ROOT
 from lab.reader import GUIDES, Reader, blocks
-from lab.scenario import Lab
 from lab.web import UnixConnection
 
 START = first_hour(12) - DAY
@@ -40,29 +38,26 @@ def total(file, column):
     return sum(Decimal(row[column]) for row in rows)
 
 
-def test_each_command_prints_what_its_guide_shows(tmp_path):
+def test_each_command_prints_what_its_guide_shows(first_day):
     assert {page.stem for page in GUIDES.iterdir()} == set(ORDER)
-    with Cluster(tmp_path) as cluster, Lab(cluster, tmp_path) as lab:
-        cluster.kubectl("delete", "--ignore-not-found", "-f", ROOT / "manifests/operator.yaml")
-        cluster.kubectl("delete", "-k", ROOT / "crds")
-        lab.api.purge(Ref("Namespace", objects.OPERATOR_NAMESPACE))
-        lab.api.apply(*(objects.namespace(name) for name in hami.PROJECTS))
-        lab.prometheus.load(*hami.exported(JOBS, START, END), *hami.listed(JOBS, START, END))
-        clock = lab.clock_at(NOON + 10 * MINUTE)
-        reader = Reader(lab, clock, {"CLIENT_SECRET": "secret"})
+    lab = first_day
+    lab.api.apply(*(objects.namespace(name) for name in hami.PROJECTS))
+    lab.prometheus.load(*hami.exported(JOBS, START, END), *hami.listed(JOBS, START, END))
+    clock = lab.clock_at(NOON + 10 * MINUTE)
+    reader = Reader(lab, clock, {"CLIENT_SECRET": "secret"})
 
-        for guide in ORDER:
-            reader.follow(guide)
+    for guide in ORDER:
+        reader.follow(guide)
 
-        assert total(reader.folder / "focus.csv", "BilledCost") == total(reader.folder / "invoices.csv", "amount") > 0
-        # The fixed rules have ended by this hour, so it has its teams from the labels.
-        clock.set(NOON + 2 * HOUR + 10 * MINUTE)
-        lab.wait_billed_through(NOON + 2 * HOUR, Ref("CostModel", "main"))
-        socket, report = reader.flags["proxy_socket"], f"report?by=dim:team&from={rfc3339(NOON + HOUR)}"
-        for group, teams in {"finance": ["product", "research"], "research-leads": ["research"], "staff": []}.items():
-            assert [row["dim:team"] for row in ask(socket, group, report)] == teams
-            assert [invoice["payer"] for invoice in ask(socket, group, f"invoices?month={month(11)}")] == teams
-        assert len(ask(socket, "research-leads", "budgets")) == 1
+    assert total(reader.folder / "focus.csv", "BilledCost") == total(reader.folder / "invoices.csv", "amount") > 0
+    # The fixed rules have ended by this hour, so it has its teams from the labels.
+    clock.set(NOON + 2 * HOUR + 10 * MINUTE)
+    lab.wait_billed_through(NOON + 2 * HOUR, Ref("CostModel", "main"))
+    socket, report = reader.flags["proxy_socket"], f"report?by=dim:team&from={rfc3339(NOON + HOUR)}"
+    for group, teams in {"finance": ["product", "research"], "research-leads": ["research"], "staff": []}.items():
+        assert [row["dim:team"] for row in ask(socket, group, report)] == teams
+        assert [invoice["payer"] for invoice in ask(socket, group, f"invoices?month={month(11)}")] == teams
+    assert len(ask(socket, "research-leads", "budgets")) == 1
 
 
 def test_the_readme_has_the_commands_of_the_first_guide():

@@ -29,7 +29,7 @@ from lab.scenario import Lab
 GUIDES = ROOT / "docs/guides"
 PROMETHEUS_URL = "http://prometheus-operated.monitoring:9090"
 
-_EXEC = re.compile(rf"kubectl -n {OPERATOR_NAMESPACE} exec (-i )?deploy/slark-operator -- +slark-operator")
+EXEC = re.compile(rf"kubectl -n {OPERATOR_NAMESPACE} exec (-i )?deploy/slark-operator -- +slark-operator")
 
 
 def blocks(page: Path) -> list[tuple[str, str]]:
@@ -78,7 +78,7 @@ class Reader:
         settings = {f"SLARK_OPERATOR_{name.upper()}": value for name, value in inherited.items()}
         words = [f"{name}={value}" for name, value in {**settings, **self._clock.environment}.items()]
         whole = "\n".join([f"cd {shlex.quote(str(self.folder))}", *self._functions, script])
-        local = _EXEC.sub(lambda _: shlex.join(["env", *words, str(BINARY)]), whole)
+        local = EXEC.sub(lambda _: shlex.join(["env", *words, str(BINARY)]), whole)
         return run(["bash", "-euo", "pipefail", "-c", local], environment=self._variables).stdout
 
     def _type(self, lines: list[str]) -> None:
