@@ -123,7 +123,9 @@ def age(lab: Lab) -> Iterator[Figure]:
     yield Figure("13 months: all of one namespace's, over that", year / month, "x", 2)
 
 
-PODS, HOURS = 5000, 500
+PODS, HOURS, SAMPLES = 5000, 500, 7
+STRETCH = 100
+"""Hours whose writes are counted together, as SQLite copies its log into the file only every 4 MB."""
 
 
 def _written(operator: Operator) -> int:
@@ -149,20 +151,26 @@ def _short_lived(lab: Lab, first: int, *, labelled: bool) -> Iterator[Figure]:
         cost_model(first, fleet.fleet_price()),
     )
 
-    def sample_after(hours: int) -> tuple[float, float]:
+    def bytes_for(hours: int) -> int:
+        before = _written(operator)
         timeline.move(hours)
         wait_billed(lab, timeline.present)
         timeline.rest()
-        before = _written(operator)
-        seconds = statistics.median(timeline.next_hour() for _ in range(RUNS))
-        return seconds, _written(operator) - before
+        return _written(operator) - before
 
-    early, late = sample_after(24), sample_after(HOURS - 24 - 2 * RUNS)
+    def hour_seconds() -> float:
+        return statistics.median(timeline.next_hour() for _ in range(SAMPLES))
+
+    bytes_for(24)
+    early = hour_seconds(), bytes_for(STRETCH)
+    bytes_for(HOURS - 24 - 2 * (SAMPLES + STRETCH))
+    late_bytes = bytes_for(STRETCH)
+    late = hour_seconds(), late_bytes
     operator.stop()
     lab.api.delete(MODEL)
     yield Figure(f"{what}: ledger, for each line", lab.ledger.stat().st_size / PODS / HOURS, "bytes", 120)
     yield Figure(f"{what}: hour 500 over hour 25, processor time", late[0] / early[0], "x", 1.25)
-    yield Figure(f"{what}: the same in bytes written", late[1] / early[1], "x", 1.25)
+    yield Figure(f"{what}: bytes written, late over early", late[1] / early[1], "x", 1.25)
 
 
 def churn(lab: Lab) -> Iterator[Figure]:

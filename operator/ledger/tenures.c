@@ -4,12 +4,21 @@
 #include "base/timestamp.h"
 #include "ledger/private.h"
 
-Tenures ledger_tenures(Ledger *ledger, Arena *arena)
+Tenures ledger_tenures(Ledger *ledger, const Strings *models, Arena *arena)
 {
-    static const char sql[] = "SELECT cluster, meter, model, heir, terms, MIN(start), MAX(start) FROM hours"
-                              " GROUP BY cluster, meter, model, heir, terms";
+    AUTO(buffer_done) Buffer sql = {0};
+    AUTO(array_done) ARRAY(Value) arguments = {0};
+    buffer_add(&sql, "SELECT cluster, meter, model, heir, terms, MIN(start), MAX(start) FROM hours"
+                     " WHERE heir <> '' OR model NOT IN (''");
+    for (size_t i = 0; i < models->count && i < BATCH_VALUES; i++) {
+        buffer_add(&sql, ",?");
+        *ARRAY_PUSH(&arguments) = TEXT(models->items[i]);
+    }
+    ARRAY_PUSH(&arguments);
+    buffer_add(&sql, ") GROUP BY cluster, meter, model, heir, terms");
+
     Tenures tenures = {0};
-    AUTO(rows_done) Rows rows = database_query(&ledger->database, sql, NULL);
+    AUTO(rows_done) Rows rows = database_query(&ledger->database, sql.data, arguments.items);
     while (rows_next(&rows)) {
         Tenure *tenure = ARRAY_PUSH(&tenures);
         tenure->cluster = rows_copy(&rows, arena);

@@ -13,7 +13,8 @@ typedef struct {
 
 typedef ARRAY(Tenure) Tenures;
 
-/* It reads every hour. Text is put in the arena, and the caller calls array_done(). */
-Tenures ledger_tenures(Ledger *ledger, Arena *arena);
+/* It may leave out those that one of `models` has opened and owns, which saves sorting every hour. Text is put in the
+ * arena, and the caller calls array_done(). */
+Tenures ledger_tenures(Ledger *ledger, const Strings *models, Arena *arena);
 /* Gives the tenure's hours to `model`, or those of them that its `from` and `to` have been narrowed to. */
 void ledger_transfer(Ledger *ledger, const Tenure *tenure, const char *model);

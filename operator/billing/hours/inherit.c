@@ -30,7 +30,10 @@ void hours_inherit(const Billing *billing)
     Ledger *ledger = billing->ledger;
     AUTO(arena_done) Arena arena = {0};
     AUTO(array_done) Billers billers = ledger_billers(ledger, &arena);
-    AUTO(array_done) Tenures tenures = ledger_tenures(ledger, &arena);
+    AUTO(array_done) Strings present = {0};
+    ARRAY_FOREACH (planned, &billing->plan->models)
+        *ARRAY_PUSH(&present) = planned->model->name;
+    AUTO(array_done) Tenures tenures = ledger_tenures(ledger, &present, &arena);
     const Succession succession = {billing->plan, read_first_hours(billing, &arena), &billers, &billing->aliases};
     ARRAY_FOREACH (tenure, &tenures) {
         if (!owner_is_ours_to_decide(&succession, tenure))

@@ -133,9 +133,12 @@ const char *invoice_object_name(const char *model, YearMonth month, const char *
     AUTO(buffer_done) Buffer word = {0};
     bool gap = false;
     for (const unsigned char *at = (const unsigned char *)payer; *at && word.length < LONGEST_WORD; at++) {
-        if (isalnum(*at) && *at < 0x80)
-            buffer_printf(&word, "%s%c", gap && word.length ? "-" : "", tolower(*at));
-        gap = !isalnum(*at) || *at >= 0x80;
+        const bool kept = isalnum(*at) && *at < 0x80;
+        if (kept && gap)
+            buffer_separate(&word, "-");
+        if (kept)
+            buffer_add_char(&word, (char)tolower(*at));
+        gap = !kept;
     }
     const char *plain = text_or(word.data, "payer");
     if (text_equal(plain, payer))
