@@ -53,6 +53,11 @@ def median_seconds(action: Callable[[], object]) -> float:
     return statistics.median(seconds(action) for _ in range(RUNS))
 
 
+def median_ratio(action: Callable[[], object], base: Callable[[], object]) -> float:
+    """By turns, as a virtual machine's speed changes from one minute to the next."""
+    return statistics.median(seconds(action) / seconds(base) for _ in range(RUNS))
+
+
 def moments(event: Object) -> tuple[float, float]:
     """When the API server received a request of its audit log, and when it had answered."""
     received, answered = (datetime.fromisoformat(event[key]) for key in ("requestReceivedTimestamp", "stageTimestamp"))

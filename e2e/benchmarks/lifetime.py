@@ -1,7 +1,6 @@
 """An old ledger against a young one, and pods that never live to see a second hour."""
 
 import hashlib
-import statistics
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,7 +19,8 @@ from lab.sample_month import month_start
 from lab.scenario import Lab
 
 METHODS = [f"M{n}" for n in range(6)]
-RUNS = 3
+RUNS = 5
+"""The fastest counts. What is compared lies minutes apart, and a virtual machine has slow spells."""
 
 
 @dataclass
@@ -62,7 +62,7 @@ class Timeline:
         began, operator = time.monotonic(), self.start()
         while self.lab.status(MODEL)["billedThrough"] < rfc3339(self.present):
             operator.check_alive()
-            time.sleep(0.05)
+            time.sleep(0.01)
         took = time.monotonic() - began
         self.rest()
         return took, cpu_seconds(operator)
@@ -77,7 +77,7 @@ def _model(start: int) -> Object:
 def _measure(timeline: Timeline) -> list[float]:
     restarts = [timeline.restart() for _ in range(RUNS)]
     hours = [timeline.next_hour() for _ in range(RUNS)]
-    return [statistics.median(runs) for runs in (*zip(*restarts, strict=True), hours)]
+    return [min(runs) for runs in (*zip(*restarts, strict=True), hours)]
 
 
 def age(lab: Lab) -> Iterator[Figure]:
@@ -123,7 +123,7 @@ def age(lab: Lab) -> Iterator[Figure]:
     yield Figure("13 months: all of one namespace's, over that", year / month, "x", 2)
 
 
-PODS, HOURS, SAMPLES = 5000, 500, 7
+PODS, HOURS = 5000, 500
 STRETCH = 100
 """Hours whose writes are counted together, as SQLite copies its log into the file only every 4 MB."""
 
@@ -159,11 +159,11 @@ def _short_lived(lab: Lab, first: int, *, labelled: bool) -> Iterator[Figure]:
         return _written(operator) - before
 
     def hour_seconds() -> float:
-        return statistics.median(timeline.next_hour() for _ in range(SAMPLES))
+        return min(timeline.next_hour() for _ in range(RUNS))
 
     bytes_for(24)
     early = hour_seconds(), bytes_for(STRETCH)
-    bytes_for(HOURS - 24 - 2 * (SAMPLES + STRETCH))
+    bytes_for(HOURS - 24 - 2 * (RUNS + STRETCH))
     late_bytes = bytes_for(STRETCH)
     late = hour_seconds(), late_bytes
     operator.stop()

@@ -6,7 +6,7 @@ from functools import partial
 from urllib.parse import urlencode
 
 from benchmarks import fleet
-from benchmarks.figures import Figure, export, median_seconds, seconds, stay_within_the_hour
+from benchmarks.figures import Figure, export, median_ratio, median_seconds, seconds, stay_within_the_hour
 from benchmarks.metering import wait_billed
 from lab import objects
 from lab.clock import DAY, HOUR, MINUTE, hours_ago, rfc3339
@@ -38,8 +38,8 @@ def month(lab: Lab) -> Iterator[Figure]:
     assert sum(lab.amounts("model", start, DAYS * 24).values()) == fleet.hourly_amount(ALLOCATIONS) * DAYS * 24
     yield Figure("a month: ledger, for each line", lab.ledger.stat().st_size / LINES, "bytes", 80)
     report = ("report", "--ledger", str(lab.ledger))
-    by_namespace = median_seconds(lambda: command(*report, "--by", "namespace"))
-    yield Figure("a month: by namespace", by_namespace, "s", 1)
+    by_namespace = partial(command, *report, "--by", "namespace")
+    yield Figure("a month: by namespace", median_seconds(by_namespace), "s", 1)
 
     operator = lab.start_operator(roles="agent")
     (administrator,) = objects.load(lab.cluster.kubeconfig)[0]["users"]
@@ -65,7 +65,7 @@ def month(lab: Lab) -> Iterator[Figure]:
             for query in queries:
                 assert fetch(f"{operator.url}/api/v1/{query}", headers=headers).json()
 
-        return median_seconds(ask) / by_namespace
+        return median_ratio(ask, by_namespace)
 
     view = over_report("values", "report?by=day,project")
     yield Figure("a month: a view's filters and totals, over by namespace", view, "x", 1.5)
