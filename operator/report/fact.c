@@ -9,44 +9,56 @@
 /* Past this they are parsed afresh, so that memory does not grow with the range. */
 enum { PARSED_LIMIT = 20000 };
 
-void parsed_dimensions_done(ParsedDimensions *parsed)
+static void parsed_objects_done(ParsedObjects *parsed)
 {
     map_done(&parsed->by_text);
     arena_done(&parsed->arena);
 }
 
-Fact fact_of_hour(const Hour *hour, const Terms *terms, MeterType type, ParsedDimensions *dimensions)
+void parsed_accounts_done(ParsedAccounts *parsed)
 {
-    if (dimensions && map_count(&dimensions->by_text) > PARSED_LIMIT)
-        parsed_dimensions_done(dimensions);
+    parsed_objects_done(&parsed->labels);
+    parsed_objects_done(&parsed->dimensions);
+}
+
+static const Pairs *pairs_of(ParsedObjects *parsed, const char *text)
+{
+    MapEntry *entry = map_entry(&parsed->by_text, text_or(text, ""));
+    if (!entry->value) {
+        Pairs *pairs = entry->value = arena_alloc(&parsed->arena, 1, sizeof *pairs);
+        *pairs = json_parse_pairs(entry->key, &parsed->arena);
+    }
+    return entry->value;
+}
+
+Fact fact_of_hour(const Hour *hour, const Terms *terms, MeterType type, ParsedAccounts *parsed)
+{
+    if (parsed && map_count(&parsed->dimensions.by_text) > PARSED_LIMIT)
+        parsed_objects_done(&parsed->dimensions);
     Date date = zone_date(terms->time_zone, hour->id.start);
     return (Fact){.hour = hour,
                   .terms = terms,
                   .type = type,
-                  .dimensions = dimensions,
+                  .parsed = parsed,
                   .date = date,
                   .hour_text = timestamp_format(hour->id.start),
                   .day_text = date_format(date),
                   .month_text = date_format_month(date)};
 }
 
-static const char *fact_label(Fact *fact, const char *name)
+/* The value lasts until another account's is asked for: one hour alone may have labels for each of its lines. */
+static const char *fact_label(const Fact *fact, const char *name)
 {
+    ParsedObjects *parsed = &fact->parsed->labels;
     const char *labels = fact->subtotal->account.labels;
-    Error ignored;
-    fact->labels = fact->labels ? fact->labels : json_parse(labels, strlen(labels), &ignored);
-    return text_or(cJSON_GetStringValue(json_member(fact->labels, name)), "");
+    if (map_count(&parsed->by_text) > PARSED_LIMIT && !map_has(&parsed->by_text, labels))
+        parsed_objects_done(parsed);
+    return text_or(pairs_get(pairs_of(parsed, labels), name), "");
 }
 
 const Pairs *fact_dimensions(const Fact *fact)
 {
-    MapEntry *entry = map_entry(&fact->dimensions->by_text, text_or(fact->subtotal->account.dimensions, ""));
-    if (!entry->value) {
-        Arena *arena = &fact->dimensions->arena;
-        Pairs *pairs = entry->value = arena_alloc(arena, 1, sizeof *pairs);
-        *pairs = json_parse_pairs(entry->key, arena);
-    }
-    return entry->value;
+    return pairs_of(&fact->parsed->dimensions, fact->subtotal->account.dimensions);
 }
 
 static const char *fact_dimension(const Fact *fact, const char *name)

@@ -5,13 +5,18 @@
 #include "ledger/lines.h"
 #include "report/query.h"
 
-/* Each text of an account's dimensions, parsed once for all the facts that have it. The zero value is empty. */
+/* JSON objects as Pairs, by their text. */
 typedef struct {
     Arena arena;
     Map by_text;
-} ParsedDimensions;
+} ParsedObjects;
 
-void parsed_dimensions_done(ParsedDimensions *parsed);
+/* Accounts' labels and dimensions, parsed once for all the facts that have them. The zero value is empty. */
+typedef struct {
+    ParsedObjects labels, dimensions;
+} ParsedAccounts;
+
+void parsed_accounts_done(ParsedAccounts *parsed);
 
 /* A subtotal, or one line of it, with all that is known about it. Everything is borrowed. */
 typedef struct {
@@ -25,12 +30,11 @@ typedef struct {
     const Subtotal *subtotal;
     DecimalText price_text;
     const StoredLine *line; /* NULL for a whole subtotal */
-    cJSON *labels;          /* parsed on first use */
-    ParsedDimensions *dimensions;
+    ParsedAccounts *parsed;
 } Fact;
 
 /* The hour's part of a fact, which is all that comes before `subtotal`. */
-Fact fact_of_hour(const Hour *hour, const Terms *terms, MeterType type, ParsedDimensions *dimensions);
+Fact fact_of_hour(const Hour *hour, const Terms *terms, MeterType type, ParsedAccounts *parsed);
 
 const Pairs *fact_dimensions(const Fact *fact);
 const char *fact_value(Fact *fact, const Column *column);

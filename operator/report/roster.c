@@ -54,7 +54,7 @@ int roster_take_hours(Roster *roster, Ledger *ledger, const ReportQuery *query, 
 typedef struct {
     Roster *roster;
     const ReportQuery *query;
-    ParsedDimensions *dimensions;
+    ParsedAccounts *parsed;
     bool own, foreign;
 } AccountCount;
 
@@ -63,10 +63,9 @@ static void on_account(void *context, const StoredAccount *stored)
 {
     const AccountCount *count = context;
     const Account *account = &stored->account;
-    Fact fact = {.subtotal = &(Subtotal){.account = *account}, .dimensions = count->dimensions};
+    Fact fact = {.subtotal = &(Subtotal){.account = *account}, .parsed = count->parsed};
     bool passes = fact_passes(&fact, count->query, COLUMN_PROJECT, COLUMN_NAMESPACE) &&
                   fact_passes(&fact, count->query, COLUMN_LABEL, COLUMN_DIMENSION);
-    json_freep(&fact.labels);
     if (!passes)
         return;
     AUTO(buffer_done) Buffer key = {0};
@@ -87,7 +86,7 @@ static void on_account(void *context, const StoredAccount *stored)
 
 int roster_take_accounts(Roster *roster, Ledger *ledger, const ReportQuery *query, Error *error)
 {
-    AUTO(parsed_dimensions_done) ParsedDimensions parsed = {0};
+    AUTO(parsed_accounts_done) ParsedAccounts parsed = {0};
     ledger_begin(ledger, LEDGER_READ);
     ledger_visit_accounts(ledger, &roster->unread_own, on_account,
                           &(AccountCount){roster, query, &parsed, .own = true});
@@ -99,10 +98,10 @@ int roster_take_accounts(Roster *roster, Ledger *ledger, const ReportQuery *quer
 
 int roster_take_all(Roster *roster, Ledger *ledger, Error *error)
 {
-    AUTO(parsed_dimensions_done) ParsedDimensions parsed = {0};
+    AUTO(parsed_accounts_done) ParsedAccounts parsed = {0};
     ledger_begin(ledger, LEDGER_READ);
     const ReportQuery everything = {0};
-    ledger_visit_accounts(ledger, NULL, on_account, &(AccountCount){roster, &everything, .dimensions = &parsed});
+    ledger_visit_accounts(ledger, NULL, on_account, &(AccountCount){roster, &everything, .parsed = &parsed});
     return ledger_end(ledger, error);
 }
 

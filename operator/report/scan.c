@@ -33,7 +33,7 @@ typedef struct {
     const Ranking *ranking; /* of lines by a column; else NULL */
     Column ranked_by;
     AmountBar bar;
-    ParsedDimensions dimensions;
+    ParsedAccounts parsed;
     Arena arena;
     Map documents;
     Aliases aliases;              /* of the scope's cluster */
@@ -44,7 +44,7 @@ typedef struct {
 
 static void walk_done(Walk *walk)
 {
-    parsed_dimensions_done(&walk->dimensions);
+    parsed_accounts_done(&walk->parsed);
     line_cursor_done(&walk->cursor);
     sieve_done(&walk->sieve);
     map_done(&walk->documents);
@@ -171,7 +171,6 @@ static bool on_subtotal(void *context, const StoredSubtotal *stored)
         else
             visit_lines(walk, stored);
     }
-    json_freep(&fact->labels);
     fact->subtotal = NULL;
     fact->line = NULL;
     return goes_on(walk);
@@ -183,13 +182,11 @@ static bool account_may_pass(void *context, const Account *account)
     Walk *walk = context;
     const ReportQuery *query = walk->scan->query;
     const Scope *scope = &query->scope;
-    Fact fact = {.subtotal = &(Subtotal){.account = *account}, .dimensions = &walk->dimensions};
-    const bool may = fact_passes(&fact, query, COLUMN_PROJECT, COLUMN_NAMESPACE) &&
-                     fact_passes(&fact, query, COLUMN_LABEL, last_of_subtotal(walk)) &&
-                     (!scope->namespaces || map_has(scope->namespaces, account->namespace) ||
-                      (scope->rights && rights_cover(scope->rights, account, fact_dimensions(&fact), &walk->scratch)));
-    json_freep(&fact.labels);
-    return may;
+    Fact fact = {.subtotal = &(Subtotal){.account = *account}, .parsed = &walk->parsed};
+    return fact_passes(&fact, query, COLUMN_PROJECT, COLUMN_NAMESPACE) &&
+           fact_passes(&fact, query, COLUMN_LABEL, last_of_subtotal(walk)) &&
+           (!scope->namespaces || map_has(scope->namespaces, account->namespace) ||
+            (scope->rights && rights_cover(scope->rights, account, fact_dimensions(&fact), &walk->scratch)));
 }
 
 static void visit_result(Walk *walk)
@@ -249,7 +246,7 @@ static void on_hour(void *context, const Hour *hour)
     if (scan->substitute && !(hour = scan->substitute(scan->context, hour)))
         return;
     const Documents *documents = documents_of(walk, hour);
-    walk->fact = fact_of_hour(hour, &documents->terms, documents->type, &walk->dimensions);
+    walk->fact = fact_of_hour(hour, &documents->terms, documents->type, &walk->parsed);
     if (!is_selected(walk))
         return;
     walk->fact.foreign = is_foreign(walk, hour);

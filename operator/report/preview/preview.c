@@ -300,9 +300,7 @@ static int on_fact(void *context, Fact *fact, Error *error)
     Fact proposed = *fact;
     proposed.subtotal = place.subtotal;
     proposed.price_text = (DecimalText){0};
-    int result = add_side(run, SIDE_PREVIEW, &proposed, run->model->currency, *place.line, error);
-    fact->labels = proposed.labels;
-    return result;
+    return add_side(run, SIDE_PREVIEW, &proposed, run->model->currency, *place.line, error);
 }
 
 int preview_compare(Ledger *ledger, const Proposal *proposal, const ReportQuery *query, int64_t now,
