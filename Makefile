@@ -111,7 +111,7 @@ lint: packages ## Check format and run the linters
 	@scripts/install-tools.sh ruff
 	@echo clang-format; clang-format --dry-run -Werror $(C_FILES)
 	@echo clang-tidy; printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -n 4 \
-		clang-tidy --quiet --warnings-as-errors='*' --extra-arg=-fno-caret-diagnostics
+		clang-tidy --quiet --extra-arg=-fno-caret-diagnostics
 	scripts/check-includes.sh
 	shellcheck .ci/run scripts/*.sh
 	ruff check

@@ -79,6 +79,15 @@ def apply(lab, text):
     lab.cluster.kubectl("apply", "-f", file)
 
 
+def quantities_billed(lab, text, hour):
+    """Of each item and namespace, once an operator has billed the hour from the file."""
+    lab.start_operator()
+    apply(lab, text)
+    lab.wait_hour(hour, model=MAIN)
+    rows = lab.report("item,method,namespace", hour)
+    return [(row["item"], row["namespace"], Decimal(row["quantity"])) for row in rows]
+
+
 def test_it_prices_each_case_of_the_catalog_once_with_every_kind_that_is_billed(lab, hour):
     tables = (CASES, WORKLOAD_CASES, FIELD_CASES, WORKLOAD_FIELD_CASES)
     cases = [(file, case) for file in FILES for table in tables for case in table.get(file, [])]
@@ -200,12 +209,7 @@ def test_the_parameters_that_it_sets_give_whole_hours_and_free_idle_cards(lab):
     lab.prometheus.load(*since(start, cards), *(Seldom(s.labels, s.value, s.start, s.end) for s in chips))
 
     printed = init(lab.prometheus.url)
-    lab.start_operator()
-    apply(lab, printed.text)
-
-    lab.wait_hour(start, model=MAIN)
-    rows = lab.report("item,method,namespace", start)
-    assert [(row["item"], row["namespace"], Decimal(row["quantity"])) for row in rows] == [
+    assert quantities_billed(lab, printed.text, start) == [
         ("gpu", "a", 1),
         ("npu", "b", 1),
     ]
@@ -264,12 +268,7 @@ def test_its_file_bills_each_card_once_and_is_ready_on_a_cluster_without_rules_o
     printed, _ = lab.wait_for("the CRD to leave discovery", optional, lambda found: found[1] == {"hami", "gpu"})
     assert printed.warnings == ""
 
-    lab.start_operator()
-    apply(lab, printed.text)
-
-    lab.wait_hour(start, model=MAIN)
-    rows = lab.report("item,method,namespace", start)
-    assert [(row["item"], row["namespace"], Decimal(row["quantity"])) for row in rows] == [
+    assert quantities_billed(lab, printed.text, start) == [
         ("gpu", "plain", 1),
         ("hami", "shared", 20),
     ]

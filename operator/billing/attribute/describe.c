@@ -186,7 +186,6 @@ static const char *cause_against(Join *join, SourceKind kind)
                         listing_metric(listing->kind), listing_allowlist(listing->kind, &listing->keys, arena));
 }
 
-/* NULL if it is empty. */
 static void note_oddities(Join *join, SourceKind kind)
 {
     Usage *usage = join->usage;

@@ -1,7 +1,5 @@
 #include "billing/hours/settle.h"
 
-#include <string.h>
-
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "billing/attribute/attribute.h"

@@ -73,7 +73,6 @@ static int add_idle(Usage *usage, const Resource *capacity, const Decimal *fille
     return 0;
 }
 
-/* The order of the series does not decide. */
 int usage_add_idle(Usage *usage, const Fills *fills, const Usage *capacity, const char *by, int64_t divisor,
                    Error *error)
 {
