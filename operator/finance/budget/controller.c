@@ -3,7 +3,6 @@
 #include "api/conditions.h"
 #include "base/clock.h"
 #include "base/text.h"
-#include "base/thread.h"
 #include "billing/attribute/namespaces.h"
 #include "billing/hours/enrol.h"
 #include "billing/plan/snapshot.h"
@@ -29,7 +28,6 @@ struct BudgetsController {
     KubeQueue *queue;
     _Atomic Trust trust; /* in the ledger, as billing last said */
     atomic_bool reopened;
-    pthread_mutex_t starting; /* of the quotas' cache, against the end */
 
     /* The rest is the queue's own. */
     KubeStatusWriter *writer; /* started on first use */
@@ -293,14 +291,6 @@ static bool needs_quotas(const Pass *pass)
     return pass->settings->enforce_budgets;
 }
 
-static bool watch_quotas(BudgetsController *controller)
-{
-    LOCKED(&controller->starting);
-    if (!stop_requested())
-        quotas_watch(&controller->quotas, on_change, controller);
-    return controller->quotas.cache != NULL;
-}
-
 /* From a cache that is not whole, a Budget or its model would pass for deleted, and its blocks be lifted. */
 static bool knows_cluster(const Environment *environment)
 {
@@ -332,9 +322,9 @@ static int64_t reconcile(void *context, const char *key, Error *error)
         return 0;
     AUTO(pass_done)
     Pass pass = {controller, environment->settings, clock_now(), .budgets = kube_informer_list(environment->budgets)};
-    if (!controller->quotas.cache && needs_quotas(&pass) && !watch_quotas(controller))
-        return 0;
-    if (controller->quotas.cache && kube_informer_state(controller->quotas.cache, NULL) == KUBE_INFORMER_STARTING)
+    if (!controller->quotas.watched && needs_quotas(&pass))
+        quotas_watch(&controller->quotas);
+    if (controller->quotas.watched && kube_informer_state(controller->quotas.cache, NULL) == KUBE_INFORMER_STARTING)
         return 0;
     if (atomic_exchange(&controller->reopened, false) || !pass.budgets.count)
         spendings_done(&controller->spendings);
@@ -373,12 +363,13 @@ void budgets_controller_observe(BudgetsController *controller, bool sound)
 BudgetsController *budgets_controller_start(Environment *environment)
 {
     BudgetsController *controller = xcalloc(1, sizeof *controller);
-    *controller = (BudgetsController){environment, .starting = PTHREAD_MUTEX_INITIALIZER,
-                                      .quotas = {environment->client, .owner = environment->settings->namespace}};
+    *controller =
+        (BudgetsController){environment, .quotas = quotas_make(environment->client, environment->settings->namespace)};
     controller->queue = kube_queue_new(&(KubeQueueOptions){"budgets", reconcile, log_queue_error, controller});
     kube_informer_listen(environment->budgets, on_spec, controller);
     kube_informer_listen(environment->models, on_spec, controller);
     kube_informer_listen(environment->namespaces, on_change, controller);
+    kube_informer_listen(controller->quotas.cache, on_change, controller);
     return controller;
 }
 
@@ -386,10 +377,7 @@ void budgets_controller_free(BudgetsController *controller)
 {
     if (!controller)
         return;
-    {
-        LOCKED(&controller->starting);
-        kube_informer_join(controller->quotas.cache);
-    }
+    kube_informer_join(controller->quotas.cache);
     kube_queue_free(controller->queue);
     kube_status_writer_free(controller->writer);
     kube_informer_free(controller->quotas.cache);

@@ -78,12 +78,12 @@ static void conclude_blind(Assessment *assessment, const Error *error, Arena *ar
 
 int budgets_enforce(Assessments *assessments, const Quotas *quotas, bool enforcing, Arena *arena, Error *error)
 {
-    if (quotas->cache && kube_informer_state(quotas->cache, error) != KUBE_INFORMER_SYNCED) {
+    if (quotas->watched && kube_informer_state(quotas->cache, error) != KUBE_INFORMER_SYNCED) {
         ARRAY_FOREACH (assessment, assessments)
             conclude_blind(assessment, error, arena);
         return 0;
     }
-    AUTO(kube_objects_done) KubeObjects cached = quotas->cache ? kube_informer_list(quotas->cache) : (KubeObjects){0};
+    AUTO(kube_objects_done) KubeObjects cached = kube_informer_list(quotas->cache);
     AUTO(blocks_done) Map blocks = {0};
     ARRAY_FOREACH (assessment, assessments)
         if (enforcing)

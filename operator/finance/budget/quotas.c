@@ -30,13 +30,17 @@ void blocks_done(Map *blocks)
     map_done_values(blocks);
 }
 
-void quotas_watch(Quotas *quotas, KubeListener *listener, void *context)
+Quotas quotas_make(KubeClient *client, const char *owner)
 {
     const KubeSelection selection = {.collection.resource = &QUOTAS, .field_selector = "metadata.name=" QUOTA_NAME};
-    quotas->cache =
-        kube_informer_new(quotas->client, &(KubeInformerOptions){.selection = selection, .on_error = log_watch_error});
-    kube_informer_listen(quotas->cache, listener, context);
+    const KubeInformerOptions options = {.selection = selection, .on_error = log_watch_error};
+    return (Quotas){client, owner, .cache = kube_informer_new(client, &options)};
+}
+
+void quotas_watch(Quotas *quotas)
+{
     kube_informer_start(quotas->cache);
+    quotas->watched = true;
 }
 
 static bool is_ours(const Quotas *quotas, const KubeObject *quota)

@@ -17,14 +17,16 @@ typedef struct {
 void blocks_add(Map *blocks, const char *namespace, const char *budget, const char *key);
 void blocks_done(Map *blocks);
 
-/* Start with the first two members. */
 typedef struct {
     KubeClient *client;
     const char *owner;   /* the operator's namespace, which marks its quotas */
-    KubeInformer *cache; /* of all quotas of that name, whoever made them; NULL until it is needed */
+    KubeInformer *cache; /* of all quotas of that name, whoever made them */
+    bool watched;        /* until then the cache is empty, and needs no right */
 } Quotas;
 
-void quotas_watch(Quotas *quotas, KubeListener *listener, void *context);
+/* The caller frees the cache. */
+Quotas quotas_make(KubeClient *client, const char *owner);
+void quotas_watch(Quotas *quotas);
 /* For a Budget that cannot be worked out: wherever it blocks these keys now, it goes on. */
 void quotas_keep(const Quotas *quotas, const KubeObjects *cached, const char *budget, const Strings *keys, Map *blocks);
 /* Makes, changes and deletes our quotas until they are the blocks. A namespace where that fails gets a Block with the
