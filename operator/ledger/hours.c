@@ -1,5 +1,7 @@
 #include "ledger/hours.h"
 
+#include <string.h>
+
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "ledger/private.h"
@@ -171,9 +173,8 @@ Value heir_of(const char *opener, const char *model)
     return TEXT(text_equal(opener, model) ? "" : model);
 }
 
-static void write_hours(Ledger *ledger, const Hours *hours, const char *suffix)
+static void note_changed(Ledger *ledger, const Hours *hours)
 {
-    AUTO(batch_done) Batch batch = {.database = &ledger->database, .table = "hours", .suffix = suffix};
     int64_t first = INT64_MAX, last = 0;
     ARRAY_FOREACH (hour, hours) {
         first = hour->id.start < first ? hour->id.start : first;
@@ -181,6 +182,12 @@ static void write_hours(Ledger *ledger, const Hours *hours, const char *suffix)
     }
     if (hours->count)
         changes_note(ledger, first, last + HOUR);
+}
+
+static void write_hours(Ledger *ledger, const Hours *hours, const char *suffix)
+{
+    AUTO(batch_done) Batch batch = {.database = &ledger->database, .table = "hours", .suffix = suffix};
+    note_changed(ledger, hours);
     ARRAY_FOREACH (hour, hours)
         batch_add(&batch,
                   ARGUMENTS(INTEGER(hour->id.start), TEXT(hour->id.cluster), TEXT(hour->id.key), TEXT(hour->biller),
@@ -198,19 +205,55 @@ void ledger_add_hours(Ledger *ledger, const Hours *hours)
 
 #define ANEW(column) #column " = excluded." #column ", "
 
-void ledger_save_hours(Ledger *ledger, const Hours *hours)
+void ledger_save_hour(Ledger *ledger, const Hour *hour)
 {
     // clang-format off
-    write_hours(ledger, hours,
+    write_hours(ledger, &(Hours){(Hour[]){*hour}, .count = 1},
                 "ON CONFLICT (start, cluster, item_key) DO UPDATE SET " ANEW(meter) ANEW(model) ANEW(heir) ANEW(item)
                 ANEW(method) ANEW(terms) ANEW(recipe) ANEW(phase) ANEW(message) ANEW(revision) ANEW(correction)
                 ANEW(remeasure) ANEW(first_try) ANEW(tries) ANEW(next_try) "version = hours.version + 1");
     // clang-format on
 }
 
-void ledger_save_hour(Ledger *ledger, const Hour *hour)
+static int compare_by_key_then_time(const void *left, const void *right)
 {
-    ledger_save_hours(ledger, &(Hours){(Hour[]){*hour}, .count = 1});
+    const HourId *a = &((const Hour *)left)->id, *b = &((const Hour *)right)->id;
+    int order = strcmp(a->cluster, b->cluster);
+    order = order ? order : strcmp(a->key, b->key);
+    return order ? order : (a->start > b->start) - (a->start < b->start);
+}
+
+/* Whether one statement of ledger_reassign_hours() can write both. */
+static bool goes_on_alike(const Hour *hour, const Hour *next)
+{
+    return next->id.start == hour->id.start + HOUR && text_equal(hour->id.cluster, next->id.cluster) &&
+           text_equal(hour->id.key, next->id.key) && text_equal(hour->biller, next->biller) &&
+           text_equal(hour->opener, next->opener) && text_equal(hour->item, next->item) &&
+           text_equal(hour->method, next->method) && hour->terms == next->terms && hour->recipe == next->recipe &&
+           hour->correction == next->correction && hour->remeasure == next->remeasure &&
+           !hour->first_try == !next->first_try && hour->tries == next->tries && hour->next_try == next->next_try;
+}
+
+void ledger_reassign_hours(Ledger *ledger, Hours *hours)
+{
+    static const char sql[] =
+        "UPDATE hours SET meter = ?, model = ?, heir = '', item = ?, method = ?, terms = ?, recipe = ?, correction = ?,"
+        " remeasure = ?, first_try = CASE ? WHEN 0 THEN 0 ELSE first_try END, tries = ?, next_try = ?,"
+        " version = version + 1 WHERE start >= ? AND start <= ? AND cluster = ? AND item_key = ?";
+    note_changed(ledger, hours);
+    ARRAY_SORT(hours, compare_by_key_then_time);
+    for (size_t first = 0, last = 0; last < hours->count; last++) {
+        const Hour *hour = &hours->items[last];
+        if (last + 1 < hours->count && goes_on_alike(hour, hour + 1))
+            continue;
+        database_execute(&ledger->database, sql,
+                         ARGUMENTS(TEXT(hour->biller), TEXT(hour->opener), TEXT(hour->item), TEXT(hour->method),
+                                   INTEGER(hour->terms), INTEGER(hour->recipe), INTEGER(hour->correction),
+                                   INTEGER(hour->remeasure), INTEGER(hour->first_try), INTEGER(hour->tries),
+                                   INTEGER(hour->next_try), INTEGER(hours->items[first].id.start),
+                                   INTEGER(hour->id.start), TEXT(hour->id.cluster), TEXT(hour->id.key)));
+        first = last + 1;
+    }
 }
 
 void ledger_save_tries(Ledger *ledger, const Hour *hour, int64_t end)

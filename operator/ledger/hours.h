@@ -75,7 +75,9 @@ int64_t ledger_first_result(Ledger *ledger, const char *cluster, int64_t from);
 void ledger_add_hours(Ledger *ledger, const Hours *hours);
 /* Writes all but the contents of its result, and raises its version. */
 void ledger_save_hour(Ledger *ledger, const Hour *hour);
-void ledger_save_hours(Ledger *ledger, const Hours *hours);
+/* Writes what a correction changes in stored hours: whose they are, their terms, recipe and correction, and their
+ * tries, where first_try is either 0 or as it was. It raises their versions, and sorts the array. */
+void ledger_reassign_hours(Ledger *ledger, Hours *hours);
 /* Gives the phase, message, correction and tries of `hour` to it and to those of its cluster and key that follow it,
  * up to `end`, and raises their versions. */
 void ledger_save_tries(Ledger *ledger, const Hour *hour, int64_t end);

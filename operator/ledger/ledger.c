@@ -32,6 +32,12 @@ Ledger *ledger_open(const char *location, LedgerAccess access, Error *error)
     return ledger_end(ledger, error) < 0 ? NULL : TAKE(ledger);
 }
 
+static void forget_documents(Ledger *ledger)
+{
+    map_done_values(&ledger->documents);
+    map_done_values(&ledger->document_ids);
+}
+
 void ledger_closep(Ledger **pointer)
 {
     Ledger *ledger = TAKE(*pointer);
@@ -41,7 +47,7 @@ void ledger_closep(Ledger **pointer)
         ledger->database.driver->close(ledger->database.connection);
     buffer_done(&ledger->database.prelude);
     buffer_done(&ledger->name);
-    map_done_values(&ledger->documents);
+    forget_documents(ledger);
     free(ledger);
 }
 
@@ -131,7 +137,7 @@ int ledger_end(Ledger *ledger, Error *error)
     bool may_advance = writes || !*ledger->committed.id.text;
     Progress progress = ledger->followed && may_advance ? read_progress(ledger) : ledger->committed;
     if (database_end(&ledger->database, error) < 0) {
-        map_done_values(&ledger->documents); /* some may have been undone */
+        forget_documents(ledger); /* some may have been undone */
         return error_wrap(error, "ledger %s", ledger->name.data);
     }
     ledger->committed = progress;
@@ -148,10 +154,8 @@ bool ledger_failed(const Ledger *ledger)
     return database_failed(&ledger->database);
 }
 
-int64_t ledger_store_document(Ledger *ledger, const char *text)
+static int64_t find_or_add_document(Database *database, Digest digest, const char *text)
 {
-    Database *database = &ledger->database;
-    Digest digest = digest_of(text, strlen(text));
     static const char sql[] = "SELECT (SELECT id FROM documents WHERE digest = ?), (SELECT MAX(id) FROM documents)";
     AUTO(rows_done) Rows rows = database_query(database, sql, ARGUMENTS(TEXT(digest.text)));
     const bool answered = rows_next(&rows);
@@ -163,6 +167,15 @@ int64_t ledger_store_document(Ledger *ledger, const char *text)
     database_execute(database, "INSERT INTO documents VALUES (?, ?, ?)",
                      ARGUMENTS(INTEGER(id), TEXT(digest.text), TEXT(text)));
     return id;
+}
+
+int64_t ledger_store_document(Ledger *ledger, const char *text)
+{
+    const Digest digest = digest_of(text, strlen(text));
+    int64_t *id = map_value(&ledger->document_ids, digest.text, sizeof *id);
+    if (!*id)
+        *id = find_or_add_document(&ledger->database, digest, text);
+    return *id;
 }
 
 /* Terms and their recipe are stored together, so the neighbours come along. */

@@ -26,7 +26,8 @@ static int make_directory(void **state)
 static int remove_directory(void **state)
 {
     (void)state;
-    static const char *const names[] = {"kept", "named", "bundled", "damaged", "undone", "newer", "wrong", "followed"};
+    static const char *const names[] = {"kept",  "named", "bundled",  "damaged",   "undone",
+                                        "newer", "wrong", "followed", "reassigned"};
     static const char *const endings[] = {"", "-wal", "-shm"};
     AUTO(arena_done) Arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++)
@@ -238,13 +239,55 @@ TEST(opening_an_hour_twice_undoes_the_whole_transaction)
     AUTO(ledger_closep) Ledger *ledger = open_and_begin("undone", LEDGER_WRITE);
     Error error;
     bill_hour(ledger, ID.start, &usage, NULL);
+    ledger_store_document(ledger, "undone");
     assert_false(ledger_failed(ledger));
     open_hour(ledger, ID.start);
     assert_fails(ledger_end(ledger, &error), &error, "ledger undone");
 
-    ledger_begin(ledger, LEDGER_READ);
+    ledger_begin(ledger, LEDGER_WRITE);
     assert_int_equal(ledger_next_hour(ledger, 0), 0);
     assert_int_equal(database_integer(&ledger->database, "SELECT COUNT(*) FROM line_blocks", NULL), 0);
+    assert_int_equal(ledger_store_document(ledger, "undone"), 1);
+    assert_string_equal(ledger_document(ledger, 1, &usage.arena), "undone");
+    assert_ok(ledger_end(ledger, &error), &error);
+}
+
+TEST(each_reassigned_hour_gets_its_own_values_and_no_other_hour_changes)
+{
+    static const struct {
+        int64_t terms, first_try, tries; /* with no terms, it is left out */
+    } cases[] = {
+        {7, 100, 0}, {7, 101, 0}, {0, 102, 0}, {7, 103, 0}, {8, 104, 0}, {8, 0, 0}, {8, 0, 0}, {8, 107, 0}, {8, 108, 3},
+    };
+    AUTO(arena_done) Arena arena = {0};
+    AUTO(ledger_closep) Ledger *ledger = open_and_begin("reassigned", LEDGER_WRITE);
+    AUTO(array_done) Hours changed = {0};
+    for (int i = COUNT_OF(cases); i-- > 0;) {
+        Hour hour = open_hour(ledger, AT(i));
+        hour.first_try = 100 + i;
+        ledger_save_hour(ledger, &hour);
+        Hour neighbour = hour;
+        neighbour.id.key = "other";
+        ledger_add_hours(ledger, &(Hours){&neighbour, 1, 0});
+        hour.terms = cases[i].terms;
+        hour.first_try = cases[i].first_try;
+        hour.tries = cases[i].tries;
+        if (hour.terms)
+            *ARRAY_PUSH(&changed) = hour;
+    }
+    AUTO(array_done) Hours before = ledger_hours(ledger, (HourFilter){0}, &arena);
+    ledger_reassign_hours(ledger, &changed);
+
+    AUTO(array_done) Hours after = ledger_hours(ledger, (HourFilter){0}, &arena);
+    assert_int_equal(after.count, 2 * COUNT_OF(cases));
+    for (size_t i = 0; i < after.count; i += 2) {
+        assert_int_equal(after.items[i].terms, cases[i / 2].terms);
+        assert_int_equal(after.items[i].first_try, cases[i / 2].first_try);
+        assert_int_equal(after.items[i].tries, cases[i / 2].tries);
+        assert_int_equal(after.items[i].version - before.items[i].version, cases[i / 2].terms != 0);
+        assert_int_equal(after.items[i + 1].version, before.items[i + 1].version);
+    }
+    Error error;
     assert_ok(ledger_end(ledger, &error), &error);
 }
 
@@ -361,6 +404,7 @@ int main(void)
         cmocka_unit_test(new_accounts_are_bundled_until_they_prove_to_last),
         cmocka_unit_test(a_lost_or_damaged_account_fails_the_reading_and_names_the_hour),
         cmocka_unit_test(opening_an_hour_twice_undoes_the_whole_transaction),
+        cmocka_unit_test(each_reassigned_hour_gets_its_own_values_and_no_other_hour_changes),
         cmocka_unit_test(a_reader_that_has_lost_its_place_among_the_changes_starts_afresh),
         cmocka_unit_test(a_newer_schema_is_refused),
         cmocka_unit_test(reading_creates_no_ledger),

@@ -20,6 +20,7 @@ struct Ledger {
     LedgerAccess access;  /* of the present transaction */
     const char *followed; /* the biller that ledger_follow() named, or NULL */
     Map documents;        /* their text by id, as they never change */
+    Map document_ids;     /* by digest, which spares other writers a round trip under the lock for each */
     Progress committed;   /* its progress at this connection's last write, or else its first read */
 };
 

@@ -8,8 +8,8 @@
 #include "billing/hours/starts.h"
 #include "ledger/changes.h"
 
-/* The hours that are read at once, and written with one statement for many. */
-enum { WINDOW = 7 * DAY };
+/* The hours that are read and written at once. */
+enum { WINDOW = 31 * DAY };
 
 /* How many hours stay as they are. */
 typedef struct {
@@ -50,7 +50,7 @@ static void correct_window(const Billing *billing, const CorrectionRun *run, Hou
         untouched->last_dropped = step.dropped ? window.from : untouched->last_dropped;
     }
     billing_add_hours(billing, &opened);
-    ledger_save_hours(billing->ledger, &changed);
+    ledger_reassign_hours(billing->ledger, &changed);
 }
 
 static void explain_untouched(Ledger *ledger, int64_t id, const Untouched *untouched)
