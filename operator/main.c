@@ -20,6 +20,14 @@ static const struct {
     {"ledger", "Verify, back up or copy the ledger", ledger_main},
 };
 
+/* GnuTLS's hook for putting off its start until it is used. It comes in with the LDAP library, by way of libcurl and
+ * libpq, and starting costs 0.8 MB. */
+int _gnutls_global_init_skip(void);
+int _gnutls_global_init_skip(void)
+{
+    return 1;
+}
+
 static void print_usage(FILE *stream)
 {
     (void)fputs("Usage: " PROGRAM " COMMAND [FLAGS]\n\nChargeback for accelerators on Kubernetes.\n\nCommands:\n",

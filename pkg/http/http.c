@@ -9,7 +9,8 @@
 #include "http/url.h"
 
 enum { CONNECT_TIMEOUT = 10, KEEPALIVE_IDLE = 30, KEEPALIVE_INTERVAL = 5, LONGEST_POLL_MS = 60000 };
-enum { BULK_READ = 256 * 1024 };
+/* Each watch holds its buffer for as long as it lasts. */
+enum { PLAIN_READ = 4 * 1024, BULK_READ = 256 * 1024 };
 /* One TLS record. libcurl would hold four for as long as each watch lasts. */
 enum { LARGEST_WRITE = 16 * 1024 };
 
@@ -160,8 +161,7 @@ static int prepare(Transfer *transfer, Error *error)
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPIDLE, (long)KEEPALIVE_IDLE);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPINTVL, (long)KEEPALIVE_INTERVAL);
     curl_easy_setopt(easy, CURLOPT_UPLOAD_BUFFERSIZE, (long)LARGEST_WRITE);
-    if (request->bulky)
-        curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)BULK_READ);
+    curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)(request->bulky ? BULK_READ : PLAIN_READ));
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->cause);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_bytes);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer);

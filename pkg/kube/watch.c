@@ -45,7 +45,7 @@ int kube_watch_feed(KubeWatch *watch, const char *bytes, size_t length, Error *e
         buffer_trim(&watch->line);
         if (watch->line.length && read_event(watch, &watch->line, error) < 0)
             return -1;
-        buffer_truncate(&watch->line, 0);
+        buffer_done(&watch->line);
         bytes = newline + 1;
     }
     return 0;
