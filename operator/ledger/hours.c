@@ -1,5 +1,6 @@
 #include "ledger/hours.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -223,36 +224,42 @@ static int compare_by_key_then_time(const void *left, const void *right)
     return order ? order : (a->start > b->start) - (a->start < b->start);
 }
 
-/* Whether one statement of ledger_reassign_hours() can write both. */
-static bool goes_on_alike(const Hour *hour, const Hour *next)
+/* Whether one statement of reassign() can write both. */
+static bool reassigned_alike(const Hour *a, const Hour *b)
 {
-    return next->id.start == hour->id.start + HOUR && text_equal(hour->id.cluster, next->id.cluster) &&
-           text_equal(hour->id.key, next->id.key) && text_equal(hour->biller, next->biller) &&
-           text_equal(hour->opener, next->opener) && text_equal(hour->item, next->item) &&
-           text_equal(hour->method, next->method) && hour->terms == next->terms && hour->recipe == next->recipe &&
-           hour->correction == next->correction && hour->remeasure == next->remeasure &&
-           !hour->first_try == !next->first_try && hour->tries == next->tries && hour->next_try == next->next_try;
+    return text_equal(a->id.cluster, b->id.cluster) && text_equal(a->id.key, b->id.key) &&
+           text_equal(a->biller, b->biller) && text_equal(a->opener, b->opener) && text_equal(a->item, b->item) &&
+           text_equal(a->method, b->method) && a->terms == b->terms && a->recipe == b->recipe &&
+           a->correction == b->correction && a->remeasure == b->remeasure && !a->first_try == !b->first_try &&
+           a->tries == b->tries && a->next_try == b->next_try;
+}
+
+/* The hours are named, as a range would walk those of every other cluster and key too. */
+static void reassign(Ledger *ledger, const Hour *hour, const Hour *end)
+{
+    AUTO(buffer_done) Buffer sql = {0};
+    buffer_add(&sql, "UPDATE hours SET meter = ?, model = ?, heir = '', item = ?, method = ?, terms = ?, recipe = ?,"
+                     " correction = ?, remeasure = ?, first_try = CASE ? WHEN 0 THEN 0 ELSE first_try END, tries = ?,"
+                     " next_try = ?, version = version + 1 WHERE cluster = ? AND item_key = ? AND start IN ");
+    for (const Hour *each = hour; each < end; each++)
+        buffer_printf(&sql, "%c%" PRId64, each == hour ? '(' : ',', each->id.start);
+    buffer_add_char(&sql, ')');
+    database_execute(&ledger->database, sql.data,
+                     ARGUMENTS(TEXT(hour->biller), TEXT(hour->opener), TEXT(hour->item), TEXT(hour->method),
+                               INTEGER(hour->terms), INTEGER(hour->recipe), INTEGER(hour->correction),
+                               INTEGER(hour->remeasure), INTEGER(hour->first_try), INTEGER(hour->tries),
+                               INTEGER(hour->next_try), TEXT(hour->id.cluster), TEXT(hour->id.key)));
 }
 
 void ledger_reassign_hours(Ledger *ledger, Hours *hours)
 {
-    static const char sql[] =
-        "UPDATE hours SET meter = ?, model = ?, heir = '', item = ?, method = ?, terms = ?, recipe = ?, correction = ?,"
-        " remeasure = ?, first_try = CASE ? WHEN 0 THEN 0 ELSE first_try END, tries = ?, next_try = ?,"
-        " version = version + 1 WHERE start >= ? AND start <= ? AND cluster = ? AND item_key = ?";
     note_changed(ledger, hours);
     ARRAY_SORT(hours, compare_by_key_then_time);
-    for (size_t first = 0, last = 0; last < hours->count; last++) {
-        const Hour *hour = &hours->items[last];
-        if (last + 1 < hours->count && goes_on_alike(hour, hour + 1))
+    for (size_t first = 0, end = 1; end <= hours->count; end++) {
+        if (end < hours->count && reassigned_alike(&hours->items[first], &hours->items[end]))
             continue;
-        database_execute(&ledger->database, sql,
-                         ARGUMENTS(TEXT(hour->biller), TEXT(hour->opener), TEXT(hour->item), TEXT(hour->method),
-                                   INTEGER(hour->terms), INTEGER(hour->recipe), INTEGER(hour->correction),
-                                   INTEGER(hour->remeasure), INTEGER(hour->first_try), INTEGER(hour->tries),
-                                   INTEGER(hour->next_try), INTEGER(hours->items[first].id.start),
-                                   INTEGER(hour->id.start), TEXT(hour->id.cluster), TEXT(hour->id.key)));
-        first = last + 1;
+        reassign(ledger, hours->items + first, hours->items + end);
+        first = end;
     }
 }
 

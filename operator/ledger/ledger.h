@@ -33,7 +33,7 @@ bool ledger_space(Ledger *ledger, LedgerSpace *space);
 /* Has its file been deleted or swapped, or its server gone, since it was opened? Then it must be opened again. */
 bool ledger_replaced(Ledger *ledger);
 
-/* Frees what it keeps for speed, when it will not be used for a while. */
+/* Frees what it keeps for speed, but for the few ids of documents, when it will not be used for a while. */
 void ledger_rest(Ledger *ledger);
 
 /* After the next transaction, one fails if the ledger lacks a commit of this biller's that it had then, or at this

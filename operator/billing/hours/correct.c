@@ -9,7 +9,7 @@
 #include "ledger/changes.h"
 
 /* The hours that are read and written at once. */
-enum { WINDOW = 31 * DAY };
+enum { WINDOW = 7 * DAY };
 
 /* How many hours stay as they are. */
 typedef struct {
