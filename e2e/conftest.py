@@ -111,10 +111,17 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
 
 
 @pytest.fixture
-def first_day(tmp_path: Path) -> Iterator[Lab]:
-    """A lab on a cluster of its own, which has nothing of the operator's."""
-    with Cluster(tmp_path) as cluster, Lab(cluster, tmp_path) as lab:
+def bare(tmp_path: Path) -> Iterator[Cluster]:
+    """A cluster with nothing of the operator's, to which a test may leave anything."""
+    with Cluster(tmp_path) as cluster:
         cluster.kubectl("delete", "--ignore-not-found", "-f", ROOT / "manifests/operator.yaml")
         cluster.kubectl("delete", "-k", ROOT / "crds")
+        yield cluster
+
+
+@pytest.fixture
+def first_day(bare: Cluster, tmp_path: Path) -> Iterator[Lab]:
+    """A lab on such a cluster, which lacks the operator's namespace too."""
+    with Lab(bare, tmp_path) as lab:
         lab.api.purge(Ref("Namespace", OPERATOR_NAMESPACE))
         yield lab

@@ -9,7 +9,7 @@ import pytest
 from lab import objects
 from lab.api import Ref
 from lab.chart import CHART, RELEASE, chart, only, pod_of, template
-from lab.cluster import OPERATOR_USER, Cluster
+from lab.cluster import OPERATOR_USER
 from lab.objects import MODEL, OPERATOR_NAMESPACE, SLARK_NAMESPACE, billing_item, cost_model, price
 from lab.operator import command
 from lab.process import ROOT, run
@@ -28,15 +28,6 @@ def may(cluster, question, user=OPERATOR_USER):
     review = {"spec": {"user": user, "resourceAttributes": {**wanted, "namespace": namespace.strip("*")}}}
     reply = cluster.api.request("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", review)
     return reply.json()["status"]["allowed"]
-
-
-@pytest.fixture
-def bare(tmp_path):
-    """A cluster with nothing of the operator's, to which a test may leave anything."""
-    with Cluster(tmp_path) as cluster:
-        cluster.kubectl("delete", "--ignore-not-found", "-f", MANIFESTS / "operator.yaml")
-        cluster.kubectl("delete", *(f"crd/{crd['metadata']['name']}" for crd in CRDS))
-        yield cluster
 
 
 def wait_pods(cluster, count):
