@@ -56,6 +56,9 @@ def test_it_follows_a_pods_label_from_the_allowlist_to_the_dimension(lab):
     assert line(lines, "ok allowlist")
     assert line(lines, 'ok dimensions team: it has "search"')
 
+    lab.prometheus.kill()
+    assert line(doctor(lab, status=1), "warning dimensions team: not checked")
+
 
 def test_namespaces_need_an_allowlist_only_on_another_cluster(lab):
     load_now(lab, card("a", "vision"), Series("kube_namespace_labels", namespace="vision", label_team="far"))

@@ -60,12 +60,19 @@ static void list_values(const Matches *matches, Part part, const char *name, Buf
         buffer_printf(message, " and %zu more", values.count - VALUES_LISTED);
 }
 
-static bool is_shadowed(const Matches *matches, const Override *override)
+/* Of one that priced nothing: why, if it fits some account all the same, or NULL. */
+static const char *explain_shadow(const Matches *matches, const Override *override)
 {
-    MAP_FOREACH (entry, &matches->accounts)
-        if (override_fits_payer(override, entry->value))
-            return true;
-    return false;
+    const char *cause = NULL;
+    MAP_FOREACH (entry, &matches->accounts) {
+        const Payer *payer = entry->value;
+        if (!override_fits_payer(override, payer))
+            continue;
+        if (!text_equal(payer->namespace, IDLE))
+            return " never applies, as an earlier override matches first";
+        cause = " matches only idle capacity, which an earlier override takes";
+    }
+    return cause;
 }
 
 bool matches_explain_miss(const Matches *matches, size_t index, Buffer *message)
@@ -74,8 +81,9 @@ bool matches_explain_miss(const Matches *matches, size_t index, Buffer *message)
         return false;
     const Override *override = &matches->tariff->overrides.items[index];
     override_describe(override, message);
-    if (is_shadowed(matches, override)) {
-        buffer_add(message, " never applies, as an earlier override matches first");
+    const char *shadow = explain_shadow(matches, override);
+    if (shadow) {
+        buffer_add(message, shadow);
         return true;
     }
     buffer_add(message, " matches nothing");

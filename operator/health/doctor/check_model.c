@@ -67,6 +67,7 @@ static void survey_cluster(Checkup *checkup, const ModelPlan *planned, const Clu
             if (reading->method != priced->method || reading->cluster != cluster)
                 continue;
             AUTO(census_done) Census census = {0};
+            survey->failure = text_or(survey->failure, reading->probe->down);
             if (reading->presence != METRICS_MISSING)
                 survey->failure = text_or(
                     survey->failure, census_take(&checkup->inventory, &checkup->listings, reading, price, &census));
