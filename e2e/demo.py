@@ -12,6 +12,7 @@ import sys
 import tempfile
 import textwrap
 import time
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
@@ -292,9 +293,12 @@ class Demo:
         print(f"  {shlex.join(kubectl)} get bills -A")
         binary, ledger = shlex.quote(str(BINARY)), shlex.quote(str(self.lab.ledger))
         model = shlex.quote(str(self.lab.folder / "costmodel.yaml"))
-        print(f"  {binary} report --ledger {ledger} --by namespace")
-        print(f"  {binary} invoice --ledger {ledger} -o html > invoices.html")
+        page = shlex.quote(str(self.lab.folder / "invoices.html"))
+        print(f"  {binary} report --ledger {ledger} --by month,cluster,namespace")
+        print(f"  {binary} invoice --ledger {ledger} -o html > {page}")
         print(f"  sed s/0.05/0.06/ {model} | {binary} preview --ledger {ledger} -f -")
+        print(f"  sed s/0.05/0.06/ {model} | {shlex.join(kubectl)} apply -f -")
+        print(f"  {binary} doctor {shlex.join(self.connection())}")
         print(f"Prometheus is at {self.lab.prometheus.url}, and the logs are in {self.lab.folder}.")
         print("Ctrl-C stops everything and removes it.", flush=True)
         while now() < self.end + LONGEST_STAY:
@@ -331,9 +335,12 @@ def main() -> int:
             print(f"\nThe demo failed: {failure}\n{lab.operator_logs()}", file=sys.stderr)
             return 1
         if sys.stdin.isatty() and sys.stdout.isatty():
-            demo.stay()
+            with suppress(SystemExit):
+                demo.stay()
         else:
             print("\nThis is not a terminal, so the cluster and the dashboard stop now.")
+    with suppress(OSError):  # the terminal may have been closed
+        print("\nEverything is stopped and removed.", flush=True)
     return 0
 
 

@@ -34,6 +34,7 @@ def test_it_prints_a_correct_bill_and_leaves_nothing_behind(tmp_path):
     assert re.search(r"ok +capacity .*ok +allowlist .*ok +dimensions ", done.stdout, re.DOTALL)
     assert re.search(r"east-000002 .* vision .*TOTAL +(- +)+30.16 +USD", done.stdout, re.DOTALL)
     assert "BROKEN" not in done.stdout
+    assert "never applies" not in done.stdout
     assert processes_using(tmp_path) == []
     assert list(tmp_path.iterdir()) == []
 
