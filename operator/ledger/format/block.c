@@ -161,14 +161,24 @@ static void mark_containing(const char *text, size_t length, const char *part, c
     }
 }
 
+/* One search of the column is far quicker than comparing its cells, and rules out most blocks. */
+static bool may_hold_any(const Buffer *text, const Strings *values)
+{
+    ARRAY_FOREACH (value, values)
+        if (memmem(buffer_text(text), text->length, *value, strlen(*value) + 1))
+            return true;
+    return false;
+}
+
 static void mark_passing(BlockReader *reader, const LineTest *test, CellKind kind, char *marks, size_t lines)
 {
-    for (size_t line = 0; test->values.count && line < lines; line++)
-        if (marks[line] == 1 && strings_contain(&test->values, block_cell(reader, kind, line)))
-            marks[line] |= 2;
+    const Buffer *text = column_of(reader, kind);
+    if (may_hold_any(text, &test->values))
+        for (size_t line = 0; line < lines; line++)
+            if (marks[line] == 1 && strings_contain(&test->values, block_cell(reader, kind, line)))
+                marks[line] |= 2;
     if (!test->parts.count)
         return;
-    const Buffer *text = column_of(reader, kind);
     const char *folded = fold_case(text, &reader->folded);
     ARRAY_FOREACH (part, &test->parts)
         mark_containing(folded, text->length, *part, marks, lines);
