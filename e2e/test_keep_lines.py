@@ -1,5 +1,6 @@
 """--keep-lines: old lines go, and no total with them."""
 
+import hashlib
 import re
 import signal
 from decimal import Decimal
@@ -27,6 +28,15 @@ def model(value=1, **spec):
     return cost_model(FIRST, price("cards", value), invoicing={"closeThrough": JANUARY}, **spec)
 
 
+def cards_held_for_ever():
+    cards = item()
+    [method] = cards["spec"]["methods"]
+    method["usage"]["query"] = "last_over_time(cards[30d])"
+    method["meter"]["step"] = "1h"
+    del method["labels"]
+    return cards
+
+
 def dropped_hours(lab):
     return {row["hour"] for row in rows(lab, "--by", "hour", "--where", f"name={DROPPED}")}
 
@@ -40,11 +50,7 @@ def hours(start, end):
 def test_dropping_lines_changes_no_total_bill_budget_or_invoice_whenever_it_is_killed(lab):
     lab.api.apply(objects.namespace("team"))
     lab.prometheus.load(*(held("vision", resource=f"pod-{n}").between(FIRST, FIRST + MINUTE, n) for n in (1, 2)))
-    cards = item()
-    [method] = cards["spec"]["methods"]
-    method["usage"]["query"] = "last_over_time(cards[30d])"
-    method["meter"]["step"] = "1h"
-    del method["labels"]
+    cards = cards_held_for_ever()
     reservation = {"name": "r", "item": "cards", "method": "Use", "quantity": 2, "price": "0.5"}
     whole, of_pod = budget_ref("whole"), budget_ref("of-pod")
     grant = {"from": rfc3339(NOW - 2 * DAY), "to": rfc3339(NOW + DAY), "where": {"name": ["pod-2"]}}
@@ -75,6 +81,7 @@ def test_dropping_lines_changes_no_total_bill_budget_or_invoice_whenever_it_is_k
     operator = lab.start_operator(clock.environment, keep_lines="24h")
     spared_from = NOW - (2 + 14 + 1) * DAY
     lab.wait_equal("the hours without lines", lambda: dropped_hours(lab), hours(FIRST, spared_from))
+    assert f"those of {of_pod.namespace}/of-pod, from {rfc3339(spared_from)}" in operator.log()
     lab.stays_equal("the figures", figures, before, 1)
 
     lab.api.delete(of_pod)
@@ -105,5 +112,23 @@ def test_dropping_lines_changes_no_total_bill_budget_or_invoice_whenever_it_is_k
         assert re.search(r"^slark_operator_ledger_until_full_seconds \d", fetch(f"{operator.url}/metrics").text, re.M)
 
 
-def test_minutes_are_not_taken_for_months():
-    assert "90d" in command("run", "--keep-lines", "3m", status=2).stderr
+def test_new_hours_take_the_space_of_dropped_lines(lab):
+    names = (hashlib.sha256(bytes(n)).hexdigest() for n in range(500))
+    lab.prometheus.load(*(held("vision", resource=name).between(FIRST, FIRST + MINUTE, 1) for name in names))
+    lab.api.apply(cards_held_for_ever(), cost_model(FIRST, price("cards", 1)))
+    clock, _ = start_at(lab, FIRST + MINUTE, keep_lines="24h")
+
+    def pages_after(days):
+        clock.set(FIRST + days * DAY + MINUTE)
+        lab.wait_billed_through(FIRST + days * DAY)
+        gone = hours(FIRST, FIRST + (days - 1) * DAY)
+        lab.wait_equal("the hours without lines", lambda: dropped_hours(lab), gone)
+        return ledger.select(lab.ledger, "PRAGMA page_count")[0][0]
+
+    first, second, third, fourth = (pages_after(days) for days in (1, 2, 3, 4))
+    assert fourth - second < (second - first) / 4, (first, second, third, fourth)
+
+
+@pytest.mark.parametrize("slip", ["3m", "90m", "180m", "30s"])
+def test_minutes_are_not_taken_for_months(slip):
+    assert "for months give days" in command("run", "--keep-lines", slip, status=2).stderr

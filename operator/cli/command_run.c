@@ -35,13 +35,20 @@ static int configure_log(const char *level, const char *format, Error *error)
     return 0;
 }
 
+/* Dropping cannot be undone, and 90m is far more likely a slip, or meant as months, than an hour and a half. */
+static int check_keep_lines(const char *text, int64_t seconds, Error *error)
+{
+    if (seconds && (seconds < HOUR || text_equal(text + strspn(text, "0123456789."), "m")))
+        return error_set(error, ERROR_INVALID,
+                         "--keep-lines takes hours, days or weeks, from 1h; m is minutes, so for months give days, "
+                         "such as 90d");
+    return 0;
+}
+
 static int check_options(const DaemonOptions *options, Error *error)
 {
     if (options->settings->timing.retry_interval <= 0)
         return error_set(error, ERROR_INVALID, "--retry-interval must be at least 1s");
-    if (options->settings->keep_lines && options->settings->keep_lines < HOUR)
-        return error_set(error, ERROR_INVALID,
-                         "--keep-lines must be at least 1h; m is minutes, so for months give days, such as 90d");
     if (!*options->certificate_file != !*options->key_file)
         return error_set(error, ERROR_INVALID, "--tls-cert-file and --tls-key-file go together");
     if (!text_is_utf8(options->settings->issuer))
@@ -55,7 +62,7 @@ int run_main(int argc, char **argv)
     Settings *settings = &input.settings;
     Timing *timing = &settings->timing;
     DaemonOptions options = {.settings = settings, .kube = &input.kube};
-    const char *roles, *listen, *log_level, *log_format;
+    const char *roles, *listen, *keep_lines, *log_level, *log_format;
     const Command command = {
         "run",
         "Runs the operator until SIGTERM or SIGINT.",
@@ -82,9 +89,8 @@ int run_main(int argc, char **argv)
                          .duration = &timing->late_data_window},
                         {"give-up-after", "DURATION", "How long a Failed hour is tried again", "336h",
                          .duration = &timing->give_up_after},
-                        {"keep-lines", "DURATION",
-                         "Drop lines older than this, such as 90d (m is minutes); 0 keeps them", "0",
-                         .duration = &settings->keep_lines},
+                        {"keep-lines", "DURATION", "Drop lines older than so many h, d or w, such as 90d; 0 keeps them",
+                         "0", .text = &keep_lines, .duration = &settings->keep_lines},
                         {"restart-delay", "DURATION", "How long slark's config must be quiet before a restart", "10s",
                          .duration = &settings->restart_delay},
                         {"log-level", "LEVEL", "debug, info, warning or error", "info", .text = &log_level},
@@ -97,6 +103,7 @@ int run_main(int argc, char **argv)
 
     Error error;
     if (parse_roles(roles, &settings->roles, &error) < 0 || check_options(&options, &error) < 0 ||
+        check_keep_lines(keep_lines, settings->keep_lines, &error) < 0 ||
         address_parse(listen, &options.listen, &error) < 0 || configure_log(log_level, log_format, &error) < 0)
         return usage_failure(&command, &error);
     if (daemon_run(&options, &error) == 0)

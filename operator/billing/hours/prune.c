@@ -23,7 +23,8 @@ static HourRange period_of(const Budget *budget, const cJSON *object, int64_t no
     return period;
 }
 
-static HourRanges find_spared(const Billing *billing, KubeInformer *budgets)
+/* `farthest` names the Budget that reaches farthest back, if any reaches before `end`. */
+static HourRanges find_spared(const Billing *billing, KubeInformer *budgets, int64_t end, Buffer *farthest)
 {
     HourRanges spared = {0};
     AUTO(kube_objects_done) KubeObjects objects = kube_informer_list(budgets);
@@ -39,6 +40,11 @@ static HourRanges find_spared(const Billing *billing, KubeInformer *budgets)
         if (!text_equal(budget->namespace, billing->settings->namespace) && range.from < earliest)
             range.from = earliest;
         *ARRAY_PUSH(&spared) = range;
+        if (range.from < end) {
+            end = range.from;
+            buffer_truncate(farthest, 0);
+            buffer_printf(farthest, "%s/%s, from %s", budget->namespace, budget->name, timestamp_format(end).text);
+        }
     }
     return spared;
 }
@@ -60,7 +66,8 @@ static HourRange first_unspared(HourRange range, const HourRanges *spared)
     return range;
 }
 
-static void go_back_for_changes(Pruning *pruning, Ledger *ledger, const HourRanges *spared)
+/* Returns whether the spared ranges have changed. */
+static bool go_back_for_changes(Pruning *pruning, Ledger *ledger, const HourRanges *spared)
 {
     AUTO(array_done) HourRanges changed = ledger_changes(ledger, &pruning->cursor);
     int64_t sum = 0;
@@ -68,17 +75,21 @@ static void go_back_for_changes(Pruning *pruning, Ledger *ledger, const HourRang
         sum += range->from + range->to / DAY;
     if (changed.count && changed.items->from < pruning->from)
         pruning->from = changed.items->from;
-    if (sum != pruning->spared)
-        pruning->from = 0;
+    if (sum == pruning->spared)
+        return false;
+    pruning->from = 0;
     pruning->spared = sum;
+    return true;
 }
 
 int pruning_step(Pruning *pruning, const Billing *billing, KubeInformer *budgets, Error *error)
 {
-    AUTO(array_done) HourRanges spared = find_spared(billing, budgets);
     const int64_t end = hour_of(billing->now - billing->settings->keep_lines);
+    AUTO(buffer_done) Buffer farthest = {0};
+    AUTO(array_done) HourRanges spared = find_spared(billing, budgets, end, &farthest);
     ledger_begin(billing->ledger, LEDGER_WRITE);
-    go_back_for_changes(pruning, billing->ledger, &spared);
+    if (go_back_for_changes(pruning, billing->ledger, &spared) && farthest.length)
+        log_info("--keep-lines spares the lines that Budgets count; the earliest are those of %s", farthest.data);
     const HourRange range = first_unspared((HourRange){pruning->from, end}, &spared);
     if (range.from < range.to)
         pruning->from = ledger_drop_lines(billing->ledger, billing->settings->cluster_name, range, &pruning->dropped);
