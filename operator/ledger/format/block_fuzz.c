@@ -21,12 +21,14 @@ static void fuzz(char *text, size_t length)
     (void)length;
     PackedBlock block = {.lines = 3, .body = frames_of(text)};
     AUTO(block_reader_done) BlockReader reader = {0};
-    const char *part = "a";
-    LineTest test = {1 << CELL_NAME, .parts = {&part, .count = 1}};
+    const char *value = "b", *part = "a";
+    LineTest test = {1 << CELL_NAME, {&value, .count = 1}, {&part, .count = 1}};
     block_open(&reader, &block);
     const char *marks = block_sift(&reader, &(LineTests){&test, .count = 1});
     ARRAY_FOREACH (run, &reader.runs)
-        for (size_t line = run->first; line < run->end; line++)
-            REQUIRE(marks[line] == (strcasestr(block_cell(&reader, CELL_NAME, line), part) != NULL));
+        for (size_t line = run->first; line < run->end; line++) {
+            const char *name = block_cell(&reader, CELL_NAME, line);
+            REQUIRE(marks[line] == (strcmp(name, value) == 0 || strcasestr(name, part)));
+        }
     buffer_done(&block.body);
 }

@@ -59,6 +59,17 @@ TEST(a_line_passes_if_it_passes_every_test)
     buffer_done(&block.body);
 }
 
+TEST(any_value_passes_a_whole_cell_and_none_its_end)
+{
+    PackedBlock block = pack();
+    AUTO(block_reader_done) BlockReader reader = {0};
+    const char *values[] = {"absent", "x", "chat"};
+    LineTest test = {1 << CELL_NAME, {values, .count = COUNT_OF(values)}, {0}};
+    block_open(&reader, &block);
+    assert_memory_equal(block_sift(&reader, &(LineTests){&test, .count = 1}), "\0\0\0\1", 4);
+    buffer_done(&block.body);
+}
+
 TEST(no_changed_byte_gives_another_cell_unnoticed)
 {
     PackedBlock block = pack();
@@ -79,6 +90,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cells_come_back_in_any_order),
         cmocka_unit_test(a_line_passes_if_it_passes_every_test),
+        cmocka_unit_test(any_value_passes_a_whole_cell_and_none_its_end),
         cmocka_unit_test(no_changed_byte_gives_another_cell_unnoticed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
