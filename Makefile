@@ -80,7 +80,7 @@ e2e-asan: ## Run the end-to-end tests on a build with ASan and UBSan
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/asan CFLAGS='$(SANITIZE)' e2e
 
 e2e-tsan: ## Run the end-to-end tests on a build with ThreadSanitizer
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/tsan CFLAGS='$(SANITIZE_THREADS)' e2e
+	@PATIENCE=180 $(MAKE) --no-print-directory BUILD=$(BUILD)/tsan CFLAGS='$(SANITIZE_THREADS)' e2e
 
 fuzz: packages ## Fuzz the parsers briefly (ONLY=pkg/yaml picks some; FUZZ_SECONDS=600 gives each that long)
 	@scripts/install-packages.sh fuzz

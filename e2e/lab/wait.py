@@ -1,5 +1,6 @@
 """Waiting on conditions. A failure says what was awaited and the last value seen."""
 
+import os
 import time
 from collections.abc import Callable
 from pprint import pformat
@@ -7,8 +8,8 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-PATIENCE = 45.0
-"""Seconds. Only a failing test waits this long, so it is generous enough for a loaded machine and a sanitizer."""
+PATIENCE = float(os.environ.get("PATIENCE", "45"))
+"""Seconds. Only a failing test waits this long, so it is generous enough for a loaded machine."""
 
 _POLL_INTERVAL = 0.1
 
