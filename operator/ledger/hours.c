@@ -169,6 +169,13 @@ int64_t ledger_first_result(Ledger *ledger, const char *cluster, int64_t from)
                             ARGUMENTS(INTEGER(from), TEXT(cluster)));
 }
 
+int64_t ledger_start_after(Ledger *ledger, int64_t start, int64_t count)
+{
+    return database_integer(&ledger->database,
+                            "SELECT start FROM hours WHERE start > ? ORDER BY start LIMIT 1 OFFSET ?",
+                            ARGUMENTS(INTEGER(start), INTEGER(count)));
+}
+
 Value heir_of(const char *opener, const char *model)
 {
     return TEXT(text_equal(opener, model) ? "" : model);

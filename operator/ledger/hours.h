@@ -70,6 +70,8 @@ bool ledger_hour(Ledger *ledger, HourId id, Arena *arena, Hour *hour);
 int64_t ledger_next_hour(Ledger *ledger, int64_t from);
 /* The same, of the hours that have a result: the cluster's, or with NULL all. */
 int64_t ledger_first_result(Ledger *ledger, const char *cluster, int64_t from);
+/* The start of the hour that follows `count` others which start after `start`, or 0 if there are too few. */
+int64_t ledger_start_after(Ledger *ledger, int64_t start, int64_t count);
 
 /* They must be new, and have no result. */
 void ledger_add_hours(Ledger *ledger, const Hours *hours);

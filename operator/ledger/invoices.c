@@ -1,5 +1,6 @@
 #include "ledger/invoices.h"
 
+#include "base/map.h"
 #include "ledger/accounts.h"
 #include "ledger/private.h"
 
@@ -98,16 +99,17 @@ InvoicedResults ledger_invoiced_results(Ledger *ledger, const Period *period, bo
         ARGUMENTS(INTEGER(month_first_hour(period->time_zone, period->month)),
                   INTEGER(month_first_hour(period->time_zone, period->month + 1)), TEXT(period->series));
     InvoicedResults results = {0};
-    AUTO(rows_done) Rows rows = database_query(&ledger->database, sql.data, arguments);
+    AUTO(map_done) Map texts = {0};
+    AUTO(rows_done) Rows rows = database_stream(&ledger->database, sql.data, arguments);
     while (rows_next(&rows)) {
         InvoicedResult *result = ARRAY_PUSH(&results);
         result->id.start = rows_integer(&rows);
-        result->id.cluster = rows_copy(&rows, arena);
-        result->id.key = rows_copy(&rows, arena);
+        result->id.cluster = map_intern(&texts, rows_text(&rows), arena);
+        result->id.key = map_intern(&texts, rows_text(&rows), arena);
         result->revision = rows_integer(&rows);
-        result->item = rows_copy(&rows, arena);
-        result->method = rows_copy(&rows, arena);
-        result->unit = rows_copy(&rows, arena);
+        result->item = map_intern(&texts, rows_text(&rows), arena);
+        result->method = map_intern(&texts, rows_text(&rows), arena);
+        result->unit = map_intern(&texts, rows_text(&rows), arena);
     }
     return results;
 }

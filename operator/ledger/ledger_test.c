@@ -26,8 +26,8 @@ static int make_directory(void **state)
 static int remove_directory(void **state)
 {
     (void)state;
-    static const char *const names[] = {"kept",  "named", "bundled",  "damaged",   "undone",
-                                        "newer", "wrong", "followed", "reassigned"};
+    static const char *const names[] = {"kept",  "named", "bundled",  "damaged",    "undone",
+                                        "newer", "wrong", "followed", "reassigned", "windows"};
     static const char *const endings[] = {"", "-wal", "-shm"};
     AUTO(arena_done) Arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++)
@@ -252,6 +252,20 @@ TEST(opening_an_hour_twice_undoes_the_whole_transaction)
     assert_ok(ledger_end(ledger, &error), &error);
 }
 
+TEST(a_window_of_hours_ends_after_its_start)
+{
+    AUTO(ledger_closep) Ledger *ledger = open_and_begin("windows", LEDGER_WRITE);
+    open_hour(ledger, AT(1));
+    open_hour(ledger, AT(2));
+    open_hour(ledger, AT(50));
+    assert_int_equal(ledger_start_after(ledger, 0, 0), AT(1));
+    assert_int_equal(ledger_start_after(ledger, AT(1), 0), AT(2));
+    assert_int_equal(ledger_start_after(ledger, AT(1), 1), AT(50));
+    assert_int_equal(ledger_start_after(ledger, AT(1), 2), 0);
+    Error error;
+    assert_ok(ledger_end(ledger, &error), &error);
+}
+
 TEST(each_reassigned_hour_gets_its_own_values_and_no_other_hour_changes)
 {
     static const struct {
@@ -404,6 +418,7 @@ int main(void)
         cmocka_unit_test(new_accounts_are_bundled_until_they_prove_to_last),
         cmocka_unit_test(a_lost_or_damaged_account_fails_the_reading_and_names_the_hour),
         cmocka_unit_test(opening_an_hour_twice_undoes_the_whole_transaction),
+        cmocka_unit_test(a_window_of_hours_ends_after_its_start),
         cmocka_unit_test(each_reassigned_hour_gets_its_own_values_and_no_other_hour_changes),
         cmocka_unit_test(a_reader_that_has_lost_its_place_among_the_changes_starts_afresh),
         cmocka_unit_test(a_newer_schema_is_refused),

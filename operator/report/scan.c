@@ -13,8 +13,8 @@
 #include "report/rights.h"
 #include "report/sieve.h"
 
-/* Hours are fetched a window at a time, because PostgreSQL hands over a whole result at once. */
-enum { WINDOW = 7 * DAY };
+/* PostgreSQL hands over a whole result at once. These count each method and cluster. */
+enum { HOURS_AT_ONCE = 1000 };
 /* Rows that are sorted at once, unless the query has a limit of its own. */
 enum { SORT_LIMIT = 2000000 };
 
@@ -334,8 +334,10 @@ int report_scan(Ledger *ledger, const Scan *scan, Error *error)
         walk.aliases = ledger_aliases(ledger, query->scope.cluster, &walk.arena);
     if (query->scope.namespaces)
         walk.histories = ledger_namespace_histories(ledger, query->scope.cluster, query->scope.namespaces);
-    for (int64_t at = from; goes_on(&walk) && at < to && (at = ledger_next_hour(ledger, at)) && at < to; at += WINDOW) {
-        HourFilter window = {.from = at, .to = to - at < WINDOW ? to : at + WINDOW, .history = query->revisions};
+    for (HourFilter window = {.from = from, .history = query->revisions}; goes_on(&walk) && window.from < to;
+         window.from = window.to) {
+        const int64_t later = ledger_start_after(ledger, window.from, HOURS_AT_ONCE);
+        window.to = later && later < to ? later : to;
         ledger_visit_hours(ledger, window, on_hour, &walk);
     }
     if (scan->incomplete)

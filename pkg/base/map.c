@@ -62,6 +62,14 @@ void map_drop(Map *map, MapEntry *entry)
     free(node);
 }
 
+const char *map_intern(Map *copies, const char *text, Arena *arena)
+{
+    MapEntry *entry = map_entry(copies, text);
+    if (!entry->value)
+        entry->value = arena_strndup(arena, text, strlen(text));
+    return entry->value;
+}
+
 void *map_remove(Map *map, const char *key)
 {
     MapNode *node = find(map, key);

@@ -2,6 +2,7 @@
  * The zero value is empty. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/array.h"
 
 typedef struct {
@@ -24,6 +25,8 @@ bool map_has(const Map *map, const char *key);
 MapEntry *map_entry(Map *map, const char *key) __attribute__((returns_nonnull));
 /* The key's value, which is `size` zeroed bytes if it is new. For map_done_values(). */
 void *map_value(Map *map, const char *key, size_t size) __attribute__((returns_nonnull));
+/* A copy of the text in the arena, which is the same one each time. The map only remembers the copies. */
+const char *map_intern(Map *copies, const char *text, Arena *arena) __attribute__((returns_nonnull));
 /* Removes the key and returns its value, or NULL. */
 void *map_remove(Map *map, const char *key);
 /* Removes an entry of the map, without looking it up. */

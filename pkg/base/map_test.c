@@ -37,11 +37,26 @@ TEST(entries_keep_their_order_and_address)
     assert_string_equal(keys.data, "z,,a,");
 }
 
+TEST(equal_texts_share_one_copy_that_outlives_the_map)
+{
+    AUTO(arena_done) Arena arena = {0};
+    Map copies = {0};
+    char text[] = "gpu";
+    const char *first = map_intern(&copies, text, &arena);
+    text[0] = 'n';
+    const char *second = map_intern(&copies, text, &arena);
+    assert_ptr_equal(map_intern(&copies, "gpu", &arena), first);
+    map_done(&copies);
+    assert_string_equal(first, "gpu");
+    assert_string_equal(second, "npu");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_map_agrees_with_an_array),
         cmocka_unit_test(entries_keep_their_order_and_address),
+        cmocka_unit_test(equal_texts_share_one_copy_that_outlives_the_map),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,20 +7,29 @@
 
 enum { CAUSES_NAMED = 5 };
 
+/* Results that have been invoiced. Only one hour's are indexed at a time, as the month is read in order. */
+typedef struct {
+    InvoicedResults results;
+    int64_t start;
+    size_t next; /* the first after that hour */
+    Map of_hour;
+} Invoiced;
+
 typedef struct {
     const HarvestOrder *order;
     Harvest *harvest;
-    InvoicedResults invoiced; /* by this series, when it closed the month */
-    Map own, foreign;         /* the hours that it has invoiced, with their InvoicedResult, and that others have */
-    Map causes;
+    Invoiced own, foreign; /* by this series, when it closed the month, and by others */
+    Map causes, texts;
     Buffer text;
 } Reading;
 
 static void reading_done(Reading *reading)
 {
-    array_done(&reading->invoiced);
-    map_done(&reading->own);
-    map_done(&reading->foreign);
+    array_done(&reading->own.results);
+    array_done(&reading->foreign.results);
+    map_done(&reading->own.of_hour);
+    map_done(&reading->foreign.of_hour);
+    map_done(&reading->texts);
     map_done(&reading->causes);
     buffer_done(&reading->text);
 }
@@ -30,6 +39,34 @@ static const char *key_of(HourId id, Buffer *key)
     buffer_truncate(key, 0);
     buffer_printf(key, "%" PRId64 " %s %s", id.start, id.cluster, id.key);
     return key->data;
+}
+
+static const InvoicedResult *find_invoiced(Invoiced *invoiced, HourId id, Buffer *key)
+{
+    if (id.start != invoiced->start) {
+        InvoicedResult *results = invoiced->results.items;
+        size_t next = id.start > invoiced->start ? invoiced->next : 0;
+        map_done(&invoiced->of_hour);
+        for (; next < invoiced->results.count && results[next].id.start <= id.start; next++)
+            if (results[next].id.start == id.start)
+                map_entry(&invoiced->of_hour, key_of(results[next].id, key))->value = &results[next];
+        invoiced->start = id.start;
+        invoiced->next = next;
+    }
+    return map_count(&invoiced->of_hour) ? map_get(&invoiced->of_hour, key_of(id, key)) : NULL;
+}
+
+/* A month has many results, and few different texts. */
+static void add_result(Reading *reading, const Fact *fact)
+{
+    const Hour *hour = fact->hour;
+    AUTO(arena_done) Arena scratch = {0};
+    InvoicedResult *result = ARRAY_PUSH(&reading->harvest->results);
+    *result = (InvoicedResult){hour->id, hour->result.id, hour->item, hour->method, fact->terms->unit};
+    deal_name_method(reading->order->deal, hour->id.key, &result->item, &result->method, &scratch);
+    const char **texts[] = {&result->id.cluster, &result->id.key, &result->item, &result->method, &result->unit};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = map_intern(&reading->texts, *texts[i], &reading->harvest->arena);
 }
 
 static void straggles(Reading *reading, Stragglers *hours, const Fact *fact)
@@ -53,9 +90,9 @@ static int on_hour(void *context, Fact *fact, Error *error)
     const Hour *hour = fact->hour;
     const Deal *deal = reading->order->deal;
     /* An hour stays with the series that invoiced it, whichever model has come to own it. */
-    const char *key = key_of(hour->id, &reading->text);
-    const InvoicedResult *invoiced = map_get(&reading->own, key);
-    if (!invoiced && (map_has(&reading->foreign, key) || !text_equal(hour->model, reading->order->model)))
+    const InvoicedResult *invoiced = find_invoiced(&reading->own, hour->id, &reading->text);
+    if (!invoiced &&
+        (find_invoiced(&reading->foreign, hour->id, &reading->text) || !text_equal(hour->model, reading->order->model)))
         return 0;
     if (hour->phase == PHASE_PENDING || hour->phase == PHASE_FAILED)
         straggles(reading, &harvest->unmeasured, fact);
@@ -72,14 +109,7 @@ static int on_hour(void *context, Fact *fact, Error *error)
         return 0;
     }
 
-    InvoicedResult *result = ARRAY_PUSH(&harvest->results);
-    *result =
-        (InvoicedResult){{hour->id.start, arena_strdup(arena, hour->id.cluster), arena_strdup(arena, hour->id.key)},
-                         hour->result.id,
-                         hour->item,
-                         hour->method,
-                         arena_strdup(arena, fact->terms->unit)};
-    deal_name_method(deal, hour->id.key, &result->item, &result->method, arena);
+    add_result(reading, fact);
     if (hour->result.id > reading->order->known_revision)
         map_entry(&reading->causes,
                   hour->result.number > 1 || hour->result.correction ? hour->result.reason : "late data");
@@ -98,14 +128,9 @@ static int read_invoiced(Ledger *ledger, Reading *reading, Error *error)
 {
     const HarvestOrder *order = reading->order;
     const Period period = {order->series, order->deal->month, .time_zone = order->deal->time_zone};
-    AUTO(arena_done) Arena arena = {0};
     ledger_begin(ledger, LEDGER_READ);
-    AUTO(array_done) InvoicedResults results = ledger_invoiced_results(ledger, &period, true, &arena);
-    ARRAY_FOREACH (result, &results)
-        map_entry(&reading->foreign, key_of(result->id, &reading->text));
-    reading->invoiced = ledger_invoiced_results(ledger, &period, false, &reading->harvest->arena);
-    ARRAY_FOREACH (result, &reading->invoiced)
-        map_entry(&reading->own, key_of(result->id, &reading->text))->value = result;
+    reading->foreign.results = ledger_invoiced_results(ledger, &period, true, &reading->harvest->arena);
+    reading->own.results = ledger_invoiced_results(ledger, &period, false, &reading->harvest->arena);
     return ledger_end(ledger, error);
 }
 
@@ -144,7 +169,7 @@ int harvest_month(Ledger *ledger, const HarvestOrder *order, Harvest *harvest, E
     Condition owned = {{COLUMN_MODEL, "model"}, .values = {.items = &model, .count = 1}};
     const ReportQuery query = {.from.moment = order->deal->start,
                                .to.moment = order->deal->end,
-                               .where = {.items = &owned, .count = reading.invoiced.count ? 0 : 1}};
+                               .where = {.items = &owned, .count = reading.own.results.count ? 0 : 1}};
     const Scan scan = {&query,
                        order->now,
                        .on_hour = on_hour,
