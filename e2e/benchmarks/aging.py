@@ -8,10 +8,10 @@ _RESULT = "number, created, reason, correction, terms, recipe, phase, steps, che
 _SUMS = "resources, quantity, amount, delta, digest, digest_version, missing, undescribed"
 
 
-def copies(sources: str, targets: str, *, charges: bool = True) -> str:
+def copies(sources: str, targets: str) -> str:
     """SQL for either back end. `sources` is a condition on the hours to copy. `targets` is a query that gives, for each
-    copy of them, the seconds to add and the cluster. Without `charges` the copies have totals but no subtotals."""
-    script = f"""
+    copy of them, the seconds to add and the cluster."""
+    return f"""
         CREATE TEMPORARY TABLE copies AS
             WITH targets (shift, place) AS ({targets})
             SELECT (SELECT MAX(id) FROM revisions) + ROW_NUMBER() OVER (ORDER BY start + shift, place, item_key) AS id,
@@ -22,14 +22,12 @@ def copies(sources: str, targets: str, *, charges: bool = True) -> str:
         INSERT INTO revisions SELECT c.id, moved, place, key, {_RESULT}, {_SUMS}
             FROM copies c JOIN revisions r ON r.id = source;
         UPDATE meters SET sequence = sequence + (SELECT COUNT(*) FROM copies) WHERE name = 'local';
-    """
-    of_charges = """
         INSERT INTO subtotals SELECT id, account, override, price, resources, quantity, amount, used, held, wasted
             FROM copies CROSS JOIN subtotals WHERE revision = source;
         INSERT INTO line_blocks SELECT id, number, first_account, last_account, lines, body
             FROM copies CROSS JOIN line_blocks WHERE revision = source;
+        DROP TABLE copies;
     """
-    return script + of_charges * charges + "DROP TABLE copies;"
 
 
 def hourly_shifts(hour: int, start: int, end: int, clusters: str = "SELECT 'local'") -> str:

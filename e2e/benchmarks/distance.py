@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
 from benchmarks import aging, fleet
@@ -16,6 +17,7 @@ from benchmarks.lifetime import METHODS, Timeline
 from benchmarks.metering import wait_billed
 from lab import objects
 from lab.api import Object
+from lab.budgets import budget, budget_ref
 from lab.clock import DAY, HOUR, MINUTE, rfc3339
 from lab.cluster import Cluster
 from lab.history import correction, wait_correction
@@ -76,13 +78,20 @@ def _transaction_with(connections: list[list[bytes]], words: bytes) -> int:
     raise AssertionError(f"no transaction has {words!r}")
 
 
-def _start(lab: Lab, url: str, first: int, allocations: int, methods: list[str], **flags: str) -> Timeline:
+def _another(lab: Lab) -> Lab:
+    (folder := lab.folder / "other").mkdir()
+    return lab.enter_context(Lab(lab.enter_context(Cluster(folder)), folder))
+
+
+def _start(
+    lab: Lab, url: str, first: int, allocations: int, methods: list[str], spec: Object | None = None, **flags: str
+) -> Timeline:
     lab.ledger = url  # type: ignore[assignment]
     fleet.load_slices(lab, allocations, first - MINUTE, first)
     timeline = Timeline(lab, lab.clock_at(first + HOUR + MINUTE), first + HOUR)
     lab.start_operator(timeline.clock.environment, **flags)
     made = (method("last_over_time(slices[2d])", n, item=n, divisor=fleet.GIB, meter={"step": "1h"}) for n in methods)
-    lab.apply_ready(billing_item("slices", *made), _model(first, methods))
+    lab.apply_ready(billing_item("slices", *made), _model(first, methods, **spec or {}))
     wait_billed(lab, timeline.present)
     return timeline
 
@@ -142,9 +151,7 @@ def sharing(lab: Lab) -> Iterator[Figure]:
     server.execute(direct, "ANALYZE")
     lab.api.apply(_model(month_start(1), METHODS), *(objects.namespace(f"n{n}") for n in range(5000)))
 
-    (folder := lab.folder / "other").mkdir()
-    other = lab.enter_context(Lab(lab.enter_context(Cluster(folder)), folder))
-    bystander = _start(other, url, first, 10_000, METHODS[:1], cluster_name="other")
+    bystander = _start(_another(lab), url, first, 10_000, METHODS[:1], cluster_name="other")
     usual = statistics.median(_hour_seconds(bystander) for _ in range(5))
 
     def slowest_beside(action: Callable[[], object]) -> float:
@@ -162,26 +169,43 @@ def sharing(lab: Lab) -> Iterator[Figure]:
     yield Figure("PostgreSQL: and while another corrects a month", correcting / usual, "x", 2)
 
 
-def clusters(lab: Lab) -> Iterator[Figure]:
-    """13 months of 6 methods. The copied hours have totals alone, which is all that a status reads."""
+_OWN_OPERATORS = """
+    UPDATE hours SET meter = cluster WHERE meter <> cluster;
+    INSERT INTO models SELECT DISTINCT h.meter, name, uid, first_seen, opened_through, fingerprint
+        FROM hours h, models WHERE h.meter <> 'local';
+    ANALYZE
+"""
+
+
+def _peak_on(lab: Lab, names: list[str]) -> float:
+    """13 months of 6 methods on each cluster, with a dimension, Invoices and a Budget. Two namespaces have charges:
+    with 500, there would be 280 million subtotals to write. The peak is that of a restart and a new hour, once the
+    past months are closed."""
     server = lab.enter_context(PostgreSQL(lab.folder / "postgresql.log"))
-    first, start = month_start(1) + 26 * DAY, month_start(13)
-    timeline = _start(lab, url := server.new_ledger(), first, fleet.NAMESPACES, METHODS)
-
-    def peak(names: list[str], added: list[str]) -> float:
-        lab.operators[-1].stop()
-        places = " UNION ALL ".join(f"SELECT '{name}'" for name in added)
-        server.execute(
-            url, aging.copies(f"start = {first}", aging.hourly_shifts(first, start, first, places), charges=False)
-        )
-        server.execute(url, "UPDATE hours SET meter = cluster WHERE meter <> cluster; ANALYZE")
-        lab.api.apply(_model(start, METHODS, clusters=[{"name": name} for name in names]))
-        operator = timeline.start()
-        lab.wait_condition(MODEL, "Ready")
+    first, start, payers = month_start(1) + 26 * DAY, month_start(13), 2
+    spec: Object = {"dimensions": fleet.DIMENSIONS[1:2]}
+    fleet.label_namespaces(lab)
+    timeline = _start(lab, url := server.new_ledger(), first, payers, METHODS, spec)
+    lab.operators[-1].stop()
+    places = " UNION ALL ".join(f"SELECT '{name}'" for name in names)
+    server.execute(url, aging.copies(f"start = {first}", aging.hourly_shifts(first, start, first, places)))
+    server.execute(url, _OWN_OPERATORS)
+    spec["invoicing"] = {"by": "namespace", "closeThrough": rfc3339(month_start(2))[:7]}
+    spec["clusters"] = [{"name": name} for name in names]
+    lab.api.apply(_model(start, METHODS, **spec), budget(budget_ref("all"), 1e9, period="Year"))
+    timeline.start()
+    while len(lab.api.metadata("Invoice")) < 13 * payers:
         timeline.rest()
-        return megabytes(operator, "VmHWM")
+    timeline.restart()
+    assert Decimal(lab.status(budget_ref("all"))["spent"]) > 0
+    assert sum(invoice["status"]["phase"] == "Issued" for invoice in lab.api.find("Invoice")) == 12 * payers
+    peak = megabytes(lab.operators[-1], "VmHWM")
+    lab.operators[-1].stop()
+    return peak
 
-    others = [f"far-{n}" for n in range(9)]
-    one = peak(["local"], ["local"])
+
+def clusters(lab: Lab) -> Iterator[Figure]:
+    one = _peak_on(lab, ["local"])
     yield Figure("PostgreSQL: peak memory on 13 months of one cluster", one, "MB")
-    yield Figure("PostgreSQL: of 10 clusters, over that", peak(["local", *others], others) / one, "x", 1.5)
+    ten = _peak_on(_another(lab), ["local", *(f"far-{n}" for n in range(9))])
+    yield Figure("PostgreSQL: of 10 clusters, over that", ten / one, "x", 1.5)
