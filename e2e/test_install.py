@@ -242,6 +242,12 @@ def test_the_values_reach_the_operator(lab, hour):
     assert refusals(lab) == []
 
 
+@pytest.mark.parametrize(("value", "flags"), [("90d", ["--keep-lines=90d"]), (0, []), ("", [])])
+def test_lines_are_dropped_only_when_the_values_ask(value, flags):
+    [container] = pod_of(chart(ledger={"keepLines": value}))["containers"]
+    assert [word for word in container["args"] if word.startswith("--keep-lines")] == flags
+
+
 def test_every_credential_flag_names_a_mounted_file():
     pod = pod_of(chart(prometheus={"tokenSecret": "a", "caSecret": "b", "clientCertificateSecret": "c"}))
     [container] = pod["containers"]
@@ -309,6 +315,7 @@ def test_monitoring_selects_the_service_and_carries_the_alerts():
         ({"prometheus": {"tokenSecret": "a", "basicAuthSecret": "b"}}, "not both"),
         ({"prometheus": {"ulr": "http://prometheus"}}, "ulr"),
         ({"roles": ["biling"]}, "roles"),
+        *(({"ledger": {"keepLines": slip}}, "keepLines") for slip in ("3m", "0.5h", "1.2.3d", 90)),
         ({"serviceMonitor": {"costs": {"enabled": True}}}, "needs serviceMonitor.enabled"),
         ({"serviceMonitor": {"enabled": True, "costs": {"enabled": True}}, "roles": ["agent"]}, "needs a ledger"),
     ],

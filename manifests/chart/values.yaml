@@ -41,7 +41,7 @@ budgets:
 
 ledger:
   # Drop the lines of final hours that are older, such as 90d. Totals and invoices stay. Default: keep them for ever.
-  # It cannot be undone, and m is minutes, not months.
+  # It cannot be undone. Give whole hours, days or weeks (h, d, w).
   keepLines: ""
   # An SQLite file on a volume, which outlives the release. A network file system will not do.
   volume:
