@@ -1,10 +1,14 @@
 """Single sign-on as the chart sets it up: the real oauth2-proxy with the chart's arguments, before the operator."""
 
 import http.client
+import http.cookiejar
+import io
 import json
 import secrets
 import ssl
+import time
 import urllib.request
+import urllib.response
 
 import pytest
 
@@ -80,6 +84,16 @@ class Site:
             proxy.wait_until(f"to pass its {kind}", lambda url=url: fetch(url, tls=self.trust).ok)
 
 
+class Jar(http.cookiejar.CookieJar):
+    """Takes a reply's cookies in order, as browsers do. The standard jar takes deletions first."""
+
+    def extract_cookies(self, response, request):
+        for cookie in response.headers.get_all("Set-Cookie", []):
+            headers = http.client.HTTPMessage()
+            headers["Set-Cookie"] = cookie
+            super().extract_cookies(urllib.response.addinfourl(io.BytesIO(), headers, request.full_url), request)
+
+
 class Visitor(urllib.request.HTTPSHandler):
     """Keeps cookies and follows redirects. Before a site without TLS, it is also the Ingress that ends TLS."""
 
@@ -87,7 +101,7 @@ class Visitor(urllib.request.HTTPSHandler):
         super().__init__()
         self.site = site
         self.opener = urllib.request.build_opener(
-            self, urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
+            self, urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor(Jar())
         )
 
     def https_open(self, request):
@@ -114,6 +128,12 @@ class Visitor(urllib.request.HTTPSHandler):
         return json.loads(caller)["user"], {row["project"]: float(row["amount"]) for row in json.loads(rows)}
 
 
+def wait_refresh_due(lab):
+    """The reply to a sign-out then sets a new cookie before it deletes it. The proxy counts whole seconds."""
+    due = time.time() + 2
+    lab.wait_for("the session to be due for a refresh", lambda: time.time() > due)
+
+
 def check_people(lab, issuer, site, prefix):
     forgeries = [
         FORGED,
@@ -138,6 +158,8 @@ def check_people(lab, issuer, site, prefix):
     visitor.get("/oauth2/start")
     issuer.person = ADA | {"groups": ["staff"]}
     lab.wait_equal("what is seen after leaving the group", visitor.sees, (prefix + ADA["email"], {}))
+    wait_refresh_due(lab)
+    assert (visitor.get("/oauth2/sign_out"), visitor.sees()) == (403, 401)
 
 
 def check_dashboard(lab, issuer, site, prefix):
@@ -148,6 +170,7 @@ def check_dashboard(lab, issuer, site, prefix):
         browser.click("form[action='/oauth2/start'] button")
         lab.wait_equal("the user", lambda: browser.texts("#user bdi"), [prefix + ADA["email"]])
         assert browser.texts("#sign-in:not([hidden])") == []
+        wait_refresh_due(lab)
         browser.click("#leave")
         lab.wait_for("the proxy's page", lambda: browser.texts("form[action='/oauth2/start']"))
         assert browser.run("return fetch('/api/v1/whoami').then(reply => reply.status)") == 401
