@@ -6,7 +6,6 @@ import io
 import json
 import secrets
 import ssl
-import time
 import urllib.request
 import urllib.response
 
@@ -128,10 +127,13 @@ class Visitor(urllib.request.HTTPSHandler):
         return json.loads(caller)["user"], {row["project"]: float(row["amount"]) for row in json.loads(rows)}
 
 
-def wait_refresh_due(lab):
-    """The reply to a sign-out then sets a new cookie before it deletes it. The proxy counts whole seconds."""
-    due = time.time() + 2
-    lab.wait_for("the session to be due for a refresh", lambda: time.time() > due)
+def wait_refresh_due(lab, issuer, site):
+    """Every earlier session is due once a new one has been refreshed. The reply to its sign-out then sets a new cookie
+    before it deletes it."""
+    later = Visitor(site)
+    later.get("/oauth2/start")
+    before = issuer.refreshes
+    lab.wait_for("a refresh", lambda: later.get("/api/v1/whoami") and issuer.refreshes > before)
 
 
 def check_people(lab, issuer, site, prefix):
@@ -158,8 +160,9 @@ def check_people(lab, issuer, site, prefix):
     visitor.get("/oauth2/start")
     issuer.person = ADA | {"groups": ["staff"]}
     lab.wait_equal("what is seen after leaving the group", visitor.sees, (prefix + ADA["email"], {}))
-    wait_refresh_due(lab)
-    assert (visitor.get("/oauth2/sign_out"), visitor.sees()) == (403, 401)
+    wait_refresh_due(lab, issuer, site)
+    before = issuer.refreshes
+    assert (visitor.get("/oauth2/sign_out"), visitor.sees(), issuer.refreshes) == (403, 401, before + 1)
 
 
 def check_dashboard(lab, issuer, site, prefix):
@@ -170,7 +173,7 @@ def check_dashboard(lab, issuer, site, prefix):
         browser.click("form[action='/oauth2/start'] button")
         lab.wait_equal("the user", lambda: browser.texts("#user bdi"), [prefix + ADA["email"]])
         assert browser.texts("#sign-in:not([hidden])") == []
-        wait_refresh_due(lab)
+        wait_refresh_due(lab, issuer, site)
         browser.click("#leave")
         lab.wait_for("the proxy's page", lambda: browser.texts("form[action='/oauth2/start']"))
         assert browser.run("return fetch('/api/v1/whoami').then(reply => reply.status)") == 401

@@ -29,6 +29,7 @@ class Issuer(ThreadingHTTPServer):
         self.url = f"https://{LOOPBACK}:{self.server_port}"
         self.person: Object = {}
         """The claims of the next ID token, be it new or refreshed."""
+        self.refreshes = 0
         self.authority = Authority(folder)
         self._key = folder / "signing.key"
         run(["openssl", "genrsa", "-out", self._key, "2048"])
@@ -86,6 +87,7 @@ class Issuer(ThreadingHTTPServer):
     def redeem(self, form: dict[str, str]) -> Object | None:
         if form["grant_type"] == "refresh_token":
             valid = form["refresh_token"] == self._refresh_token
+            self.refreshes += valid
         else:
             proof = _encode(hashlib.sha256(form["code_verifier"].encode()).digest())
             valid = self._challenges.pop(form["code"], None) == proof
