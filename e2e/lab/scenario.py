@@ -125,8 +125,13 @@ class Lab(ExitStack):
         return pick(status)
 
     def wait_condition(self, ref: Ref, kind: str, holds: bool = True, reason: str | None = None) -> Object:
+        """Several controllers write one status, so a condition may be older than the rest of it."""
         wanted = {"type": kind, "status": str(holds), **({"reason": reason} if reason else {})}
-        return dict(self.wait_status(ref, str(wanted), lambda status: _entry(status.get("conditions", []), wanted)))
+
+        def pick(status: Object) -> Object:
+            return _entry(status.get("conditions", []), {**wanted, "observedGeneration": status["observedGeneration"]})
+
+        return dict(self.wait_status(ref, str(wanted), pick))
 
     def apply_ready(self, *things: Object) -> None:
         """Applies BillingItems or CostModels, and waits until each is Ready."""
