@@ -80,6 +80,10 @@ static const Buffer *column_of(BlockReader *reader, CellKind kind)
         }
         if (at == kind) {
             const char *fault = frame_unpack(&reader->framer, body->data + offset, length, text);
+            if (text->length && text->data[text->length - 1]) {
+                fault = "a cell is cut short";
+                buffer_truncate(text, 0);
+            }
             if (fault)
                 note_damage(reader, fault);
             return text;

@@ -85,6 +85,22 @@ TEST(no_changed_byte_gives_another_cell_unnoticed)
     buffer_done(&block.body);
 }
 
+TEST(a_search_of_a_column_that_ends_within_a_cell_is_damage)
+{
+    static char runs[] = {'1', 0, '2', 0}, names[] = {'a', 0, 'b'};
+    AUTO(framer_done) Framer framer = {0};
+    PackedBlock block = {.lines = 2};
+    frame_pack(&framer, &(Buffer){runs, sizeof runs, sizeof runs}, &block.body);
+    frame_pack(&framer, &(Buffer){names, sizeof names, sizeof names}, &block.body);
+    AUTO(block_reader_done) BlockReader reader = {0};
+    const char *value = "b";
+    LineTest test = {1 << CELL_NAME, {&value, .count = 1}, {0}};
+    block_open(&reader, &block);
+    block_sift(&reader, &(LineTests){&test, .count = 1});
+    assert_string_equal(reader.damage.message, "stored lines are damaged (a cell is cut short); restore a backup");
+    buffer_done(&block.body);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -92,6 +108,7 @@ int main(void)
         cmocka_unit_test(a_line_passes_if_it_passes_every_test),
         cmocka_unit_test(any_value_passes_a_whole_cell_and_none_its_end),
         cmocka_unit_test(no_changed_byte_gives_another_cell_unnoticed),
+        cmocka_unit_test(a_search_of_a_column_that_ends_within_a_cell_is_damage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
