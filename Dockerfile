@@ -9,7 +9,7 @@ RUN make && scripts/image-root.sh build/slark-operator /image
 FROM scratch
 COPY --from=build /image /
 USER 65532:65532
-ENV PATH=/usr/bin
+ENV PATH=/usr/bin GLIBC_TUNABLES=glibc.malloc.tcache_max=128
 WORKDIR /var/lib/slark-operator
 EXPOSE 8080
 ENTRYPOINT ["/usr/bin/slark-operator"]

@@ -17,6 +17,7 @@ from lab.chart import only
 from lab.clock import hours_ago
 from lab.kubelet import Kubelet
 from lab.objects import billing_item, cost_model, price
+from lab.operator import TUNING
 from lab.process import LOOPBACK, ROOT, Process, find_program, free_address, run
 from lab.reader import EXEC, PROMETHEUS_URL, blocks, shows
 from lab.samples import card
@@ -74,6 +75,7 @@ def test_the_image_is_small_and_not_for_root(bundle):
 
     assert int(run(["du", "--summarize", "--bytes", root]).stdout.split()[0]) < 40_000_000
     assert (process["user"]["uid"], process["user"]["gid"]) == (USER, USER)
+    assert TUNING.items() <= dict(variable.split("=", 1) for variable in process["env"]).items()
     assert "BEGIN CERTIFICATE" in (root / "etc/ssl/certs/ca-certificates.crt").read_text()
     assert [program.name for program in root.glob("**/*bin/*")] == ["slark-operator"]
 
@@ -94,6 +96,7 @@ class Container:
         self.entrypoint = json.loads((bundle / "config.json").read_text())["process"]["args"][0]
         self.arguments = [word.replace("--listen=:8080", f"--listen={free_address()}") for word in container["args"]]
         self.environment = {
+            **TUNING,
             **{variable["name"]: variable["value"] for variable in container["env"]},
             "KUBERNETES_SERVICE_HOST": LOOPBACK,
             "KUBERNETES_SERVICE_PORT": lab.cluster.url.rpartition(":")[2],

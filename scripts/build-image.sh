@@ -17,8 +17,9 @@ tar --create --file "$scratch/layer.tar" --directory "$scratch/root" --sort=name
 umoci init --layout "$scratch/layout"
 umoci new --image "$image"
 umoci raw add-layer --image "$image" "$scratch/layer.tar"
-# The Dockerfile says the same.
-umoci config --image "$image" --config.user 65532:65532 --config.env PATH=/usr/bin \
+# The Dockerfile says the same. Without the tunable, each idle thread would keep what its TLS handshakes have freed.
+umoci config --image "$image" --config.user 65532:65532 \
+    --config.env PATH=/usr/bin --config.env GLIBC_TUNABLES=glibc.malloc.tcache_max=128 \
     --config.workingdir /var/lib/slark-operator --config.exposedports 8080/tcp \
     --config.entrypoint /usr/bin/slark-operator --config.cmd run --config.cmd --listen=:8080
 umoci gc --layout "$scratch/layout"

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from lab.api import Object
 from lab.clock import HOUR, MINUTE, hours_ago, now
-from lab.operator import BINARY, Operator
+from lab.operator import BINARY, TUNING, Operator
 from lab.scenario import Lab
 
 RUNS = 5
@@ -96,7 +96,7 @@ def baseline(lab: Lab, query: str, hour: int) -> float:
 def export(*arguments: str | Path) -> tuple[int, float]:
     """Runs a command, and returns the lines that it printed and its peak memory."""
     lines, peak = 0, 0
-    with subprocess.Popen([BINARY, *arguments], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
+    with subprocess.Popen([BINARY, *arguments], env=TUNING, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
         assert child.stdout
         while text := child.stdout.read(2**20):
             lines += text.count(b"\n")

@@ -18,6 +18,9 @@ BINARY = Path(os.environ.get("OPERATOR") or ROOT / "build/slark-operator").absol
 SANITIZED = BINARY.exists() and bool(re.search(rb"__[at]san_init", BINARY.read_bytes()))
 """Such a build reserves terabytes and holds on to freed memory, so its memory can be neither capped nor judged."""
 
+TUNING = {"GLIBC_TUNABLES": "glibc.malloc.tcache_max=128"}
+"""As the image sets it."""
+
 Flags = Mapping[str, str | Path | None]
 """Flags by their names with underscores, as in {"settle_delay": "5m"}. None leaves one out."""
 
@@ -37,7 +40,7 @@ def command(
     *arguments: str | Path, status: int = 0, stdin: str = "", environment: Environment | None = None
 ) -> subprocess.CompletedProcess[str]:
     """Runs a command that ends by itself, which it must do with `status`."""
-    done = process.run([BINARY, *arguments], stdin=stdin, environment=environment, status=status)
+    done = process.run([BINARY, *arguments], stdin=stdin, environment={**TUNING, **(environment or {})}, status=status)
     _refuse_sanitizer_report(done.stderr)
     return done
 
@@ -52,7 +55,9 @@ class Operator(Process):
     def __init__(self, flags: Flags, log_file: Path, environment: Environment) -> None:
         address = process.free_address()
         self.url = f"http://{address}"
-        super().__init__([BINARY, "run", f"--listen={address}", *flag_words(flags)], log_file, environment)
+        super().__init__(
+            [BINARY, "run", f"--listen={address}", *flag_words(flags)], log_file, {**TUNING, **environment}
+        )
 
     def start(self) -> None:
         self._ended_on_purpose = False
