@@ -111,7 +111,7 @@ int kube_replace_status(KubeClient *client, KubeRef object, const cJSON *status,
     cJSON *operation = json_push_object(patch);
     json_set_string(operation, "op", "add");
     json_set_string(operation, "path", "/status");
-    json_set(operation, "value", cJSON_Duplicate(status, true));
+    cJSON_AddItemReferenceToObject(operation, "value", (cJSON *)status);
     KubeRequest request = {.method = "PATCH",
                            .target = object,
                            .subresource = "status",

@@ -99,10 +99,10 @@ static bool may_write(const BillsController *controller)
     return controller->sound && !stop_requested();
 }
 
-static void write_bill(Pass *pass, const cJSON *object, const KubeObject *cached)
+static void write_bill(Pass *pass, const cJSON *object, const Digest *digest, const KubeObject *cached)
 {
     Error error;
-    if (mirror_write(&pass->controller->mirror, object, cached, &error) == 0)
+    if (mirror_write(&pass->controller->mirror, object, digest, cached, &error) == 0)
         return;
     if (error.kind == ERROR_NOT_FOUND && cached)
         pass->raced = true;
@@ -124,7 +124,7 @@ static void write_month(Pass *pass, const Month *month, Memo *memo)
         Digest *digest = map_entry(&memo->digests, entry->key)->value = xcalloc(1, sizeof *digest);
         *digest = mirror_digest(object);
         if (!mirror_shows(cached, digest) && may_write(controller))
-            write_bill(pass, object, cached);
+            write_bill(pass, object, digest, cached);
     }
 }
 

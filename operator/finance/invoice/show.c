@@ -16,19 +16,24 @@ enum {
 const KubeResource INVOICES = {API_VERSION, "Invoice", "invoices"};
 
 typedef struct {
+    cJSON *object;
+    Digest digest;
+} Write;
+
+typedef struct {
     Showcase *showcase;
     const Period *period;
     bool withheld; /* its objects stay as they are */
     Arena arena;
     Map names, digests;
-    ARRAY(cJSON *) writes;
+    ARRAY(Write) writes;
     bool more;
 } Pass;
 
 static void pass_done(Pass *pass)
 {
-    ARRAY_FOREACH (object, &pass->writes)
-        json_freep(object);
+    ARRAY_FOREACH (write, &pass->writes)
+        json_freep(&write->object);
     array_done(&pass->writes);
     map_done(&pass->names);
     map_done_values(&pass->digests);
@@ -66,7 +71,7 @@ static void on_invoice(void *context, const StoredInvoice *stored)
     Digest *digest = map_value(&pass->digests, stored->digest, sizeof *digest);
     *digest = mirror_digest(object);
     if (!mirror_shows(cached, digest))
-        *ARRAY_PUSH(&pass->writes) = TAKE(object);
+        *ARRAY_PUSH(&pass->writes) = (Write){TAKE(object), *digest};
 }
 
 /* Nobody sees a number before the model's status has the mark by which a ledger that lacks it is refused. */
@@ -141,11 +146,11 @@ int showcase_update(Showcase *showcase, Ledger *ledger, const Plan *plan, int64_
 
     /* One object's failure holds up no other. */
     int result = 0;
-    ARRAY_FOREACH (object, &pass.writes) {
-        AUTO(kube_object_releasep)
-        const KubeObject *cached = kube_informer_get(showcase->cache, NULL, json_string(*object, "metadata.name"));
+    ARRAY_FOREACH (write, &pass.writes) {
+        const char *name = json_string(write->object, "metadata.name");
+        AUTO(kube_object_releasep) const KubeObject *cached = kube_informer_get(showcase->cache, NULL, name);
         Error failure;
-        if (stop_requested() || mirror_write(&showcase->mirror, *object, cached, &failure) == 0)
+        if (stop_requested() || mirror_write(&showcase->mirror, write->object, &write->digest, cached, &failure) == 0)
             continue;
         if (failure.kind == ERROR_NOT_FOUND && cached)
             pass.more = true;

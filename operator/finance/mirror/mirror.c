@@ -82,7 +82,7 @@ static int fail(const Mirror *mirror, const char *action, KubeRef ref, Error *er
                       text_empty(ref.namespace) ? "" : "/", ref.name);
 }
 
-int mirror_write(Mirror *mirror, const cJSON *object, const KubeObject *cached, Error *error)
+int mirror_write(Mirror *mirror, const cJSON *object, const Digest *digest, const KubeObject *cached, Error *error)
 {
     KubeRef ref = {mirror->resource, json_string(object, "metadata.namespace"), json_string(object, "metadata.name")};
     bool labelled = cached;
@@ -93,7 +93,7 @@ int mirror_write(Mirror *mirror, const cJSON *object, const KubeObject *cached, 
         if (kube_replace_status(mirror->client, ref, json_member(object, "status"), error) == 0) {
             text_copy(mirror->last_write.namespace, sizeof mirror->last_write.namespace, ref.namespace);
             text_copy(mirror->last_write.name, sizeof mirror->last_write.name, ref.name);
-            mirror->last_write.digest = mirror_digest(object);
+            mirror->last_write.digest = *digest;
             return 0;
         }
     }

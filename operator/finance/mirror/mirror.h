@@ -28,7 +28,7 @@ bool mirror_shows(const KubeObject *cached, const Digest *digest);
 const char *mirror_model(const KubeObject *cached);
 
 /* Each waits its turn. */
-int mirror_write(Mirror *mirror, const cJSON *object, const KubeObject *cached, Error *error);
+int mirror_write(Mirror *mirror, const cJSON *object, const Digest *digest, const KubeObject *cached, Error *error);
 int mirror_delete(Mirror *mirror, const KubeObject *cached, Error *error);
 /* Waits a moment for the cache to show what has been written, so that the next pass does not write the same again. */
 void mirror_await_cache(Mirror *mirror, KubeInformer *cache);
