@@ -25,15 +25,18 @@ ROUNDS = 3
 
 def one_by_one(lab: Lab) -> float:
     """As release 0.1.0 did: a SubjectAccessReview for each namespace, with libcurl on one connection, niced."""
+    review = {"spec": {"token": tenants.account(lab, "tenant")}}
+    user = lab.api.request("POST", "/apis/authentication.k8s.io/v1/tokenreviews", review).json()["status"]["user"]
+    caller = {"user": user.pop("username"), **user}
 
     def request(number: int) -> str:
         asked = {"verb": "list", "group": "cost.slark.io", "resource": "bills", "namespace": f"team-{number}"}
-        groups = ["system:serviceaccounts", "system:serviceaccounts:default", "system:authenticated"]
-        spec = {"user": "system:serviceaccount:default:tenant-0-0", "groups": groups, "resourceAttributes": asked}
+        spec = {**caller, "resourceAttributes": asked}
         options = [
             ("url", f"{lab.cluster.url}/apis/authorization.k8s.io/v1/subjectaccessreviews"),
             ("cacert", str(lab.cluster.authority.certificate)),
             ("noproxy", "*"),
+            ("user-agent", "slark-operator"),  # the API server indents its replies to curl
             ("header", f"Authorization: Bearer {lab.cluster.operator_token}"),
             ("header", "Content-Type: application/json"),
             ("data", json.dumps({"spec": spec})),
