@@ -3,8 +3,10 @@
 import hashlib
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 from benchmarks import aging, fleet
 from benchmarks.figures import Figure, cpu_seconds, median_seconds
@@ -13,6 +15,7 @@ from lab import ledger
 from lab.api import Object
 from lab.budgets import budget, budget_ref
 from lab.clock import DAY, HOUR, MINUTE, Clock, rfc3339
+from lab.cluster import Cluster
 from lab.objects import MODEL, billing_item, cost_model, method, price
 from lab.operator import Operator, command
 from lab.sample_month import month_start
@@ -20,7 +23,7 @@ from lab.scenario import Lab
 
 METHODS = [f"M{n}" for n in range(6)]
 RUNS = 5
-"""The fastest counts. What is compared lies minutes apart, and a virtual machine has slow spells."""
+"""Of runs that cannot be paired in time, the fastest counts: a virtual machine has slow spells."""
 
 
 @dataclass
@@ -74,15 +77,9 @@ def _model(start: int) -> Object:
     return cost_model(start, *prices, dimensions=fleet.DIMENSIONS[1:2], invoicing=invoicing)
 
 
-def _measure(timeline: Timeline) -> list[float]:
-    restarts = [timeline.restart() for _ in range(RUNS)]
-    hours = [timeline.next_hour() for _ in range(RUNS)]
-    return [min(runs) for runs in (*zip(*restarts, strict=True), hours)]
-
-
-def age(lab: Lab) -> Iterator[Figure]:
+def _aged(lab: Lab, months: int) -> Timeline:
     """500 namespaces and 6 methods, with a dimension, Invoices and Budgets. The clock stands late in last month. One
-    hour is billed, and copied back to the month's start and then for another 12."""
+    hour is billed, and copied back over that many months."""
     first = month_start(1) + 26 * DAY
     fleet.label_namespaces(lab)
     fleet.load_slices(lab, fleet.NAMESPACES, first - MINUTE, first)
@@ -97,18 +94,25 @@ def age(lab: Lab) -> Iterator[Figure]:
     lab.api.apply(*(budget(budget_ref("own", f"team-{n}"), 1e9) for n in range(50)))
     lab.api.apply(budget(budget_ref("unit"), 1e9, period="Year", where={"dim:unit": ["unit-1"]}))
 
-    def go_back(start: int, end: int, months: int) -> None:
-        lab.operators[-1].stop()
-        ledger.execute(lab.ledger, aging.copies(f"start = {first}", aging.hourly_shifts(first, start, end)))
-        lab.api.apply(_model(start))
-        timeline.start()
-        timeline.rest()
-        assert [len(lab.api.metadata(kind)) for kind in ("Bill", "Invoice")] == [months * fleet.NAMESPACES] * 2
+    lab.operators[-1].stop()
+    start = month_start(months)
+    ledger.execute(lab.ledger, aging.copies(f"start = {first}", aging.hourly_shifts(first, start, first)))
+    lab.api.apply(_model(start))
+    timeline.start()
+    timeline.rest()
+    assert [len(lab.api.metadata(kind)) for kind in ("Bill", "Invoice")] == [months * fleet.NAMESPACES] * 2
+    return timeline
 
-    go_back(month_start(1), first, 1)
-    young = _measure(timeline)
-    go_back(month_start(13), month_start(1), 13)
-    old = _measure(timeline)
+
+def age(lab: Lab) -> Iterator[Figure]:
+    """Each ledger has a cluster of its own. They bill their new hours at once, so that both see the same machine."""
+    folder = lab.folder / "young"
+    folder.mkdir()
+    with Cluster(folder) as cluster, Lab(cluster, folder) as other, ThreadPoolExecutor(2) as pool:
+        both = _aged(other, 1), _aged(lab, 13)
+        restarts = [[timeline.restart() for timeline in both] for _ in range(RUNS)]
+        hours = [tuple(pool.map(Timeline.next_hour, both)) for _ in range(RUNS)]
+    young, old = ([min(runs) for runs in zip(*each, strict=True)] for each in zip(*restarts, strict=True))
 
     report = "report", "--ledger", str(lab.ledger)
     month = median_seconds(lambda: command(*report, "--by", "namespace", "--month", rfc3339(month_start(2))[:7]))
@@ -117,8 +121,8 @@ def age(lab: Lab) -> Iterator[Figure]:
     yield Figure("13 months: a restart on one, until a new hour shows", young[0], "s")
     yield Figure("13 months: a restart, over that", old[0] / young[0], "x", 2)
     yield Figure("13 months: its processor time until all is done, over one's", old[1] / young[1], "x")
-    yield Figure("13 months: a new hour on one, processor time", young[2], "s")
-    yield Figure("13 months: a new hour, over that", old[2] / young[2], "x", 1.2)
+    yield Figure("13 months: a new hour on one, processor time", median(one for one, _ in hours), "s")
+    yield Figure("13 months: a new hour, over that", median(aged / one for one, aged in hours), "x", 1.2)
     yield Figure("13 months: one of them by namespace", month, "s")
     yield Figure("13 months: all of one namespace's, over that", year / month, "x", 2)
 
