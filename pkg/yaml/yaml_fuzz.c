@@ -1,4 +1,5 @@
 #include "base/fuzzing.h"
+#include "yaml/fuzzing.h"
 #include "yaml/pasted.h"
 #include "yaml/yaml.h"
 
@@ -11,22 +12,13 @@ static void require_reads_as(const Buffer *text, const YamlDocuments *expected)
         REQUIRE(json_equal(documents.items[i].root, expected->items[i].root));
 }
 
-/* A !!binary value need not be UTF-8, and is then printed with its faults replaced. */
-static bool is_text(const cJSON *value)
-{
-    JSON_FOREACH (child, value)
-        if (!is_text(child))
-            return false;
-    return text_is_utf8(value->string) && text_is_utf8(value->valuestring);
-}
-
 static void require_printed_reads_back(const YamlDocuments *documents)
 {
     AUTO(buffer_done) Buffer yaml = {0};
     AUTO(buffer_done) Buffer json = {0};
     bool objects = true;
     ARRAY_FOREACH (document, documents) {
-        if (!is_text(document->root))
+        if (!yaml_is_printable(document->root))
             return;
         buffer_separate(&yaml, "---\n");
         yaml_print(document->root, &yaml);

@@ -1,5 +1,6 @@
 #include "base/fuzzing.h"
 #include "slark/render/config.h"
+#include "yaml/fuzzing.h"
 #include "yaml/yaml.h"
 
 /* A digest that changed with the layout would restart slark for nothing. */
@@ -9,6 +10,8 @@ static void require_layout_does_not_count(ObjectKind kind, const char *text, con
     REQUIRE(yaml_read("f", text, strlen(text), &documents, &(Error){0}) == 0);
     AUTO(buffer_done) Buffer rewritten = {0};
     ARRAY_FOREACH (document, &documents) {
+        if (!yaml_is_printable(document->root))
+            return;
         JSON_FOREACH (entry, document->root)
             cJSON_AddItemToArray(entry, cJSON_DetachItemViaPointer(entry, entry->child));
         buffer_add(&rewritten, "--- # a comment\n");
