@@ -55,6 +55,8 @@ static void emit_literal(yaml_emitter_t *emitter, const cJSON *value)
         buffer_printf(&text, "%.0f", value->valuedouble);
     else if (exponent && !strchr(json.data, '.')) /* YAML 1.1 takes 5e-07 for a string */
         buffer_printf(&text, "%.*s.0%s", (int)(exponent - json.data), json.data, exponent);
+    else if (text_equal(json.data, "-0")) /* an integer zero has no sign */
+        buffer_add(&text, "-0.0");
     emit_scalar(emitter, text_or(text.data, json.data), YAML_PLAIN_SCALAR_STYLE);
 }
 
