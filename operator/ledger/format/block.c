@@ -63,34 +63,56 @@ static void note_damage(BlockReader *reader, const char *what)
         error_fill(&reader->damage, ERROR_INVALID, "stored lines are damaged (%s); restore a backup", what);
 }
 
+/* Returns false if the kind has no frame. A damaged one gives no text. */
+static bool unpack(BlockReader *reader, CellKind kind, Buffer *text)
+{
+    buffer_truncate(text, 0);
+    const Buffer *body = &reader->block->body;
+    size_t offset = 0;
+    for (CellKind at = 0; offset < body->length; at++) {
+        const size_t length = ZSTD_findFrameCompressedSize(body->data + offset, body->length - offset);
+        if (ZSTD_isError(length)) {
+            note_damage(reader, ZSTD_getErrorName(length));
+            return true;
+        }
+        if (at == kind) {
+            const char *fault = frame_unpack(&reader->framer, body->data + offset, length, text);
+            if (fault)
+                note_damage(reader, fault);
+            return true;
+        }
+        offset += length;
+    }
+    return false;
+}
+
+static size_t line_count(const BlockReader *reader)
+{
+    return reader->runs.count ? reader->runs.items[reader->runs.count - 1].end : 0;
+}
+
+static bool has_cells(const Buffer *text, size_t count)
+{
+    size_t offset = 0;
+    for (; count && offset < text->length; count--)
+        offset += strlen(text->data + offset) + 1;
+    return !count && offset == text->length;
+}
+
+/* It has one whole cell for each line, whatever is stored. */
 static const Buffer *column_of(BlockReader *reader, CellKind kind)
 {
     Buffer *text = &reader->columns[kind].text;
     if (reader->columns[kind].unpacked)
         return text;
     reader->columns[kind].unpacked = true;
-    buffer_truncate(text, 0);
-    const Buffer *body = &reader->block->body;
-    size_t offset = 0;
-    for (CellKind at = 0; at <= kind && offset < body->length; at++) {
-        const size_t length = ZSTD_findFrameCompressedSize(body->data + offset, body->length - offset);
-        if (ZSTD_isError(length)) {
-            note_damage(reader, ZSTD_getErrorName(length));
+    const size_t lines = line_count(reader);
+    if (unpack(reader, kind, text)) {
+        if (has_cells(text, lines))
             return text;
-        }
-        if (at == kind) {
-            const char *fault = frame_unpack(&reader->framer, body->data + offset, length, text);
-            if (text->length && text->data[text->length - 1]) {
-                fault = "a cell is cut short";
-                buffer_truncate(text, 0);
-            }
-            if (fault)
-                note_damage(reader, fault);
-            return text;
-        }
-        offset += length;
+        note_damage(reader, "a column does not fit its lines");
+        buffer_truncate(text, 0);
     }
-    const size_t lines = reader->runs.count ? reader->runs.items[reader->runs.count - 1].end : 0;
     memset(buffer_extend(text, lines), 0, lines);
     return text;
 }
@@ -105,10 +127,7 @@ const char *block_cell(BlockReader *reader, CellKind kind, size_t line)
         offset += strlen(text->data + offset) + 1;
     reader->columns[kind].line = at;
     reader->columns[kind].offset = offset;
-    if (offset < text->length)
-        return text->data + offset;
-    note_damage(reader, "a cell is missing");
-    return "";
+    return buffer_text(text) + offset;
 }
 
 void block_open(BlockReader *reader, const PackedBlock *block)
@@ -119,7 +138,8 @@ void block_open(BlockReader *reader, const PackedBlock *block)
         reader->columns[kind].unpacked = false;
         reader->columns[kind].line = reader->columns[kind].offset = 0;
     }
-    const Buffer *runs = column_of(reader, CELL_RUNS);
+    Buffer *runs = &reader->columns[CELL_RUNS].text;
+    unpack(reader, CELL_RUNS, runs);
     size_t lines = 0;
     for (const char *at = buffer_text(runs), *end = at + runs->length; at < end;) {
         const char *count = at + strlen(at) + 1;
@@ -150,7 +170,7 @@ static const char *fold_case(const Buffer *text, Buffer *folded)
 
 /* The rest of the column is searched at once, so that only a hit costs a walk to its line. Where hits are many, the
  * next cell by itself is quicker to search. */
-static void mark_containing(const char *text, size_t length, const char *part, char *marks, size_t lines)
+static void mark_containing(const char *text, size_t length, const char *part, char *marks)
 {
     const size_t part_length = strlen(part);
     size_t line = 0;
@@ -160,8 +180,7 @@ static void mark_containing(const char *text, size_t length, const char *part, c
             return;
         for (; cell <= hit; line++)
             cell += strlen(cell) + 1;
-        if (line <= lines)
-            marks[line - 1] |= 2;
+        marks[line - 1] |= 2;
     }
 }
 
@@ -185,12 +204,12 @@ static void mark_passing(BlockReader *reader, const LineTest *test, CellKind kin
         return;
     const char *folded = fold_case(text, &reader->folded);
     ARRAY_FOREACH (part, &test->parts)
-        mark_containing(folded, text->length, *part, marks, lines);
+        mark_containing(folded, text->length, *part, marks);
 }
 
 const char *block_sift(BlockReader *reader, const LineTests *tests)
 {
-    const size_t lines = reader->runs.count ? reader->runs.items[reader->runs.count - 1].end : 0;
+    const size_t lines = line_count(reader);
     buffer_truncate(&reader->passed, 0);
     /* 1 is for the tests so far, and 2 for the present one. */
     char *marks = memset(buffer_extend(&reader->passed, lines), 1, lines);

@@ -85,20 +85,27 @@ TEST(no_changed_byte_gives_another_cell_unnoticed)
     buffer_done(&block.body);
 }
 
-TEST(a_search_of_a_column_that_ends_within_a_cell_is_damage)
+TEST(a_search_notices_a_column_without_one_cell_for_each_line)
 {
-    static char runs[] = {'1', 0, '2', 0}, names[] = {'a', 0, 'b'};
+    static const char *const columns[] = {"a,b", "a,", "", "a,c,b,", "a,c,b"}; /* of two lines, with commas for NULs */
+    static char runs[] = {'1', 0, '2', 0};
     AUTO(framer_done) Framer framer = {0};
-    PackedBlock block = {.lines = 2};
-    frame_pack(&framer, &(Buffer){runs, sizeof runs, sizeof runs}, &block.body);
-    frame_pack(&framer, &(Buffer){names, sizeof names, sizeof names}, &block.body);
-    AUTO(block_reader_done) BlockReader reader = {0};
-    const char *value = "b";
-    LineTest test = {1 << CELL_NAME, {&value, .count = 1}, {0}};
-    block_open(&reader, &block);
-    block_sift(&reader, &(LineTests){&test, .count = 1});
-    assert_string_equal(reader.damage.message, "stored lines are damaged (a cell is cut short); restore a backup");
-    buffer_done(&block.body);
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        AUTO(buffer_done) Buffer names = {0};
+        for (const char *at = columns[i]; *at; at++)
+            buffer_append(&names, *at == ',' ? "" : at, 1);
+        PackedBlock block = {.lines = 2};
+        frame_pack(&framer, &(Buffer){runs, sizeof runs, sizeof runs}, &block.body);
+        frame_pack(&framer, &names, &block.body);
+        AUTO(block_reader_done) BlockReader reader = {0};
+        const char *value = "b";
+        LineTest test = {1 << CELL_NAME, {&value, .count = 1}, {0}};
+        block_open(&reader, &block);
+        block_sift(&reader, &(LineTests){&test, .count = 1});
+        assert_case(columns[i], reader.damage.message,
+                    "stored lines are damaged (a column does not fit its lines); restore a backup");
+        buffer_done(&block.body);
+    }
 }
 
 int main(void)
@@ -108,7 +115,7 @@ int main(void)
         cmocka_unit_test(a_line_passes_if_it_passes_every_test),
         cmocka_unit_test(any_value_passes_a_whole_cell_and_none_its_end),
         cmocka_unit_test(no_changed_byte_gives_another_cell_unnoticed),
-        cmocka_unit_test(a_search_of_a_column_that_ends_within_a_cell_is_damage),
+        cmocka_unit_test(a_search_notices_a_column_without_one_cell_for_each_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
