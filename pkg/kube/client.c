@@ -94,7 +94,7 @@ int kube_apply_status(KubeClient *client, KubeRef object, KubeVersion seen, cons
                       Error *error)
 {
     AUTO(json_freep) cJSON *body = kube_body_new(object);
-    json_set(body, "status", cJSON_Duplicate(status, true));
+    cJSON_AddItemReferenceToObject(body, "status", (cJSON *)status);
     KubeRequest request = apply_request(object, manager, body);
     request.subresource = "status";
     json_set_string(body, "metadata.resourceVersion", seen.resource_version);

@@ -69,8 +69,8 @@ static void await_turn(Mirror *mirror)
 
 static int apply_metadata(Mirror *mirror, KubeRef ref, const cJSON *object, Error *error)
 {
-    AUTO(json_freep) cJSON *body = cJSON_Duplicate(object, true);
-    cJSON_DeleteItemFromObjectCaseSensitive(body, "status");
+    AUTO(json_freep) cJSON *body = kube_body_new(ref);
+    cJSON_AddItemReferenceToObject(json_member(body, "metadata"), "labels", json_get(object, "metadata.labels"));
     await_turn(mirror);
     AUTO(json_freep) cJSON *applied = kube_apply(mirror->client, ref, mirror->manager, body, error);
     return applied ? 0 : -1;
