@@ -69,13 +69,20 @@ def enter(root, *apart):
     pytest.skip(f"chroot is not permitted here, even in a user namespace: {attempt.stderr.strip()}")
 
 
+def process_of(bundle):
+    return json.loads((bundle / "config.json").read_text())["process"]
+
+
+def environment_of(bundle):
+    return dict(variable.split("=", 1) for variable in process_of(bundle)["env"])
+
+
 def test_the_image_is_small_and_not_for_root(bundle):
-    root = bundle / "rootfs"
-    process = json.loads((bundle / "config.json").read_text())["process"]
+    root, user = bundle / "rootfs", process_of(bundle)["user"]
 
     assert int(run(["du", "--summarize", "--bytes", root]).stdout.split()[0]) < 40_000_000
-    assert (process["user"]["uid"], process["user"]["gid"]) == (USER, USER)
-    assert TUNING.items() <= dict(variable.split("=", 1) for variable in process["env"]).items()
+    assert (user["uid"], user["gid"]) == (USER, USER)
+    assert TUNING.items() <= environment_of(bundle).items()
     assert "BEGIN CERTIFICATE" in (root / "etc/ssl/certs/ca-certificates.crt").read_text()
     assert [program.name for program in root.glob("**/*bin/*")] == ["slark-operator"]
 
@@ -93,10 +100,10 @@ class Container:
         token = lab.cluster.kubectl("-n", objects.OPERATOR_NAMESPACE, "create", "token", pod["serviceAccountName"])
         (account / "token").write_text(token)
         (self.root / "etc/hosts").write_text(f"{LOOPBACK} prometheus\n")
-        self.entrypoint = json.loads((bundle / "config.json").read_text())["process"]["args"][0]
+        self.entrypoint = process_of(bundle)["args"][0]
         self.arguments = [word.replace("--listen=:8080", f"--listen={free_address()}") for word in container["args"]]
         self.environment = {
-            **TUNING,
+            **environment_of(bundle),
             **{variable["name"]: variable["value"] for variable in container["env"]},
             "KUBERNETES_SERVICE_HOST": LOOPBACK,
             "KUBERNETES_SERVICE_PORT": lab.cluster.url.rpartition(":")[2],
