@@ -4,7 +4,7 @@ import hashlib
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 
@@ -33,6 +33,10 @@ class Timeline:
     lab: Lab
     clock: Clock
     present: int
+    until_shown: list[float] = field(default_factory=list)
+    """For each restart, the time until the hour that ended meanwhile shows."""
+    spent: list[float] = field(default_factory=list)
+    """For each restart, the processor time until all is done."""
 
     def start(self) -> Operator:
         return self.lab.spawn_operator(self.clock.environment)
@@ -58,17 +62,16 @@ class Timeline:
         self.rest()
         return cpu_seconds(self.lab.operators[-1]) - before
 
-    def restart(self) -> tuple[float, float]:
-        """The time until the hour that ended meanwhile shows, and the processor time until all is done."""
+    def restart(self) -> None:
         self.lab.operators[-1].stop()
         self.move()
         began, operator = time.monotonic(), self.start()
         while self.lab.status(MODEL)["billedThrough"] < rfc3339(self.present):
             operator.check_alive()
             time.sleep(0.01)
-        took = time.monotonic() - began
+        self.until_shown.append(time.monotonic() - began)
         self.rest()
-        return took, cpu_seconds(operator)
+        self.spent.append(cpu_seconds(operator))
 
 
 def _model(start: int) -> Object:
@@ -109,18 +112,18 @@ def age(lab: Lab) -> Iterator[Figure]:
     folder = lab.folder / "young"
     folder.mkdir()
     with Cluster(folder) as cluster, Lab(cluster, folder) as other, ThreadPoolExecutor(2) as pool:
-        both = _aged(other, 1), _aged(lab, 13)
-        restarts = [[timeline.restart() for timeline in both] for _ in range(RUNS)]
-        hours = [tuple(pool.map(Timeline.next_hour, both)) for _ in range(RUNS)]
-    young, old = ([min(runs) for runs in zip(*each, strict=True)] for each in zip(*restarts, strict=True))
+        young, old = _aged(other, 1), _aged(lab, 13)
+        for timeline in (young, old) * RUNS:
+            timeline.restart()
+        hours = [tuple(pool.map(Timeline.next_hour, (young, old))) for _ in range(RUNS)]
 
     report = "report", "--ledger", str(lab.ledger)
     month = median_seconds(lambda: command(*report, "--by", "namespace", "--month", rfc3339(month_start(2))[:7]))
     year = median_seconds(lambda: command(*report, "--by", "month", "--where", "namespace=team-7"))
     yield Figure("13 months: the ledger", lab.ledger.stat().st_size / 1e9, "GB")
-    yield Figure("13 months: a restart on one, until a new hour shows", young[0], "s")
-    yield Figure("13 months: a restart, over that", old[0] / young[0], "x", 2)
-    yield Figure("13 months: its processor time until all is done, over one's", old[1] / young[1], "x")
+    yield Figure("13 months: a restart on one, until a new hour shows", min(young.until_shown), "s")
+    yield Figure("13 months: a restart, over that", min(old.until_shown) / min(young.until_shown), "x", 2)
+    yield Figure("13 months: its processor time until all is done, over one's", min(old.spent) / min(young.spent), "x")
     yield Figure("13 months: a new hour on one, processor time", median(one for one, _ in hours), "s")
     yield Figure("13 months: a new hour, over that", median(aged / one for one, aged in hours), "x", 1.2)
     yield Figure("13 months: one of them by namespace", month, "s")
