@@ -12,7 +12,6 @@ from lab.gateway import Gateway, fail, hang
 from lab.history import correction, covered_cards, querying, start_at, wait_correction
 from lab.objects import MODEL, billing_item, cost_model, method, price
 from lab.samples import Series, card
-from lab.victoria import VictoriaMetrics
 
 EAST = card("a", cluster="east")
 EXPORTER = Series("exporter_info", cluster="east")
@@ -174,9 +173,7 @@ def test_a_sample_counts_for_as_long_as_the_server_looks_back(lab):
 def test_victoria_metrics_counts_samples_too(lab):
     end = hours_ago(1)
     island = end - 9 * DAY - 7 * HOUR
-    store = VictoriaMetrics(lab.folder / "victoria", "-search.minStalenessInterval=5m")
-    lab.callback(store.kill)
-    store.wait_ready()
+    store = lab.start_victoria("-search.minStalenessInterval=5m")
     store.load(EAST.during(island, 1, (20, 30)))
     gateway = lab.enter_context(Gateway(store.url))
     start_at(lab, end + MINUTE, prometheus_url=gateway.url, retry_interval="1h")

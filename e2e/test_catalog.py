@@ -23,7 +23,6 @@ from lab.exporters import CATALOG, catalog_items, shifted, whole_catalog
 from lab.objects import cost_model, item_ref, price
 from lab.operator import command
 from lab.samples import Series, Span
-from lab.victoria import VictoriaMetrics
 
 pytestmark = pytest.mark.on_newest
 
@@ -47,12 +46,7 @@ def test_a_file_bills_what_goes_wrong_in_the_field_or_says_that_it_cannot(lab, f
 
 @pytest.mark.parametrize("file", ["compute", "gpu", "npu", "vgpu"])
 def test_it_does_the_same_on_victoriametrics(lab, file):
-    cases, victoria = (
-        EVERY_FIELD_CASE[file],
-        VictoriaMetrics(lab.folder / "victoria", "-search.minStalenessInterval=5m"),
-    )
-    lab.callback(victoria.kill)
-    victoria.wait_ready()
+    cases, victoria = EVERY_FIELD_CASE[file], lab.start_victoria("-search.minStalenessInterval=5m")
     start = hours_ago(len(cases) + 1)
     victoria.load(*series_of(cases, start))
 

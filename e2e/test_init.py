@@ -18,7 +18,6 @@ from lab.operator import command, flag_words
 from lab.process import free_address
 from lab.samples import Span
 from lab.stores import refuse_name_patterns
-from lab.victoria import VictoriaMetrics
 
 MAIN = Ref("CostModel", "main")
 RULE_CRD = Ref("CustomResourceDefinition", "prometheusrules.monitoring.coreos.com")
@@ -329,9 +328,7 @@ def test_victoriametrics_and_a_large_store_give_the_same_file(lab):
     start, who = hours_ago(26), exported("a", "p")
     spans = [card("GPU-1"), *vgpu(who, "GPU-1", 20, 0), dcgm("GPU-2", who), mig("1", who), dcgm("GPU-3", target())]
     spans = since(start - 10 * MINUTE, [*spans, *KSM(*Pod("a").running(1))])
-    victoria = VictoriaMetrics(lab.folder / "victoria")
-    lab.callback(victoria.kill)
-    victoria.wait_ready()
+    victoria = lab.start_victoria()
     for store in (lab.prometheus, victoria):
         store.load(*spans)
     large = lab.enter_context(Gateway(lab.prometheus.url))

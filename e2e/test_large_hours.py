@@ -14,7 +14,6 @@ from lab.gateway import Gateway, cut, make_hours_seem_large, rewrite
 from lab.history import querying, rows, start_at
 from lab.objects import billing_item, cost_model, price
 from lab.samples import Series
-from lab.victoria import VictoriaMetrics
 
 pytestmark = pytest.mark.on_newest
 
@@ -74,11 +73,7 @@ def drop_namespace_matchers(exchange):
 
 @pytest.mark.parametrize("store", ["prometheus", "victoria"])
 def test_parts_give_the_bill_of_one_query_and_fail_together(lab, hour, store):
-    server = lab.prometheus
-    if store == "victoria":
-        server = VictoriaMetrics(lab.folder / "victoria", "-search.minStalenessInterval=5m")
-        lab.callback(server.kill)
-        server.wait_ready()
+    server = lab.start_victoria("-search.minStalenessInterval=5m") if store == "victoria" else lab.prometheus
     server.load(*churn(hour))
     gateway = lab.enter_context(Gateway(server.url))
     gateway.inject(drop_namespace_matchers, lambda request: "proxied" in request.query)

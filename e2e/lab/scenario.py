@@ -16,6 +16,7 @@ from lab.operator import Flags, Operator, report_rows
 from lab.process import Environment
 from lab.prometheus import Prometheus
 from lab.slark import AGENT, SERVER, Slark
+from lab.victoria import VictoriaMetrics
 
 T = TypeVar("T")
 
@@ -38,6 +39,12 @@ class Lab(ExitStack):
     @cached_property
     def prometheus(self) -> Prometheus:
         server = Prometheus(self.folder / "prometheus")
+        self.callback(server.kill)
+        server.wait_ready()
+        return server
+
+    def start_victoria(self, *flags: str) -> VictoriaMetrics:
+        server = VictoriaMetrics(self.folder / "victoria", *flags)
         self.callback(server.kill)
         server.wait_ready()
         return server
