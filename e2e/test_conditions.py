@@ -2,7 +2,7 @@
 
 import pytest
 
-from lab.doctor import load_now
+from lab.doctor import around_now, load_now
 from lab.gateway import Gateway, fail, hang
 from lab.objects import billing_item, cost_model, item_ref, method, price, rule_ref
 from lab.samples import Series, card
@@ -150,11 +150,14 @@ def test_a_failed_query_is_not_taken_for_an_absent_metric(lab):
     assert "503" in lab.wait_condition(ITEM, "MetricsFound", False, "QueryFailed")["message"]
 
 
-def test_each_unlisted_record_needs_series_of_its_own_unless_it_would_have_none(lab):
-    load_now(lab, card("a"), Series("recorded", resource="a"))
-    lab.start_operator()
-    lab.api.apply(item_on("cards", "recorded", {"recorded": "cards", "skipped": "cards * 2"}))
-    lab.api.apply(item_on("idle", "recorded", {"recorded": "cards", "dormant": "cards > 5"}))
+@pytest.mark.parametrize("store", ["prometheus", "victoria"])
+def test_each_unlisted_record_needs_series_of_its_own_unless_it_would_have_none(lab, store):
+    server = lab.start_victoria() if store == "victoria" else lab.prometheus
+    many = {f"recorded{n}": "cards" for n in range(40)}
+    server.load(*(one.between(*around_now()) for one in (card("a"), *(Series(name, resource="a") for name in many))))
+    lab.start_operator(prometheus_url=server.url)
+    lab.api.apply(item_on("cards", "recorded0", {**many, "skipped": "cards * 2"}))
+    lab.api.apply(item_on("idle", "recorded0", {"dormant": "cards > 5", **many}))
 
     assert "rule for skipped" in lab.wait_condition(ITEM, "RulesLoaded", False, "RulesNotLoaded")["message"]
     lab.wait_condition(item_ref("idle"), "RulesLoaded", reason="Recorded")

@@ -331,7 +331,7 @@ def test_victoriametrics_and_a_large_store_give_the_same_file(lab):
     victoria = lab.start_victoria()
     for store in (lab.prometheus, victoria):
         store.load(*spans)
-    large = lab.enter_context(Gateway(lab.prometheus.url))
+    large = lab.enter_context(Gateway(victoria.url))
 
     def inflate(reply):
         reply["data"]["result"][0]["values"][0][1] = "100000"

@@ -1,23 +1,20 @@
-"""The same samples give the same bill on Prometheus and on VictoriaMetrics."""
+"""The same samples give the same bill and conditions on Prometheus and on VictoriaMetrics."""
 
 from decimal import Decimal
 
 import pytest
 
 from lab import hami, ledger, objects
-from lab.clock import HOUR, MINUTE, hours_ago, rfc3339
+from lab.clock import HOUR, MINUTE, hours_ago, now, rfc3339
+from lab.doctor import doctor, line
 from lab.hami import A100, ASCEND, T4, Job
-from lab.objects import billing_item, cost_model, price
+from lab.objects import billing_item, cost_model, item_ref, price
 from lab.samples import Series, card
-from lab.victoria import VictoriaMetrics
 
 
 @pytest.fixture
 def victoria(lab, request):
-    server = VictoriaMetrics(lab.folder / "victoria", *getattr(request, "param", []))
-    lab.callback(server.kill)
-    server.wait_ready()
-    return server
+    return lab.start_victoria(*getattr(request, "param", []))
 
 
 @pytest.fixture
@@ -100,3 +97,13 @@ def test_a_query_that_it_finds_too_large_is_split(lab, victoria, hour):
     load(lab, victoria, card("a").between(hour, hour + 3 * HOUR, 6))
 
     expect_same_bill(lab, victoria, hour, [billing_item("cards")], price("cards", 1))
+
+
+@pytest.mark.parametrize("victoria", [[], ["-search.latencyOffset=100s"]], indirect=True, ids=["usual", "longer"])
+def test_the_probes_look_behind_the_seconds_that_it_holds_back(lab, victoria):
+    victoria.load(card("a").between(now() - 10 * MINUTE, now() + 5 * MINUTE))
+    lab.start_operator(prometheus_url=victoria.url, slark="false")
+    lab.apply_ready(billing_item("cards"), cost_model(None, price("cards", 1)))
+
+    lab.wait_condition(item_ref("cards"), "MetricsFound")
+    assert line(doctor(lab, f"--prometheus-url={victoria.url}", "--slark=false"), "ok usage")

@@ -247,26 +247,57 @@ int64_t prom_count_series(const Prom *prom, const char *const *selectors, size_t
     return error->kind == ERROR_UNAVAILABLE || error->kind == ERROR_CANCELLED ? -1 : 0;
 }
 
-typedef struct {
-    int (*visit)(void *context, const cJSON *group, Error *error);
-    void *context;
-} GroupReader;
-
-static int on_group(void *context, char *text, size_t length, Error *error)
+int64_t prom_last_shown(const Prom *prom, int64_t now, Error *error)
 {
-    const GroupReader *reader = context;
-    AUTO(json_freep) cJSON *group = json_parse(text, length, error);
-    return group ? reader->visit(reader->context, group, error) : -1;
+    enum { USUAL_LAG = 30, MOST_LAG = 300 };
+    for (int64_t moment = now; moment >= now - MOST_LAG; moment -= USUAL_LAG) {
+        int64_t shown = 0;
+        if (prom_query_range(prom, (PromRange){"vector(1)", moment, moment, 1}, on_count, &shown, error) < 0)
+            return error->http_status ? now : -1;
+        if (shown)
+            return moment;
+    }
+    return now;
 }
 
-int prom_rule_groups(const Prom *prom, int (*visit)(void *context, const cJSON *group, Error *error), void *context,
-                     Error *error)
+typedef struct {
+    const char *path; /* of the list in the reply */
+    PromListVisit *visit;
+    void *context;
+} ListReader;
+
+static int on_element(void *context, char *text, size_t length, Error *error)
+{
+    const ListReader *reader = context;
+    AUTO(json_freep) cJSON *element = json_parse(text, length, error);
+    return element ? reader->visit(reader->context, element, error) : -1;
+}
+
+static int get_list(const Prom *prom, const char *route, const Pairs *parameters, ListReader reader, Error *error)
 {
     AUTO(buffer_done) Buffer url = {0};
-    if (build_url(prom, "/api/v1/rules", &(Pairs){.items = &(Pair){"type", "record"}, .count = 1}, &url, error) < 0)
+    if (build_url(prom, route, parameters, &url, error) < 0)
         return -1;
-    GroupReader reader = {visit, context};
-    AUTO(reply_done) Reply reply = {.splitter = {.path = "data.groups", .on_element = on_group, .context = &reader}};
+    AUTO(reply_done) Reply reply = {.splitter = {.path = reader.path, .on_element = on_element, .context = &reader}};
     AUTO(json_freep) cJSON *envelope = exchange(prom, url.data, NULL, &reply, error);
     return envelope ? 0 : -1;
+}
+
+int prom_label_values(const Prom *prom, PromRange range, const char *label, PromListVisit *visit, void *context,
+                      Error *error)
+{
+    AUTO(arena_done) Arena arena = {0};
+    AUTO(buffer_done) Buffer selector = {0};
+    promql_restrict(range.query, prom->selector, &selector);
+    Pair parameters[] = {{"match[]", selector.data},
+                         {"start", arena_printf(&arena, "%" PRId64, range.first)},
+                         {"end", arena_printf(&arena, "%" PRId64, range.last)}};
+    return get_list(prom, arena_printf(&arena, "/api/v1/label/%s/values", label),
+                    &(Pairs){parameters, .count = COUNT_OF(parameters)}, (ListReader){"data", visit, context}, error);
+}
+
+int prom_rule_groups(const Prom *prom, PromListVisit *visit, void *context, Error *error)
+{
+    return get_list(prom, "/api/v1/rules", &(Pairs){&(Pair){"type", "record"}, .count = 1},
+                    (ListReader){"data.groups", visit, context}, error);
 }

@@ -37,6 +37,17 @@ int prom_query_range(const Prom *prom, PromRange range, PromVisit *visit, void *
  * if the server does not say, so that the query itself shows why, and -1 only if the server is away. */
 int64_t prom_count_series(const Prom *prom, const char *const *selectors, size_t count, PromRange range, Error *error);
 
+/* The last moment up to `now` that the server shows. VictoriaMetrics gives nothing, not even a constant, for a single
+ * point within its -search.latencyOffset. A gateway may refuse the question and pass others, so a refusal gives `now`,
+ * and only a lack of any proper reply gives -1. */
+int64_t prom_last_shown(const Prom *prom, int64_t now, Error *error);
+
+/* Borrows one element of a reply's list, and ends the reading by returning -1. */
+typedef int PromListVisit(void *context, const cJSON *element, Error *error);
+
+/* Visits the label's values among the series of `range.query`, a bare selector, that the server has for the range. */
+int prom_label_values(const Prom *prom, PromRange range, const char *label, PromListVisit *visit, void *context,
+                      Error *error);
+
 /* Visits each group of /api/v1/rules, with its recording rules. */
-int prom_rule_groups(const Prom *prom, int (*visit)(void *context, const cJSON *group, Error *error), void *context,
-                     Error *error);
+int prom_rule_groups(const Prom *prom, PromListVisit *visit, void *context, Error *error);

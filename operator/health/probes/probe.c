@@ -8,6 +8,7 @@
 
 enum { PING_TIMEOUT = 5 };
 enum { ANSWER_LIMIT = 64 * 1024 * 1024 }; /* bytes kept of one reply */
+enum { METRICS_AT_ONCE = 16 };            /* even the longest names then fit the 16 KiB that VictoriaMetrics takes */
 
 const char *steady_text(const char *text, Arena *arena)
 {
@@ -37,21 +38,22 @@ static int check_size(const ReplyReader *reader, size_t list_size, Error *error)
 static int on_series(void *context, const PromSeries *series, Error *error)
 {
     const ReplyReader *reader = context;
-    if (!reader || !series->points.count)
+    if (!series->points.count)
         return 0;
     *ARRAY_PUSH(&reader->answer->rows) = pairs_copy(&series->labels, &reader->probe->arena);
     return check_size(reader, reader->answer->rows.count * sizeof(Pairs), error);
 }
 
-/* Tells a server that is down from one that is slow over a heavy query. */
+/* Tells a server that is down from one that is slow over a heavy query, and finds what is the present for it. */
 static void ping(Probe *probe)
 {
     Prom hurried = probe->prom;
     hurried.timeout = hurried.timeout < PING_TIMEOUT ? hurried.timeout : PING_TIMEOUT;
     Error error;
-    /* A gateway may refuse this query and still pass others, so any reply will do. */
-    if (prom_query_range(&hurried, (PromRange){"vector(1)", probe->now, probe->now, 1}, on_series, NULL, &error) < 0 &&
-        !error.http_status)
+    const int64_t shown = prom_last_shown(&hurried, probe->now, &error);
+    if (shown >= 0)
+        probe->now = shown;
+    else
         probe->down =
             arena_printf(&probe->arena, "Prometheus at %s does not answer (%s); check its URL and that it runs",
                          probe->source.name, steady_text(error.message, &probe->arena));
@@ -175,6 +177,35 @@ bool probe_finds(Probe *probe, const char *query, const char **failure)
     if (answer->failure)
         *failure = answer->failure;
     return answer->rows.count > 0;
+}
+
+static bool names_metric(const Answer *answer, const char *metric)
+{
+    ARRAY_FOREACH (row, &answer->rows)
+        if (text_equal(pairs_get(row, PROBE_NAME), metric))
+            return true;
+    return false;
+}
+
+/* Each count is given its metric's name as a label, since some stores refuse a pattern of names. */
+Strings probe_present(Probe *probe, const Strings *metrics, const char **failure)
+{
+    Strings present = {.items = arena_alloc(&probe->arena, metrics->count, sizeof *present.items)};
+    for (size_t first = 0; first < metrics->count; first += METRICS_AT_ONCE) {
+        const size_t end = first + METRICS_AT_ONCE < metrics->count ? first + METRICS_AT_ONCE : metrics->count;
+        AUTO(buffer_done) Buffer query = {0};
+        for (size_t i = first; i < end; i++) {
+            buffer_separate(&query, " or ");
+            buffer_printf(&query, "label_replace(count(%s), \"" PROBE_NAME "\", \"%s\", \"" PROBE_NAME "\", \".*\")",
+                          metrics->items[i], metrics->items[i]);
+        }
+        const Answer *answer = probe_ask(probe, query.data);
+        *failure = answer->failure ? answer->failure : *failure;
+        for (size_t i = first; i < end; i++)
+            if (names_metric(answer, metrics->items[i]))
+                present.items[present.count++] = metrics->items[i];
+    }
+    return present;
 }
 
 static const char *describe_rewrite(const ReplyReader *reader, const cJSON *group, const cJSON *rule)

@@ -127,22 +127,18 @@ Finding rules_check(Probes *probes, const Plan *plan, const BillingItem *item, b
         return (Finding){SEVERITY_WARNING, REASON_UNREACHABLE, probe->down};
 
     RuleEvidence evidence = {.list = probe_rules(probe, &plan->records), .verdicts = &plan->verdicts, .no_crd = no_crd};
-    AUTO(array_done) Strings recorded = {0};
-    AUTO(array_done) Strings dormant = {0};
-    AUTO(array_done) Pairs silent = {0};
+    AUTO(array_done) Strings unlisted = {0};
     ARRAY_FOREACH (record, &item->records) {
         Listing listing = find_rules(evidence, item, record->name);
-        if (listing.ours || listing.rival)
-            continue;
-        if (probe_finds(probe, record->name, &evidence.failure))
-            *ARRAY_PUSH(&recorded) = record->name;
-        else
-            *ARRAY_PUSH(&silent) = *record;
+        if (!listing.ours && !listing.rival)
+            *ARRAY_PUSH(&unlisted) = record->name;
     }
-    ARRAY_FOREACH (record, &silent)
-        if (recorded.count && !probe_finds(probe, record->value, &evidence.failure) && !evidence.failure)
-            *ARRAY_PUSH(&dormant) = record->name;
-    evidence.recorded = recorded;
+    evidence.recorded = probe_present(probe, &unlisted, &evidence.failure);
+    AUTO(array_done) Strings dormant = {0};
+    ARRAY_FOREACH (name, &unlisted)
+        if (evidence.recorded.count && !strings_contain(&evidence.recorded, *name) &&
+            !probe_finds(probe, pairs_get(&item->records, *name), &evidence.failure) && !evidence.failure)
+            *ARRAY_PUSH(&dormant) = *name;
     evidence.dormant = dormant;
     Finding finding = rules_judge(item, evidence, probes->settings, &probe->arena);
     if (!text_equal(finding.reason, REASON_RULES_NOT_LOADED))
