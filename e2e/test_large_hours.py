@@ -4,13 +4,14 @@ import random
 import re
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 from urllib.parse import urlencode
 
 import pytest
 
 from lab.clock import HOUR, MINUTE
 from lab.exporters import Unmarked, replay
-from lab.gateway import Gateway, cut, make_hours_seem_large, rewrite
+from lab.gateway import Gateway, cut, fail, make_hours_seem_large, rewrite
 from lab.history import querying, rows, start_at
 from lab.objects import billing_item, cost_model, price
 from lab.samples import Series
@@ -52,13 +53,13 @@ def priced(hour, methods):
     return cost_model(hour, *(price("cards", 3, method["name"], overrides=overrides) for method in methods))
 
 
-def magnify_count(exchange):
-    """Relays any query. In a count for sizing, each series stands for a thousand."""
+def magnify_count(exchange, factor=1000):
+    """Relays any query. In a count for sizing, each series stands for many."""
 
     def magnify(reply):
         if exchange.asked.is_sizing:
             point = reply["data"]["result"][0]["values"][0]
-            point[1] = str(int(point[1]) * 1000)
+            point[1] = str(int(point[1]) * factor)
 
     rewrite(magnify)(exchange)
 
@@ -103,6 +104,37 @@ def test_parts_give_the_bill_of_one_query_and_fail_together(lab, hour, store):
         assert lines[f"Parts{kind}{combine}"] == lines[f"Whole{kind}{combine}"]
         assert lines[f"Proxied{kind}{combine}"] == lines[f"Whole{kind}{combine}"]
         assert len(lines[f"Parts{kind}{combine}"]) > 50
+
+
+@pytest.mark.parametrize("store", ["prometheus", "victoria"])
+def test_parts_that_name_their_namespaces_give_the_bill_of_one_query_whatever_the_list(lab, hour, store):
+    server = lab.start_victoria("-search.minStalenessInterval=5m") if store == "victoria" else lab.prometheus
+    server.load(*churn(hour))
+    gateway = lab.enter_context(Gateway(server.url))
+    gateway.inject(partial(magnify_count, factor=100_000), lambda request: request.is_sizing)
+    plain = 'namespace=~"team-.*|"'
+    ways = {  # each has matchers, and what becomes of its list
+        "Listed": (plain, rewrite(lambda _: None)),
+        "Incomplete": (f'{plain}, incomplete=""', rewrite(lambda reply: reply.update(data=reply["data"][::3]))),
+        "Repeated": (f'{plain}, repeated=""', rewrite(lambda reply: reply["data"].append("team-7"))),
+        "Refused": (f'{plain}, refused=""', fail(404)),
+        "Odd": ('odd=""', rewrite(lambda _: None)),
+    }
+    methods = []
+    for way, (matchers, action) in ways.items():
+        query = f"cards{{{matchers}}}"
+        gateway.inject(action, lambda request, query=query: ("match[]", query) in request.parameters)
+        methods += querying(way, query, combine="Sum"), querying(f"Whole{way}", f"({query})", combine="Sum")
+    start_at(lab, hour + HOUR + MINUTE, prometheus_url=gateway.url)
+    lab.api.apply(billing_item("cards", *methods), priced(hour, methods))
+
+    lab.wait_hour(hour)
+    lines = lines_by_method(lab)
+    for way in ways:
+        assert lines[way] == lines[f"Whole{way}"]
+        assert len(lines[way]) > 40
+    rests = {request.query for request in gateway.requests if 'namespace!~"team-' in request.query}
+    assert sorted(("incomplete" in query, query.count("|team-")) for query in rests) == [(False, 19), (True, 6)]
 
 
 RECORDS = {

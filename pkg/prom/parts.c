@@ -2,51 +2,28 @@
 
 #include <string.h>
 
-#include "base/text.h"
 #include "base/thread.h"
-#include "prom/selectors.h"
-#include "prom/token.h"
+#include "prom/matchers.h"
+#include "prom/partition.h"
 
+enum { SAMPLE_BITS = 3 }; /* the size is judged by one part in eight */
+enum { FEWEST_BITS = 2, PARTS_AT_ONCE = 3 };
+/* Series. */
 enum {
-    SAMPLE_BITS = 3,      /* the size is judged by one part in eight */
-    LARGE = 3000,         /* series, from which parts are worth their requests */
-    LARGEST_PART = 50000, /* series */
-    FEWEST_BITS = 2,
-    PARTS_AT_ONCE = 3,
+    LARGE = 3000, /* from here on, parts are worth their requests */
+    HASHED_PART = 50000,
+    VAST = 500000, /* only from here on do named values save enough to need a second route of the server's */
+    NAMED_PART = 20000,
 };
-
-/* A value's part is a hash of it that a regular expression can work out: each bit says whether it has an odd number of
- * these characters. One matcher and its negation share out all values, whatever a server makes of the expression. */
-static const char *const HASHED[] = {"13579acegikmoqsuwy", "2367bcfgjknorsvwz", "4567defglmnotuvw", "01289hijklmnoxyz"};
-
-bool promql_part(const char *query, const char *label, unsigned bits, unsigned number, Buffer *out)
-{
-    AUTO(arena_done) Arena arena = {0};
-    Selectors selectors = selectors_of(query, &arena);
-    const Selector *selector = selectors.items;
-    if (selectors.count != 1 || token_scan(query).start != query + selector->start ||
-        token_scan(query + selector->end).kind != TOKEN_END || !token_is_label(label))
-        return false;
-    AUTO(buffer_done) Buffer matchers = {0};
-    for (unsigned bit = 0; bit < bits; bit++) {
-        const char *set = HASHED[bit];
-        buffer_separate(&matchers, ", ");
-        buffer_printf(&matchers, "%s%s\"[^%s]*[%s](?:[^%s]*[%s][^%s]*[%s])*[^%s]*\"", label,
-                      number >> bit & 1 ? "=~" : "!~", set, set, set, set, set, set, set);
-    }
-    promql_restrict(query, matchers.data, out);
-    return true;
-}
 
 typedef struct {
     PromRange range;
-    const char *label;
-    unsigned bits;
+    Strings partition;
 
     pthread_mutex_t lock; /* over the rest */
     PromVisit *visit;
     void *context;
-    unsigned next;
+    size_t next;
     Error failure; /* the first */
 } Parts;
 
@@ -63,9 +40,11 @@ static int on_series(void *context, const PromSeries *series, Error *error)
 static bool take_part(Parts *parts, Buffer *query)
 {
     LOCKED(&parts->lock);
+    if (parts->failure.kind || parts->next == parts->partition.count)
+        return false;
     buffer_truncate(query, 0);
-    return !parts->failure.kind && parts->next < 1U << parts->bits &&
-           promql_part(parts->range.query, parts->label, parts->bits, parts->next++, query);
+    promql_restrict(parts->range.query, parts->partition.items[parts->next++], query);
+    return true;
 }
 
 typedef struct {
@@ -91,32 +70,64 @@ static void *ask_parts(void *argument)
     return NULL;
 }
 
-/* The series in one part, or 0 if there can be no parts. A proxy that puts its own matcher in the place of those on the
- * label would give every series in every part. It shows by giving series for matchers that contradict each other. */
-static int64_t count_sample(const Prom *prom, PromRange range, const char *label, Error *error)
+/* About how many series there are, or 0 if there can be no parts. A proxy that puts its own matcher in the place of
+ * those on the label would give every series in every part. It shows by giving series for matchers that contradict each
+ * other. */
+static int64_t estimate_size(const Prom *prom, PromRange range, const char *label, Arena *arena, Error *error)
 {
-    AUTO(buffer_done) Buffer sample = {0};
-    AUTO(buffer_done) Buffer contradiction = {0};
-    if (!promql_part(range.query, label, SAMPLE_BITS, 0, &sample))
+    if (!partition_suits(range.query, label))
         return 0;
-    buffer_printf(&contradiction, "%s=~\"-\", %s!~\"-\"", label, label);
+    AUTO(buffer_done) Buffer sample = {0};
+    promql_restrict(range.query, partition_by_hash(label, SAMPLE_BITS, arena).items[0], &sample);
     buffer_add(&sample, "\nunless on () ");
-    promql_restrict(range.query, contradiction.data, &sample);
-    return prom_count_series(prom, &(const char *){sample.data}, 1, range, error);
+    promql_restrict(range.query, arena_printf(arena, "%s=~\"-\", %s!~\"-\"", label, label), &sample);
+    const int64_t count = prom_count_series(prom, &(const char *){sample.data}, 1, range, error);
+    return count < 0 ? -1 : count << SAMPLE_BITS;
+}
+
+typedef struct {
+    Arena *arena;
+    Strings values;
+    size_t bytes;
+} ValueReader;
+
+static int on_value(void *context, const cJSON *value, Error *error)
+{
+    ValueReader *reader = context;
+    const char *text = cJSON_IsString(value) ? value->valuestring : "";
+    reader->bytes += strlen(text) + 1;
+    if (reader->bytes > PARTITION_VALUE_BYTES)
+        return error_set(error, ERROR_INVALID, "the label has too many values");
+    *ARRAY_PUSH(&reader->values) = arena_strdup(reader->arena, text);
+    return 0;
+}
+
+/* Named values only save time: a list that is incomplete loses no series, and without one a hash does as well. */
+static Strings choose_partition(const Prom *prom, PromRange range, const char *label, int64_t size, Arena *arena)
+{
+    ValueReader reader = {.arena = arena};
+    Strings named = {0};
+    if (size > VAST && prom_label_values(prom, range, label, on_value, &reader, &(Error){0}) == 0)
+        named = partition_by_values(label, &reader.values, (size_t)(size / NAMED_PART), arena);
+    array_done(&reader.values);
+    unsigned bits = FEWEST_BITS;
+    while (bits < PARTITION_HASH_BITS && size >> bits > HASHED_PART)
+        bits++;
+    return named.count ? named : partition_by_hash(label, bits, arena);
 }
 
 int prom_query_parts(const Prom *prom, PromRange range, const char *label, PromVisit *visit, void *context,
                      Error *error)
 {
-    int64_t sample_size = count_sample(prom, range, label, error);
-    if (sample_size < 0)
+    AUTO(arena_done) Arena arena = {0};
+    const int64_t size = estimate_size(prom, range, label, &arena, error);
+    if (size < 0)
         return -1;
-    if (sample_size < LARGE >> SAMPLE_BITS)
+    if (size < LARGE)
         return prom_query_range(prom, range, visit, context, error);
 
-    Parts parts = {range, label, FEWEST_BITS, PTHREAD_MUTEX_INITIALIZER, visit, .context = context};
-    while (parts.bits < COUNT_OF(HASHED) && sample_size << SAMPLE_BITS >> parts.bits > LARGEST_PART)
-        parts.bits++;
+    Parts parts = {range, choose_partition(prom, range, label, size, &arena), PTHREAD_MUTEX_INITIALIZER, visit,
+                   .context = context};
     Asker helpers[PARTS_AT_ONCE - 1];
     for (size_t i = 0; i < COUNT_OF(helpers); i++) {
         helpers[i] = (Asker){&parts, .prom = *prom};

@@ -8,6 +8,3 @@
  * on several threads, but on one at a time. */
 int prom_query_parts(const Prom *prom, PromRange range, const char *label, PromVisit *visit, void *context,
                      Error *error);
-
-/* Appends part `number` of the 2^`bits` parts of a bare selector. Returns false if the query is anything else. Pure. */
-bool promql_part(const char *query, const char *label, unsigned bits, unsigned number, Buffer *out);
