@@ -66,7 +66,7 @@ e2e: all ## Run the end-to-end tests on real servers (ONLY=restart picks some)
 	OPERATOR=$${OPERATOR:-$(abspath $(BUILD))/slark-operator} $(PYTHON) -m pytest e2e \
 		$(if $(ONLY),,-n $(CLUSTERS)) $(if $(SELECTION),-k '$(SELECTION)') $(PYTEST_FLAGS)
 
-e2e-newest: ## Run the metering, catalog and ledger tests on Prometheus 3 and the newest SQLite
+e2e-newest: ## Run the metering, catalog and ledger tests on the newest metric stores and SQLite
 	@scripts/install-tools.sh servers
 	@scripts/install-newest.sh
 	@PATH='$(NEWEST)/bin':$$PATH LD_LIBRARY_PATH='$(NEWEST)/lib'$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH} \

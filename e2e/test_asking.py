@@ -170,6 +170,7 @@ def test_a_sample_counts_for_as_long_as_the_server_looks_back(lab):
     assert lab.amounts("model") == {MODEL.name: 240 if lab.prometheus.release() >= (2, 43) else 5}
 
 
+@pytest.mark.on_newest
 def test_victoria_metrics_counts_samples_too(lab):
     end = hours_ago(1)
     island = end - 9 * DAY - 7 * HOUR

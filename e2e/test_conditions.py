@@ -1,9 +1,12 @@
 """MetricsFound and RulesLoaded: each cause is named within seconds, and nothing is written at rest."""
 
+from dataclasses import replace
+from urllib.parse import urlencode
+
 import pytest
 
 from lab.doctor import around_now, load_now
-from lab.gateway import Gateway, fail, hang
+from lab.gateway import Gateway, fail, hang, rewrite
 from lab.objects import billing_item, cost_model, item_ref, method, price, rule_ref
 from lab.samples import Series, card
 from lab.scenario import QUIET
@@ -150,9 +153,27 @@ def test_a_failed_query_is_not_taken_for_an_absent_metric(lab):
     assert "503" in lab.wait_condition(ITEM, "MetricsFound", False, "QueryFailed")["message"]
 
 
-@pytest.mark.parametrize("store", ["prometheus", "victoria"])
-def test_each_unlisted_record_needs_series_of_its_own_unless_it_would_have_none(lab, store):
-    server = lab.start_victoria() if store == "victoria" else lab.prometheus
+def test_probes_work_behind_a_frontend_that_aligns_each_query_to_its_step(lab):
+    load_now(lab, card("a"))
+    gateway = lab.enter_context(Gateway(lab.prometheus.url))
+
+    def align(exchange):
+        form = dict(exchange.asked.parameters)
+        form |= {edge: int(form[edge]) - int(form[edge]) % int(form["step"]) for edge in ("start", "end")}
+        exchange.asked = replace(exchange.asked, body=urlencode(form).encode())
+        rewrite(lambda _: None)(exchange)
+
+    gateway.inject(align, lambda request: request.query)
+    lab.start_operator(prometheus_url=gateway.url)
+    lab.api.apply(billing_item("cards"))
+
+    lab.wait_condition(ITEM, "MetricsFound")
+
+
+@pytest.mark.on_newest
+@pytest.mark.parametrize("flags", [None, [], ["-search.maxQueryLen=1000"]], ids=["prometheus", "victoria", "short"])
+def test_each_unlisted_record_needs_series_of_its_own_unless_it_would_have_none(lab, flags):
+    server = lab.prometheus if flags is None else lab.start_victoria(*flags)
     many = {f"recorded{n}": "cards" for n in range(40)}
     server.load(*(one.between(*around_now()) for one in (card("a"), *(Series(name, resource="a") for name in many))))
     lab.start_operator(prometheus_url=server.url)

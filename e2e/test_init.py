@@ -324,6 +324,7 @@ def test_what_a_series_or_a_flag_holds_stays_text_and_credentials_stay_out(lab, 
     assert "--from-file=token" in printed.warnings
 
 
+@pytest.mark.on_newest
 def test_victoriametrics_and_a_large_store_give_the_same_file(lab):
     start, who = hours_ago(26), exported("a", "p")
     spans = [card("GPU-1"), *vgpu(who, "GPU-1", 20, 0), dcgm("GPU-2", who), mig("1", who), dcgm("GPU-3", target())]
@@ -347,7 +348,7 @@ def test_victoriametrics_and_a_large_store_give_the_same_file(lab):
         assert (printed.models, printed.items, printed.warnings) == (usual.models, usual.items, "")
     for request in large.requests:
         asked = {name: int(value) for name, value in request.parameters if name in ("start", "end", "step")}
-        assert asked["start"] % asked["step"] == 0
+        assert asked["start"] % asked["step"] == 0 or asked["start"] == asked["end"]
         assert (asked["end"] - asked["start"]) // asked["step"] <= 60 or "timestamp" in request.query
 
 

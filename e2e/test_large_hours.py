@@ -109,15 +109,17 @@ def test_parts_give_the_bill_of_one_query_and_fail_together(lab, hour, store):
 @pytest.mark.parametrize("store", ["prometheus", "victoria"])
 def test_parts_that_name_their_namespaces_give_the_bill_of_one_query_whatever_the_list(lab, hour, store):
     server = lab.start_victoria("-search.minStalenessInterval=5m") if store == "victoria" else lab.prometheus
-    server.load(*churn(hour))
+    others = (Series("cards", resource=f"other-{n}", namespace=f"team-{n}").during(hour, n) for n in range(1, 1000))
+    server.load(*churn(hour), *others)
     gateway = lab.enter_context(Gateway(server.url))
-    gateway.inject(partial(magnify_count, factor=100_000), lambda request: request.is_sizing)
+    gateway.inject(partial(magnify_count, factor=5000), lambda request: request.is_sizing)
     plain = 'namespace=~"team-.*|"'
     ways = {  # each has matchers, and what becomes of its list
         "Listed": (plain, rewrite(lambda _: None)),
         "Incomplete": (f'{plain}, incomplete=""', rewrite(lambda reply: reply.update(data=reply["data"][::3]))),
         "Repeated": (f'{plain}, repeated=""', rewrite(lambda reply: reply["data"].append("team-7"))),
         "Refused": (f'{plain}, refused=""', fail(404)),
+        "Long": (f'{plain}, long!="{"x" * 7000}"', rewrite(lambda _: None)),
         "Odd": ('odd=""', rewrite(lambda _: None)),
     }
     methods = []
@@ -132,9 +134,9 @@ def test_parts_that_name_their_namespaces_give_the_bill_of_one_query_whatever_th
     lines = lines_by_method(lab)
     for way in ways:
         assert lines[way] == lines[f"Whole{way}"]
-        assert len(lines[way]) > 40
+        assert len(lines[way]) > 1000
     rests = {request.query for request in gateway.requests if 'namespace!~"team-' in request.query}
-    assert sorted(("incomplete" in query, query.count("|team-")) for query in rests) == [(False, 19), (True, 6)]
+    assert sorted(("incomplete" in query, query.count("|team-")) for query in rests) == [(False, 999), (True, 333)]
 
 
 RECORDS = {

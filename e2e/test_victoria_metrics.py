@@ -11,6 +11,8 @@ from lab.hami import A100, ASCEND, T4, Job
 from lab.objects import billing_item, cost_model, item_ref, price
 from lab.samples import Series, card
 
+pytestmark = pytest.mark.on_newest
+
 
 @pytest.fixture
 def victoria(lab, request):
@@ -99,8 +101,7 @@ def test_a_query_that_it_finds_too_large_is_split(lab, victoria, hour):
     expect_same_bill(lab, victoria, hour, [billing_item("cards")], price("cards", 1))
 
 
-@pytest.mark.parametrize("victoria", [[], ["-search.latencyOffset=100s"]], indirect=True, ids=["usual", "longer"])
-def test_the_probes_look_behind_the_seconds_that_it_holds_back(lab, victoria):
+def test_the_probes_see_the_present_which_it_holds_back_from_short_steps(lab, victoria):
     victoria.load(card("a").between(now() - 10 * MINUTE, now() + 5 * MINUTE))
     lab.start_operator(prometheus_url=victoria.url, slark="false")
     lab.apply_ready(billing_item("cards"), cost_model(None, price("cards", 1)))

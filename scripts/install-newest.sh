@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Puts the newest Prometheus and SQLite into .tools/newest, unless they are there. Needs no root and installs nothing.
+# Puts the newest Prometheus, VictoriaMetrics and SQLite into .tools/newest, unless they are there. Needs no root.
 #
-#   bin/  prometheus and promtool, unpacked from Debian's unstable suite; put it on PATH to use them
-#   lib/  libsqlite3.so.0 from conda-forge, and no other library; put it on LD_LIBRARY_PATH to use it
+#   bin/  prometheus, promtool and victoria-metrics, unpacked from Debian's unstable suite, for PATH
+#   lib/  libsqlite3.so.0 from conda-forge, and no other library, for LD_LIBRARY_PATH
 #
 # Remove the folder to fetch newer ones.
 set -euo pipefail
@@ -24,11 +24,12 @@ debian_mirror() {
         sed -n 1p
 }
 
-install_prometheus() {
-    [[ -x $newest/bin/prometheus ]] && return
+install_stores() {
+    [[ -x $newest/bin/prometheus && -x $newest/bin/victoria-metrics ]] && return
     local keyring=/usr/share/keyrings/debian-archive-keyring.gpg mirror package
-    [[ -f $keyring ]] || die "only on Debian can Prometheus be fetched: put prometheus and promtool in $newest/bin"
-    echo "Unpacking Prometheus from Debian's unstable suite into $newest" >&2
+    [[ -f $keyring ]] ||
+        die "only on Debian can they be fetched: put prometheus, promtool and victoria-metrics in $newest/bin"
+    echo "Unpacking Prometheus and VictoriaMetrics from Debian's unstable suite into $newest" >&2
     mirror=$(debian_mirror)
     [[ $mirror ]] || die "none of apt's sources is a mirror of Debian that answers"
 
@@ -37,12 +38,12 @@ install_prometheus() {
     local unstable=("${private[@]}" -o Dir::State::Lists="$scratch/unstable"
         -o Dir::Etc::SourceList="$scratch/unstable.list" -o Dir::Etc::SourceParts="$scratch/none")
     apt-get -qq "${unstable[@]}" --error-on=any update >&2
-    (cd "$scratch" && apt-get -qq "${unstable[@]}" download prometheus/unstable promtool/unstable >&2)
+    (cd "$scratch" && apt-get -qq "${unstable[@]}" download {prometheus,promtool,victoria-metrics}/unstable >&2)
     for package in "$scratch"/*.deb; do
         dpkg-deb --extract "$package" "$scratch/unpacked"
     done
     "$scratch/unpacked/usr/bin/prometheus" --version >/dev/null || die "that Prometheus does not run on this system"
-    install "$scratch"/unpacked/usr/bin/{promtool,prometheus} "$newest/bin"
+    install "$scratch"/unpacked/usr/bin/{promtool,prometheus,victoria-metrics} "$newest/bin"
 }
 
 install_sqlite() {
@@ -64,5 +65,5 @@ trap 'rm -rf "$scratch"' EXIT
 mkdir "$scratch/cache"
 private=(-o Dir::Cache="$scratch/cache" -o APT::Sandbox::User="$(id -un)" -o Acquire::Languages=none)
 
-install_prometheus
+install_stores
 install_sqlite

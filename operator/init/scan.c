@@ -58,7 +58,7 @@ static const Map *answer(Scanner *scanner, PromRange range, int64_t end)
     Reader reader = {scanner->arena, arena_alloc(scanner->arena, 1, sizeof(Map)), end ? range.first : 0};
     ask(scanner, range, &reader);
     if (end > range.last)
-        ask(scanner, (PromRange){range.query, end, end, 1}, &reader);
+        ask(scanner, prom_moment(range.query, end), &reader);
     if (!scanner->failure.kind)
         map_entry(&scanner->answers, key)->value = reader.tracks;
     return reader.tracks;

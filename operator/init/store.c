@@ -90,10 +90,7 @@ int store_find_sites(Scanner *scanner, const Catalog *catalog, const char *own_n
     AUTO(array_done) Strings selectors = {0};
     if (gather_selectors(catalog, scanner->arena, &selectors, error) < 0)
         return -1;
-    scanner->until = prom_last_shown(&scanner->prom, scanner->until, error);
-    if (scanner->until < 0)
-        return -1;
-    PromRange now = {"", scanner->until, scanner->until, 1};
+    PromRange now = prom_moment("", scanner->until);
     int64_t size = prom_count_series(&scanner->prom, selectors.items, selectors.count, now, error);
     if (size < 0)
         return -1;

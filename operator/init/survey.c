@@ -203,7 +203,7 @@ static void find_gaps(Survey *survey, OfferKind kind, const Questions *questions
     AUTO(array_done) Strings gaps = {0};
     AUTO(array_done) Strings namespaces = {0};
     const char *query = arena_printf(scanner->arena, "group by (gap, namespace) (%s\n)", questions->recipe.gaps);
-    MAP_FOREACH (entry, scan_range(scanner, (PromRange){query, moment, moment, 1})) {
+    MAP_FOREACH (entry, scan_range(scanner, prom_moment(query, moment))) {
         const Pairs *labels = &((Track *)entry->value)->labels;
         *ARRAY_PUSH(&gaps) = text_or(pairs_get(labels, "gap"), "");
         if (pairs_get(labels, "namespace"))
@@ -267,7 +267,7 @@ static void find_labels(Survey *survey, Bearer bearer)
     int64_t last = scan_extent(scan_recent(scanner, arena_printf(scanner->arena, "count(%s)", metrics[bearer]))).last;
     const char *query = arena_printf(scanner->arena, "topk(%d, %s)", LABELLED_OBJECTS, metrics[bearer]);
     if (last) {
-        MAP_FOREACH (entry, scan_range(scanner, (PromRange){query, last, last, 1}))
+        MAP_FOREACH (entry, scan_range(scanner, prom_moment(query, last)))
             ARRAY_FOREACH (label, &((Track *)entry->value)->labels)
                 if (text_after(label->name, "label_"))
                     labels_add(&survey->site->labels[bearer], text_after(label->name, "label_"), label->value);

@@ -42,37 +42,31 @@ static bool is_plain(const char *value)
     return *value && !value[strspn(value, "abcdefghijklmnopqrstuvwxyz0123456789-")];
 }
 
-static const char *matcher_of(const char *label, const char *comparison, const char **values, size_t count,
-                              Arena *arena)
+static const char *choice_of(const Strings *values, size_t first, size_t stride, Arena *arena)
 {
     AUTO(buffer_done) Buffer choice = {0};
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = first; i < values->count; i += stride) {
         buffer_separate(&choice, "|");
-        buffer_add(&choice, values[i]);
+        buffer_add(&choice, values->items[i]);
     }
-    return arena_printf(arena, "%s%s\"%s\"", label, comparison, choice.data);
+    return arena_strdup(arena, choice.data);
 }
 
 Strings partition_by_values(const char *label, Strings *values, size_t parts, Arena *arena)
 {
     ARRAY_SORT(values, strings_compare);
-    size_t bytes = 0;
-    for (size_t i = 0; i < values->count; i++) {
-        const char *value = values->items[i];
-        bytes += strlen(value) + 1;
-        /* A value in two parts would be billed twice. */
-        if (!is_plain(value) || bytes > PARTITION_VALUE_BYTES || (i && text_equal(value, values->items[i - 1])))
+    /* A value in two parts would be billed twice. */
+    for (size_t i = 0; i < values->count; i++)
+        if (!is_plain(values->items[i]) || (i && text_equal(values->items[i], values->items[i - 1])))
             return (Strings){0};
-    }
     parts = parts < values->count ? parts : values->count;
     if (!parts)
         return (Strings){0};
 
+    /* They are dealt out in turn, as those with like names tend to be large together. */
     Strings partition = {arena_alloc(arena, parts + 1, sizeof *partition.items), .count = parts + 1};
-    for (size_t i = 0; i < parts; i++) {
-        const size_t first = i * values->count / parts, end = (i + 1) * values->count / parts;
-        partition.items[i] = matcher_of(label, "=~", values->items + first, end - first, arena);
-    }
-    partition.items[parts] = matcher_of(label, "!~", values->items, values->count, arena);
+    for (size_t i = 0; i < parts; i++)
+        partition.items[i] = arena_printf(arena, "%s=~\"%s\"", label, choice_of(values, i, parts, arena));
+    partition.items[parts] = arena_printf(arena, "%s!~\"%s\"", label, choice_of(values, 0, 1, arena));
     return partition;
 }

@@ -5,11 +5,7 @@
 #include "base/arena.h"
 #include "base/array.h"
 
-enum {
-    PARTITION_HASH_BITS = 4,
-    /* The last part names all values, and VictoriaMetrics takes 16 KiB in a query. */
-    PARTITION_VALUE_BYTES = 12000,
-};
+enum { PARTITION_HASH_BITS = 4 };
 
 /* Whether the query is one bare selector, and the label one that a matcher can name without quotes. */
 bool partition_suits(const char *query, const char *label);
@@ -17,6 +13,6 @@ bool partition_suits(const char *query, const char *label);
 /* 2^`bits` parts. The server goes through all series of the selector once for each bit of each part. */
 Strings partition_by_hash(const char *label, unsigned bits, Arena *arena);
 
-/* Up to `parts` parts that name the values, which it sorts, and a last for any other. The server goes through all
- * series only for that one. Gives none unless all values are spelt like namespaces and fit the limit. */
+/* Up to `parts` parts that name the values, which it sorts, and a last for any other, which names them all. The server
+ * goes through all series only for that one. Gives none unless all values are spelt like namespaces. */
 Strings partition_by_values(const char *label, Strings *values, size_t parts, Arena *arena);

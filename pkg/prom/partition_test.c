@@ -44,7 +44,7 @@ TEST(plain_values_are_each_named_once_and_the_last_part_has_the_rest)
         size_t parts;
         const char *partition;
     } cases[] = {
-        {{"c", "a-1", "b"}, 2, "n=~\"a-1\"; n=~\"b|c\"; n!~\"a-1|b|c\""},
+        {{"c", "a-1", "b"}, 2, "n=~\"a-1|c\"; n=~\"b\"; n!~\"a-1|b|c\""},
         {{"b", "a"}, 9, "n=~\"a\"; n=~\"b\"; n!~\"a|b\""},
         {{NULL}, 2, ""},
         {{"a", "b", "a"}, 2, ""},
@@ -67,26 +67,12 @@ TEST(plain_values_are_each_named_once_and_the_last_part_has_the_rest)
     }
 }
 
-TEST(values_are_named_only_up_to_the_limit)
-{
-    AUTO(arena_done) Arena arena = {0};
-    AUTO(array_done) Strings values = {0};
-    while (values.count < PARTITION_VALUE_BYTES / sizeof "team-0000") {
-        const char *value = arena_printf(&arena, "team-%04zu", values.count);
-        *ARRAY_PUSH(&values) = value;
-    }
-    assert_int_equal(partition_by_values("n", &values, 40, &arena).count, 41);
-    *ARRAY_PUSH(&values) = "a";
-    assert_int_equal(partition_by_values("n", &values, 40, &arena).count, 0);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_a_bare_selector_has_parts),
         cmocka_unit_test(each_bit_of_a_hash_is_a_matcher_or_its_negation),
         cmocka_unit_test(plain_values_are_each_named_once_and_the_last_part_has_the_rest),
-        cmocka_unit_test(values_are_named_only_up_to_the_limit),
     };
     return cmocka_run_group_tests_name("prom/partition", tests, NULL, NULL);
 }

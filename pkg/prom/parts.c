@@ -2,12 +2,14 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "base/thread.h"
 #include "prom/matchers.h"
 #include "prom/partition.h"
 
 enum { SAMPLE_BITS = 3 }; /* the size is judged by one part in eight */
 enum { FEWEST_BITS = 2, PARTS_AT_ONCE = 3 };
+enum { LONGEST_QUERY = 15000 }; /* bytes; VictoriaMetrics takes 16 KiB */
 /* Series. */
 enum {
     LARGE = 3000, /* from here on, parts are worth their requests */
@@ -88,7 +90,7 @@ static int64_t estimate_size(const Prom *prom, PromRange range, const char *labe
 typedef struct {
     Arena *arena;
     Strings values;
-    size_t bytes;
+    size_t bytes; /* of the query that would name them all */
 } ValueReader;
 
 static int on_value(void *context, const cJSON *value, Error *error)
@@ -96,7 +98,7 @@ static int on_value(void *context, const cJSON *value, Error *error)
     ValueReader *reader = context;
     const char *text = cJSON_IsString(value) ? value->valuestring : "";
     reader->bytes += strlen(text) + 1;
-    if (reader->bytes > PARTITION_VALUE_BYTES)
+    if (reader->bytes > LONGEST_QUERY)
         return error_set(error, ERROR_INVALID, "the label has too many values");
     *ARRAY_PUSH(&reader->values) = arena_strdup(reader->arena, text);
     return 0;
@@ -105,7 +107,7 @@ static int on_value(void *context, const cJSON *value, Error *error)
 /* Named values only save time: a list that is incomplete loses no series, and without one a hash does as well. */
 static Strings choose_partition(const Prom *prom, PromRange range, const char *label, int64_t size, Arena *arena)
 {
-    ValueReader reader = {.arena = arena};
+    ValueReader reader = {arena, .bytes = strlen(range.query) + strlen(text_or(prom->selector, ""))};
     Strings named = {0};
     if (size > VAST && prom_label_values(prom, range, label, on_value, &reader, &(Error){0}) == 0)
         named = partition_by_values(label, &reader.values, (size_t)(size / NAMED_PART), arena);

@@ -144,7 +144,7 @@ typedef struct {
     PromVisit *visit;
     void *context;
     PromSeries series;
-    bool delivered;
+    bool is_moment, delivered;
 } RangeReader;
 
 static void range_reader_done(RangeReader *reader)
@@ -161,6 +161,8 @@ static int on_series(void *context, char *text, size_t length, Error *error)
         return -1;
     int64_t expected = reader->range.first;
     ARRAY_FOREACH (point, &reader->series.points) {
+        if (reader->is_moment && point->time == expected - expected % reader->range.step)
+            point->time = expected;
         while (expected < point->time && expected <= reader->range.last)
             expected += reader->range.step;
         if (point->time != expected || expected > reader->range.last)
@@ -205,12 +207,25 @@ static int name_the_limit(Error *error)
     return -1;
 }
 
+/* For a single point, VictoriaMetrics looks back only one step, and with a step under a minute it shows nothing of the
+ * last 30 seconds. So the step is about Prometheus's lookback: the one by which aligning would move the point least. */
+static int64_t step_for_moment(int64_t moment)
+{
+    enum { SHORTEST = 240, LONGEST = 300 };
+    int64_t best = LONGEST;
+    for (int64_t step = SHORTEST; step < LONGEST; step++)
+        best = moment % step < moment % best ? step : best;
+    return best;
+}
+
 int prom_query_range(const Prom *prom, PromRange range, PromVisit *visit, void *context, Error *error)
 {
     AUTO(buffer_done) Buffer restricted = {0};
     promql_restrict(range.query, prom->selector, &restricted);
     range.query = buffer_text(&restricted);
-    AUTO(range_reader_done) RangeReader reader = {.range = range, .visit = visit, .context = context};
+    const bool is_moment = !range.step;
+    range.step = is_moment ? step_for_moment(range.first) : range.step;
+    AUTO(range_reader_done) RangeReader reader = {range, visit, context, .is_moment = is_moment};
     int64_t points = (range.last - range.first) / range.step + 1;
     while (reader.range.first <= range.last) {
         int64_t last = reader.range.first + (points - 1) * range.step;
@@ -242,22 +257,9 @@ int64_t prom_count_series(const Prom *prom, const char *const *selectors, size_t
         buffer_printf(&query, "(count(%s\n) or vector(0))", selectors[i]);
     }
     int64_t middle = range.first + (range.last - range.first) / 2, series = 0;
-    if (prom_query_range(prom, (PromRange){query.data, middle, middle, 1}, on_count, &series, error) == 0)
+    if (prom_query_range(prom, prom_moment(query.data, middle), on_count, &series, error) == 0)
         return series;
     return error->kind == ERROR_UNAVAILABLE || error->kind == ERROR_CANCELLED ? -1 : 0;
-}
-
-int64_t prom_last_shown(const Prom *prom, int64_t now, Error *error)
-{
-    enum { USUAL_LAG = 30, MOST_LAG = 300 };
-    for (int64_t moment = now; moment >= now - MOST_LAG; moment -= USUAL_LAG) {
-        int64_t shown = 0;
-        if (prom_query_range(prom, (PromRange){"vector(1)", moment, moment, 1}, on_count, &shown, error) < 0)
-            return error->http_status ? now : -1;
-        if (shown)
-            return moment;
-    }
-    return now;
 }
 
 typedef struct {

@@ -26,6 +26,12 @@ typedef struct {
     int64_t first, last, step;
 } PromRange;
 
+/* A look at one moment, which may be the present. It is not for bills: a query frontend may move it by some seconds. */
+static inline PromRange prom_moment(const char *query, int64_t moment)
+{
+    return (PromRange){query, moment, moment, .step = 0};
+}
+
 /* Borrows the series, and ends the query by returning -1. */
 typedef int PromVisit(void *context, const PromSeries *series, Error *error);
 
@@ -36,11 +42,6 @@ int prom_query_range(const Prom *prom, PromRange range, PromVisit *visit, void *
 /* How many series the selectors have together in the middle of the range, to choose a way of asking for them. It is 0
  * if the server does not say, so that the query itself shows why, and -1 only if the server is away. */
 int64_t prom_count_series(const Prom *prom, const char *const *selectors, size_t count, PromRange range, Error *error);
-
-/* The last moment up to `now` that the server shows. VictoriaMetrics gives nothing, not even a constant, for a single
- * point within its -search.latencyOffset. A gateway may refuse the question and pass others, so a refusal gives `now`,
- * and only a lack of any proper reply gives -1. */
-int64_t prom_last_shown(const Prom *prom, int64_t now, Error *error);
 
 /* Borrows one element of a reply's list, and ends the reading by returning -1. */
 typedef int PromListVisit(void *context, const cJSON *element, Error *error);

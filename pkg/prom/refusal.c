@@ -40,7 +40,7 @@ static const char *const TOO_LARGE[] = {
     "samples per series; either increase",
     "contains more than -search.maxResponseSeries",
     "the number of matching timeseries exceeds",
-    "too many points for the given step",
+    "too many points for the given ",
     "not enough memory for processing",
     "timeout exceeded before",
     "timeout exceeded during",

@@ -49,6 +49,7 @@ TEST(each_server_says_too_large_in_its_own_words)
         {422, "422", "the response contains more than -search.maxResponseSeries=9 time series"},
         {422, "422", "couldn't search: the number of matching timeseries exceeds 30000"},
         {422, "422", "too many points for the given step=60000"},
+        {422, "422", "too many points for the given start=1798743660000, end=1798747200000 and step=60000: 60"},
         {422, "422", "`a\\`: not enough memory for processing 600000 data points"},
         {422, "422", "timeout exceeded before starting the query processing"},
         {422, "422", "timeout exceeded during query execution"},

@@ -81,7 +81,7 @@ static const char *selector_place(Job *job)
 static bool refuses_selector(const Job *job, const Prom *prom, Error *refusal)
 {
     int64_t hour = job->hour.id.start;
-    return prom_query_range(prom, (PromRange){"count(up)", hour, hour, 1}, pass_over, NULL, refusal) < 0 &&
+    return prom_query_range(prom, prom_moment("count(up)", hour), pass_over, NULL, refusal) < 0 &&
            refusal->kind == ERROR_INVALID;
 }
 

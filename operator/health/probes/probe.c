@@ -8,7 +8,6 @@
 
 enum { PING_TIMEOUT = 5 };
 enum { ANSWER_LIMIT = 64 * 1024 * 1024 }; /* bytes kept of one reply */
-enum { METRICS_AT_ONCE = 16 };            /* even the longest names then fit the 16 KiB that VictoriaMetrics takes */
 
 const char *steady_text(const char *text, Arena *arena)
 {
@@ -38,22 +37,21 @@ static int check_size(const ReplyReader *reader, size_t list_size, Error *error)
 static int on_series(void *context, const PromSeries *series, Error *error)
 {
     const ReplyReader *reader = context;
-    if (!series->points.count)
+    if (!reader || !series->points.count)
         return 0;
     *ARRAY_PUSH(&reader->answer->rows) = pairs_copy(&series->labels, &reader->probe->arena);
     return check_size(reader, reader->answer->rows.count * sizeof(Pairs), error);
 }
 
-/* Tells a server that is down from one that is slow over a heavy query, and finds what is the present for it. */
+/* Tells a server that is down from one that is slow over a heavy query. */
 static void ping(Probe *probe)
 {
     Prom hurried = probe->prom;
     hurried.timeout = hurried.timeout < PING_TIMEOUT ? hurried.timeout : PING_TIMEOUT;
     Error error;
-    const int64_t shown = prom_last_shown(&hurried, probe->now, &error);
-    if (shown >= 0)
-        probe->now = shown;
-    else
+    /* A gateway may refuse this query and still pass others, so any reply will do. */
+    if (prom_query_range(&hurried, prom_moment("vector(1)", probe->now), on_series, NULL, &error) < 0 &&
+        !error.http_status)
         probe->down =
             arena_printf(&probe->arena, "Prometheus at %s does not answer (%s); check its URL and that it runs",
                          probe->source.name, steady_text(error.message, &probe->arena));
@@ -131,8 +129,7 @@ const Answer *probe_ask(Probe *probe, const char *query)
     answer->failure = probe->down;
     ReplyReader reader = {probe, probe->arena.size, .answer = answer};
     Error error;
-    if (probe->down ||
-        prom_query_range(&probe->prom, (PromRange){query, probe->now, probe->now, 1}, on_series, &reader, &error) == 0)
+    if (probe->down || prom_query_range(&probe->prom, prom_moment(query, probe->now), on_series, &reader, &error) == 0)
         return answer;
 
     answer->rows.count = 0;
@@ -187,24 +184,23 @@ static bool names_metric(const Answer *answer, const char *metric)
     return false;
 }
 
-/* Each count is given its metric's name as a label, since some stores refuse a pattern of names. */
+/* One query asks for all, with no pattern of names, which some stores refuse. Past a store's limits, each has its own.
+ */
 Strings probe_present(Probe *probe, const Strings *metrics, const char **failure)
 {
-    Strings present = {.items = arena_alloc(&probe->arena, metrics->count, sizeof *present.items)};
-    for (size_t first = 0; first < metrics->count; first += METRICS_AT_ONCE) {
-        const size_t end = first + METRICS_AT_ONCE < metrics->count ? first + METRICS_AT_ONCE : metrics->count;
-        AUTO(buffer_done) Buffer query = {0};
-        for (size_t i = first; i < end; i++) {
-            buffer_separate(&query, " or ");
-            buffer_printf(&query, "label_replace(count(%s), \"" PROBE_NAME "\", \"%s\", \"" PROBE_NAME "\", \".*\")",
-                          metrics->items[i], metrics->items[i]);
-        }
-        const Answer *answer = probe_ask(probe, query.data);
-        *failure = answer->failure ? answer->failure : *failure;
-        for (size_t i = first; i < end; i++)
-            if (names_metric(answer, metrics->items[i]))
-                present.items[present.count++] = metrics->items[i];
+    if (!metrics->count)
+        return (Strings){0};
+    AUTO(buffer_done) Buffer query = {0};
+    ARRAY_FOREACH (metric, metrics) {
+        buffer_separate(&query, " or ");
+        buffer_printf(&query, "label_replace(count(%s), \"" PROBE_NAME "\", \"%s\", \"" PROBE_NAME "\", \".*\")",
+                      *metric, *metric);
     }
+    const Answer *all = probe_ask(probe, query.data);
+    Strings present = {.items = arena_alloc(&probe->arena, metrics->count, sizeof *present.items)};
+    ARRAY_FOREACH (metric, metrics)
+        if (all->failure ? probe_finds(probe, *metric, failure) : names_metric(all, *metric))
+            present.items[present.count++] = *metric;
     return present;
 }
 

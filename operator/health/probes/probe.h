@@ -28,7 +28,7 @@ typedef struct {
     Arena arena; /* for answers, and for what is made of them */
     Source source;
     Prom prom;
-    int64_t now;      /* the last moment that the server shows */
+    int64_t now;
     const char *down; /* why nothing can be asked, or NULL */
     Map answers;
     RuleList *rules;
@@ -65,7 +65,7 @@ const Answer *probe_group(Probe *probe, const char *query, const Pairs *columns)
 bool row_is_of_cluster(const Pairs *row, const char *cluster);
 /* Does the query give any series? If it fails, the answer means nothing, and the cause is put in `*failure`. */
 bool probe_finds(Probe *probe, const char *query, const char **failure);
-/* Those of the metrics that have series, in their order. They share queries, and a failure is told as above. */
+/* Those of the metrics that have series, in their order. A failure is told as above. */
 Strings probe_present(Probe *probe, const Strings *metrics, const char **failure);
 /* `written` pairs our records with their expressions, and is the same throughout a round. */
 const RuleList *probe_rules(Probe *probe, const Pairs *written);

@@ -135,10 +135,12 @@ Finding rules_check(Probes *probes, const Plan *plan, const BillingItem *item, b
     }
     evidence.recorded = probe_present(probe, &unlisted, &evidence.failure);
     AUTO(array_done) Strings dormant = {0};
-    ARRAY_FOREACH (name, &unlisted)
-        if (evidence.recorded.count && !strings_contain(&evidence.recorded, *name) &&
-            !probe_finds(probe, pairs_get(&item->records, *name), &evidence.failure) && !evidence.failure)
+    ARRAY_FOREACH (name, &unlisted) {
+        if (!evidence.recorded.count || strings_contain(&evidence.recorded, *name))
+            continue;
+        if (!probe_finds(probe, pairs_get(&item->records, *name), &evidence.failure) && !evidence.failure)
             *ARRAY_PUSH(&dormant) = *name;
+    }
     evidence.dormant = dormant;
     Finding finding = rules_judge(item, evidence, probes->settings, &probe->arena);
     if (!text_equal(finding.reason, REASON_RULES_NOT_LOADED))

@@ -99,7 +99,7 @@ TEST(a_search_notices_a_column_without_one_cell_for_each_line)
         frame_pack(&framer, &names, &block.body);
         AUTO(block_reader_done) BlockReader reader = {0};
         const char *value = "b";
-        LineTest test = {1 << CELL_NAME, {&value, .count = 1}, {0}};
+        LineTest test = {1 << CELL_NAME, {&value, .count = 1}, {&value, .count = 1}};
         block_open(&reader, &block);
         block_sift(&reader, &(LineTests){&test, .count = 1});
         assert_case(columns[i], reader.damage.message,
