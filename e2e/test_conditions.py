@@ -180,5 +180,7 @@ def test_each_unlisted_record_needs_series_of_its_own_unless_it_would_have_none(
     lab.api.apply(item_on("cards", "recorded0", {**many, "skipped": "cards * 2"}))
     lab.api.apply(item_on("idle", "recorded0", {"dormant": "cards > 5", **many}))
 
-    assert "rule for skipped" in lab.wait_condition(ITEM, "RulesLoaded", False, "RulesNotLoaded")["message"]
+    message = lab.wait_condition(ITEM, "RulesLoaded", False, "RulesNotLoaded")["message"]
+    assert "rule for skipped" in message
+    assert "spec.rules.optional" in message
     lab.wait_condition(item_ref("idle"), "RulesLoaded", reason="Recorded")

@@ -34,15 +34,16 @@ static Listing find_rules(RuleEvidence evidence, const BillingItem *item, const 
     return listing;
 }
 
-static Finding not_loaded(const BillingItem *item, const char *record, const LoadedRule *rival,
-                          const Selection *selection, const Settings *settings, Arena *arena)
+static Finding not_loaded(const BillingItem *item, const char *record, const LoadedRule *rival, RuleEvidence evidence,
+                          const Settings *settings, Arena *arena)
 {
     AUTO(json_freep) cJSON *json = object_labels(OBJECT_RULE, item, &settings->placement);
     const Pairs labels = json_to_pairs(json, arena);
     const char *instead = rival ? arena_printf(arena, ", only one of that name in group \"%.128s\"", rival->group) : "";
+    const char *never = evidence.list->rules.count ? "" : ". If this server runs no rules, set spec.rules.optional";
     return (Finding){SEVERITY_BROKEN, REASON_RULES_NOT_LOADED,
-                     arena_printf(arena, "Prometheus has not loaded the rule for %s%s. %s. " SLOWER, record, instead,
-                                  selection_advice(selection, &labels, settings, arena))};
+                     arena_printf(arena, "Prometheus has not loaded the rule for %s%s. %s. " SLOWER "%s", record,
+                                  instead, selection_advice(&evidence.selection, &labels, settings, arena), never)};
 }
 
 static Finding judge_record(const BillingItem *item, const char *record, RuleEvidence evidence,
@@ -71,7 +72,7 @@ static Finding judge_record(const BillingItem *item, const char *record, RuleEvi
                          arena_printf(arena, "no series of %s is seen, and the rules cannot be listed: %s. " SLOWER,
                                       record, evidence.list->failure)};
     if (!ours)
-        return not_loaded(item, record, rival, &evidence.selection, settings, arena);
+        return not_loaded(item, record, rival, evidence, settings, arena);
     if (ours->rewritten_to)
         return (Finding){
             SEVERITY_BROKEN, REASON_RULE_REWRITTEN,
