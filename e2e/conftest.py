@@ -26,7 +26,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.fixture(scope="session", autouse=True)
 def newest_versions(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> None:
-    """With --newest, no test runs until each worker has seen both at work."""
+    """With --newest, no test runs until each worker has seen them at work."""
     if request.config.getoption("newest"):
         with Lab(request.getfixturevalue("shared_cluster"), tmp_path_factory.mktemp("newest")) as scenario:
             newest.prove(scenario)

@@ -163,8 +163,13 @@ def test_probes_work_behind_a_frontend_that_aligns_each_query_to_its_step(lab):
         exchange.asked = replace(exchange.asked, body=urlencode(form).encode())
         rewrite(lambda _: None)(exchange)
 
-    gateway.inject(align, lambda request: request.query)
-    lab.start_operator(prometheus_url=gateway.url)
+    def is_moved(request):
+        form = dict(request.parameters)
+        return request.query and int(form["start"]) % int(form["step"])
+
+    gateway.inject(align, is_moved)
+    gateway.inject(fail(503), lambda request: not is_moved(request))  # or the test could pass by the luck of the clock
+    lab.start_operator(prometheus_url=gateway.url, retry_interval="1s")
     lab.api.apply(billing_item("cards"))
 
     lab.wait_condition(ITEM, "MetricsFound")

@@ -101,8 +101,8 @@ def test_a_query_that_it_finds_too_large_is_split(lab, victoria, hour):
     expect_same_bill(lab, victoria, hour, [billing_item("cards")], price("cards", 1))
 
 
-def test_the_probes_see_the_present_which_it_holds_back_from_short_steps(lab, victoria):
-    victoria.load(card("a").between(now() - 10 * MINUTE, now() + 5 * MINUTE))
+def test_the_probes_see_the_present_and_bridge_a_missed_scrape(lab, victoria):
+    victoria.load(card("a").between(now() - 10 * MINUTE, now()), until=now() - 2 * MINUTE)
     lab.start_operator(prometheus_url=victoria.url, slark="false")
     lab.apply_ready(billing_item("cards"), cost_model(None, price("cards", 1)))
 

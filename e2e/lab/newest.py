@@ -1,11 +1,11 @@
-"""Proof that a run is on the Prometheus and the SQLite that scripts/install-newest.sh has fetched."""
+"""Proof that a run is on the metric stores and the SQLite that scripts/install-newest.sh has fetched."""
 
 import ctypes
 import re
 
 from lab.clock import hours_ago
 from lab.objects import billing_item, cost_model, price
-from lab.process import ROOT, run
+from lab.process import ROOT, find_program, run
 from lab.samples import card
 from lab.scenario import Lab
 
@@ -30,6 +30,8 @@ def prove(lab: Lab) -> None:
     fetched = re.findall(r"version (\S+)", run([FOLDER / "bin/prometheus", "--version"]).stdout)[:1]
     assert [prometheus] == fetched, f"Prometheus {prometheus} ran, and not the one in {FOLDER}/bin"
     assert lab.prometheus.release() >= LEAST_PROMETHEUS, f"{FOLDER} has the old Prometheus {prometheus}"
+    # Debian's VictoriaMetrics does not tell its version.
+    assert str(find_program("victoria-metrics")) == str(FOLDER / "bin/victoria-metrics")
 
     number = int.from_bytes(lab.ledger.read_bytes()[_LAST_WRITER])
     sqlite = f"{number // 1_000_000}.{number // 1000 % 1000}.{number % 1000}"

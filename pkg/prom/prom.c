@@ -208,10 +208,11 @@ static int name_the_limit(Error *error)
 }
 
 /* For a single point, VictoriaMetrics looks back only one step, and with a step under a minute it shows nothing of the
- * last 30 seconds. So the step is about Prometheus's lookback: the one by which aligning would move the point least. */
+ * last 30 seconds. So the step is at least Prometheus's lookback: the one by which aligning would move the point least.
+ */
 static int64_t step_for_moment(int64_t moment)
 {
-    enum { SHORTEST = 240, LONGEST = 300 };
+    enum { SHORTEST = 300, LONGEST = 360 };
     int64_t best = LONGEST;
     for (int64_t step = SHORTEST; step < LONGEST; step++)
         best = moment % step < moment % best ? step : best;
@@ -223,7 +224,7 @@ int prom_query_range(const Prom *prom, PromRange range, PromVisit *visit, void *
     AUTO(buffer_done) Buffer restricted = {0};
     promql_restrict(range.query, prom->selector, &restricted);
     range.query = buffer_text(&restricted);
-    const bool is_moment = !range.step;
+    const bool is_moment = range.first == range.last && !range.step;
     range.step = is_moment ? step_for_moment(range.first) : range.step;
     AUTO(range_reader_done) RangeReader reader = {range, visit, context, .is_moment = is_moment};
     int64_t points = (range.last - range.first) / range.step + 1;

@@ -26,7 +26,8 @@ typedef struct {
     int64_t first, last, step;
 } PromRange;
 
-/* A look at one moment, which may be the present. It is not for bills: a query frontend may move it by some seconds. */
+/* A look at one moment, which may be the present. It is not for bills: a frontend that aligns queries moves it back a
+ * little. */
 static inline PromRange prom_moment(const char *query, int64_t moment)
 {
     return (PromRange){query, moment, moment, .step = 0};

@@ -40,7 +40,9 @@ static Finding not_loaded(const BillingItem *item, const char *record, const Loa
     AUTO(json_freep) cJSON *json = object_labels(OBJECT_RULE, item, &settings->placement);
     const Pairs labels = json_to_pairs(json, arena);
     const char *instead = rival ? arena_printf(arena, ", only one of that name in group \"%.128s\"", rival->group) : "";
-    const char *never = evidence.list->rules.count ? "" : ". If this server runs no rules, set spec.rules.optional";
+    const char *never = evidence.list->rules.count
+                            ? ""
+                            : ". If this server runs no rules, and slark needs none, set spec.rules.optional";
     return (Finding){SEVERITY_BROKEN, REASON_RULES_NOT_LOADED,
                      arena_printf(arena, "Prometheus has not loaded the rule for %s%s. %s. " SLOWER "%s", record,
                                   instead, selection_advice(&evidence.selection, &labels, settings, arena), never)};
