@@ -22,6 +22,7 @@ def first_hour_of(day, zone):
 
 
 def turn_of(month):
+    """The clocks must not change on those days, in any year."""
     day = date(LAST_YEAR, month, 1)
     return {day - DAY: 24, day: 24}
 
@@ -38,7 +39,7 @@ def around_sunday(month, earliest, hours):
     [
         pytest.param("Asia/Shanghai", turn_of(1), id="Shanghai"),
         pytest.param("Asia/Kolkata", turn_of(3), id="Kolkata"),
-        pytest.param("America/New_York", turn_of(11), id="New York"),
+        pytest.param("America/New_York", turn_of(10), id="New York"),
         pytest.param("America/New_York", around_sunday(3, 8, hours=23), id="New York, spring"),
         pytest.param("America/New_York", around_sunday(11, 1, hours=25), id="New York, autumn"),
     ],
