@@ -43,7 +43,8 @@ def test_a_gap_names_its_minutes_and_series_until_late_data_fills_it(lab, hour):
 
     lab.prometheus.load(card("b").during(hour), after=hour + 20 * MINUTE)
     assert lab.wait_hour(hour)["amount"] == "240"
-    assert [row["phase"] for row in revisions(lab, hour)] == ["Partial", "Partial", "Billed"]
+    # If the data arrives between a try's queries for gaps and for usage, that try is one more Partial revision.
+    assert [row["phase"] for row in revisions(lab, hour)] in (["Partial"] * tries + ["Billed"] for tries in (2, 3))
     ledger.verify(lab.ledger)
 
 
