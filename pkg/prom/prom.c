@@ -208,8 +208,8 @@ static int name_the_limit(Error *error)
 }
 
 /* For a single point, VictoriaMetrics looks back only one step, and with a step under a minute it shows nothing of the
- * last 30 seconds. So the step is at least Prometheus's lookback: the one by which aligning would move the point least.
- */
+ * last 30 seconds. So the step is at least Prometheus's lookback. Of such steps, this is the one to which a frontend
+ * can align the point with the least change. */
 static int64_t step_for_moment(int64_t moment)
 {
     enum { SHORTEST = 300, LONGEST = 360 };

@@ -184,8 +184,7 @@ static bool names_metric(const Answer *answer, const char *metric)
     return false;
 }
 
-/* One query asks for all, with no pattern of names, which some stores refuse. Past a store's limits, each has its own.
- */
+/* One query asks for all, with no pattern of names, which some stores refuse. If it fails, each gets its own. */
 Strings probe_present(Probe *probe, const Strings *metrics, const char **failure)
 {
     if (!metrics->count)
