@@ -55,7 +55,7 @@ def median_seconds(action: Callable[[], object]) -> float:
 
 def median_ratio(action: Callable[[], object], base: Callable[[], object]) -> float:
     """By turns, as a virtual machine's speed changes from one minute to the next."""
-    return statistics.median(seconds(action) / seconds(base) for _ in range(RUNS))
+    return statistics.median(seconds(action) / seconds(base) for _ in range(PAIRS))
 
 
 def moments(event: Object) -> tuple[float, float]:
