@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 import pytest
 
 from lab.doctor import around_now, load_now
-from lab.gateway import Gateway, fail, hang, rewrite
+from lab.gateway import Gateway, fail, hang
 from lab.objects import billing_item, cost_model, item_ref, method, price, rule_ref
 from lab.samples import Series, card
 from lab.scenario import QUIET
@@ -161,7 +161,7 @@ def test_probes_work_behind_a_frontend_that_aligns_each_query_to_its_step(lab):
         form = dict(exchange.asked.parameters)
         form |= {edge: int(form[edge]) - int(form[edge]) % int(form["step"]) for edge in ("start", "end")}
         exchange.asked = replace(exchange.asked, body=urlencode(form).encode())
-        rewrite(lambda _: None)(exchange)
+        exchange.relay()
 
     def is_moved(request):
         form = dict(request.parameters)

@@ -11,7 +11,7 @@ import pytest
 
 from lab.clock import HOUR, MINUTE
 from lab.exporters import Unmarked, replay
-from lab.gateway import Gateway, cut, fail, make_hours_seem_large, rewrite
+from lab.gateway import Exchange, Gateway, cut, fail, make_hours_seem_large, rewrite
 from lab.history import querying, rows, start_at
 from lab.objects import billing_item, cost_model, price
 from lab.samples import Series
@@ -115,12 +115,12 @@ def test_parts_that_name_their_namespaces_give_the_bill_of_one_query_whatever_th
     gateway.inject(partial(magnify_count, factor=5000), lambda request: request.is_sizing)
     plain = 'namespace=~"team-.*|"'
     ways = {  # each has matchers, and what becomes of its list
-        "Listed": (plain, rewrite(lambda _: None)),
+        "Listed": (plain, Exchange.relay),
         "Incomplete": (f'{plain}, incomplete=""', rewrite(lambda reply: reply.update(data=reply["data"][::3]))),
         "Repeated": (f'{plain}, repeated=""', rewrite(lambda reply: reply["data"].append("team-7"))),
         "Refused": (f'{plain}, refused=""', fail(404)),
-        "Long": (f'{plain}, long!="{"x" * 7000}"', rewrite(lambda _: None)),
-        "Odd": ('odd=""', rewrite(lambda _: None)),
+        "Long": (f'{plain}, long!="{"x" * 7000}"', Exchange.relay),
+        "Odd": ('odd=""', Exchange.relay),
     }
     methods = []
     for way, (matchers, action) in ways.items():

@@ -31,7 +31,7 @@ def prove(lab: Lab) -> None:
     assert [prometheus] == fetched, f"Prometheus {prometheus} ran, and not the one in {FOLDER}/bin"
     assert lab.prometheus.release() >= LEAST_PROMETHEUS, f"{FOLDER} has the old Prometheus {prometheus}"
     # Debian's VictoriaMetrics does not tell its version.
-    assert str(find_program("victoria-metrics")) == str(FOLDER / "bin/victoria-metrics")
+    assert find_program("victoria-metrics") == str(FOLDER / "bin/victoria-metrics")
 
     number = int.from_bytes(lab.ledger.read_bytes()[_LAST_WRITER])
     sqlite = f"{number // 1_000_000}.{number // 1000 % 1000}.{number % 1000}"
