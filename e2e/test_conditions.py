@@ -1,7 +1,6 @@
 """MetricsFound and RulesLoaded: each cause is named within seconds, and nothing is written at rest."""
 
-from dataclasses import replace
-from urllib.parse import urlencode
+import time
 
 import pytest
 
@@ -117,6 +116,27 @@ def test_a_hanging_prometheus_is_waited_for_once_and_holds_up_no_other(lab):
     assert len(gateway.requests) < len(names)
 
 
+def test_prometheus_gets_a_rest_after_a_slow_look_even_if_a_model_is_edited(lab):
+    load_now(lab, card("a"))
+    gateway = lab.enter_context(Gateway(lab.prometheus.url))
+    looks, cost = [], 1
+
+    def labour(exchange):
+        looks.append(time.monotonic())
+        gateway.closed.wait(cost)
+        exchange.relay()
+
+    gateway.inject(labour, lambda request: "slark_has_name" in request.query)
+    lab.start_operator(prometheus_url=gateway.url, slark="false")
+    lab.api.apply(billing_item("cards"))
+    lab.wait_condition(ITEM, "MetricsFound")
+
+    lab.api.apply(cost_model(None, price("cards", 1)))
+
+    lab.wait_for("another look", lambda: looks[1:])
+    assert looks[1] - looks[0] >= cost + 5 * cost
+
+
 def test_what_spoils_a_priced_bill_shows_in_the_condition_though_it_is_true(lab):
     load_now(lab, card("a"), Series("quota", resource="limits.gpu"))
     key = item_on("key", 'quota{resource="gpu"}', coverage="quota")
@@ -159,8 +179,7 @@ def test_probes_work_behind_a_frontend_that_aligns_each_query_to_its_step(lab):
 
     def align(exchange):
         form = dict(exchange.asked.parameters)
-        form |= {edge: int(form[edge]) - int(form[edge]) % int(form["step"]) for edge in ("start", "end")}
-        exchange.asked = replace(exchange.asked, body=urlencode(form).encode())
+        exchange.amend(**{edge: int(form[edge]) - int(form[edge]) % int(form["step"]) for edge in ("start", "end")})
         exchange.relay()
 
     def is_moved(request):

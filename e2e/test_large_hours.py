@@ -3,9 +3,7 @@
 import random
 import re
 from collections import defaultdict
-from dataclasses import replace
 from functools import partial
-from urllib.parse import urlencode
 
 import pytest
 
@@ -66,9 +64,7 @@ def magnify_count(exchange, factor=1000):
 
 def drop_namespace_matchers(exchange):
     """As a proxy does that puts its own in their place."""
-    form = dict(exchange.asked.parameters)
-    form["query"] = re.sub(r'namespace[=!]~"[^"]*", ', "", form["query"])
-    exchange.asked = replace(exchange.asked, body=urlencode(form).encode())
+    exchange.amend(query=re.sub(r'namespace[=!]~"[^"]*", ', "", exchange.asked.query))
     magnify_count(exchange)
 
 

@@ -6,12 +6,12 @@ import ssl
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from lab.clock import HOUR
 from lab.pki import KeyPair
@@ -184,6 +184,10 @@ class Exchange(BaseHTTPRequestHandler):
 
     def log_message(self, format: str, *args: Any) -> None:
         """`Gateway.requests` is the log."""
+
+    def amend(self, **fields: object) -> None:
+        """Changes these fields of the request's form, before it is passed on."""
+        self.asked = replace(self.asked, body=urlencode({**dict(self.asked.parameters), **fields}).encode())
 
     def begin(self, status: int, headers: Mapping[str, str]) -> None:
         self.send_response_only(status)

@@ -3,25 +3,19 @@
 #include "base/clock.h"
 #include "base/thread.h"
 #include "billing/plan/snapshot.h"
+#include "health/probes/pace.h"
 #include "health/probes/status.h"
 #include "kube/queue.h"
 #include "kube/status.h"
 #include "slark/render/cluster.h"
 
-/* Seconds. */
-enum { QUERY_TIMEOUT = 20, WHILE_BROKEN = 10, WHILE_WELL = 60 };
-/* An item that stays broken is looked at less often after this many looks, as it may stay so for months. */
-enum { EAGER_LOOKS = 30 };
-/* An edit of a CostModel makes hours due, and their queries go first. */
-enum { AFTER_BILLING_MS = 1000 };
+enum { QUERY_TIMEOUT = 20 }; /* seconds */
 
 #define ROUND "round"
 
 typedef struct {
-    uint64_t edit;   /* the number of the last edit that concerned the item */
-    bool edited;     /* no round has taken it since */
-    int64_t due;     /* of the next routine look; 0 while none is planned */
-    int eager_looks; /* since it was last edited or well */
+    uint64_t edit; /* the number of the last edit that concerned the item */
+    Pace pace;
 } Looks;
 
 /* Edits have a thread of their own, so that they never wait for a routine round. */
@@ -43,6 +37,12 @@ struct ProbesController {
     uint64_t last_edit;
 };
 
+/* 0 if the item's next look is not this prober's. */
+static int64_t due_for(const Prober *prober, const Looks *looks)
+{
+    return looks->pace.edited == prober->for_edits ? looks->pace.due : 0;
+}
+
 /* Puts the names of the prober's items that are due into `names`, and returns the number of the last edit. */
 static uint64_t take_due(const Prober *prober, Map *names)
 {
@@ -50,10 +50,11 @@ static uint64_t take_due(const Prober *prober, Map *names)
     LOCKED(&controller->mutex);
     MAP_FOREACH (entry, &controller->looks) {
         Looks *looks = entry->value;
-        if (prober->for_edits ? !looks->edited : !looks->due || looks->due > clock_monotonic())
+        const int64_t due = due_for(prober, looks);
+        if (!due || due > clock_monotonic())
             continue;
-        looks->edited = false;
-        looks->due = 0;
+        looks->pace.edited = false;
+        looks->pace.due = 0;
         map_entry(names, entry->key);
     }
     return controller->last_edit;
@@ -61,7 +62,7 @@ static uint64_t take_due(const Prober *prober, Map *names)
 
 /* Takes `status`. A result from before the item's last edit is dropped, since another is on its way. */
 static void finish(ProbesController *controller, const char *name, uint64_t as_of, const KubeObject *object,
-                   cJSON *status, bool broken)
+                   cJSON *status, LookOutcome outcome)
 {
     LOCKED(&controller->mutex);
     Looks *looks = map_get(&controller->looks, name);
@@ -75,23 +76,19 @@ static void finish(ProbesController *controller, const char *name, uint64_t as_o
     }
     kube_status_writer_submit(controller->writer, object, status);
 
-    bool eager = broken && looks->eager_looks < EAGER_LOOKS;
-    looks->eager_looks = broken ? looks->eager_looks + eager : 0;
-    int64_t seconds = eager ? WHILE_BROKEN : WHILE_WELL;
-    int64_t retry = controller->environment->settings->timing.retry_interval;
-    int64_t period = 1000 * (retry < seconds ? retry : seconds), now = clock_monotonic();
-    /* On a common beat, so that items share their rounds. */
-    looks->due = now - now % period + period;
-    kube_queue_add_after(controller->routine.queue, ROUND, looks->due - now);
+    const int64_t now = clock_monotonic();
+    pace_looked(&looks->pace, outcome, 1000 * controller->environment->settings->timing.retry_interval, now);
+    kube_queue_add_after(controller->routine.queue, ROUND, looks->pace.due - now);
 }
 
-/* Milliseconds until the next routine look, or 0 if none is planned. */
-static int64_t until_next(ProbesController *controller)
+/* Milliseconds until the prober's next look, or 0 if none is planned. */
+static int64_t until_next(const Prober *prober)
 {
+    ProbesController *controller = prober->controller;
     LOCKED(&controller->mutex);
     int64_t first = 0, now = clock_monotonic();
     MAP_FOREACH (entry, &controller->looks) {
-        int64_t due = ((const Looks *)entry->value)->due;
+        int64_t due = due_for(prober, entry->value);
         if (due && (!first || due < first))
             first = due;
     }
@@ -123,30 +120,35 @@ static int64_t run_round(void *context, const char *key, Error *error)
         const KubeObject *object = kube_objects_find(&snapshot.items, NULL, name->key);
         object = object && !object->deleting ? object : NULL;
         cJSON *status = object ? cJSON_CreateObject() : NULL;
+        const int64_t cost_before = probes_cost(&prober->probes);
         bool broken = object && probes_status(&prober->probes, &snapshot.plan, object, status);
         if (probes_saw_enforcement(&prober->probes))
             controller->environment->rules_enforced_at = clock_now();
-        finish(controller, name->key, as_of, object, status, broken);
+        finish(controller, name->key, as_of, object, status,
+               (LookOutcome){broken, probes_cost(&prober->probes) - cost_before});
     }
     probes_end_round(&prober->probes);
-    return prober->for_edits ? 0 : until_next(controller);
+    return until_next(prober);
 }
 
-static void note_edit(ProbesController *controller, const char *item, int64_t delay)
+static void note_edit(ProbesController *controller, const char *item, void (*plan)(Pace *, int64_t now))
 {
     controller->pause.until = 0;
     LOCKED(&controller->mutex);
     MapEntry *entry = map_entry(&controller->looks, item);
     if (!entry->value)
         entry->value = xcalloc(1, sizeof(Looks));
-    *(Looks *)entry->value = (Looks){.edit = ++controller->last_edit, .edited = true};
-    kube_queue_add_after(controller->edits.queue, ROUND, delay);
+    Looks *looks = entry->value;
+    const int64_t now = clock_monotonic();
+    looks->edit = ++controller->last_edit;
+    plan(&looks->pace, now);
+    kube_queue_add_after(controller->edits.queue, ROUND, looks->pace.due - now);
 }
 
 static void on_item(void *context, const KubeObject *before, const KubeObject *after)
 {
     if (after && (spec_changed(before, after) || item_lacks_rule_crd(before) != item_lacks_rule_crd(after)))
-        note_edit(context, after->name, 0);
+        note_edit(context, after->name, pace_item_edited);
 }
 
 static void note_priced_items(ProbesController *controller, const KubeObject *object)
@@ -154,7 +156,7 @@ static void note_priced_items(ProbesController *controller, const KubeObject *ob
     const CostModel *model = object ? object->value : NULL;
     if (model && !model->problem.message)
         ARRAY_FOREACH (price, &model->prices)
-            note_edit(controller, price->item, AFTER_BILLING_MS);
+            note_edit(controller, price->item, pace_model_edited);
 }
 
 static void on_model(void *context, const KubeObject *before, const KubeObject *after)
@@ -201,7 +203,7 @@ ProbesController *probes_controller_start(Environment *environment)
     kube_informer_listen(environment->models, on_model, controller);
     AUTO(kube_objects_done) KubeObjects items = kube_informer_list(environment->items);
     ARRAY_FOREACH (item, &items)
-        note_edit(controller, (*item)->name, 0);
+        note_edit(controller, (*item)->name, pace_item_edited);
     return controller;
 }
 

@@ -127,16 +127,21 @@ const Answer *probe_ask(Probe *probe, const char *query)
         return entry->value;
     Answer *answer = entry->value = arena_alloc(&probe->arena, 1, sizeof *answer);
     answer->failure = probe->down;
-    ReplyReader reader = {probe, probe->arena.size, .answer = answer};
-    Error error;
-    if (probe->down || prom_query_range(&probe->prom, prom_moment(query, probe->now), on_series, &reader, &error) == 0)
+    if (probe->down)
         return answer;
 
-    answer->rows.count = 0;
-    answer->failure = steady_text(error.message, &probe->arena);
-    answer->malformed = error.http_status == 400;
-    if (!error.http_status)
-        ping(probe);
+    const int64_t start = clock_monotonic();
+    ReplyReader reader = {probe, probe->arena.size, .answer = answer};
+    Error error;
+    if (prom_query_range(&probe->prom, prom_moment(query, probe->now), on_series, &reader, &error) < 0) {
+        answer->rows.count = 0;
+        answer->failure = steady_text(error.message, &probe->arena);
+        answer->malformed = error.http_status == 400;
+        if (!error.http_status)
+            ping(probe);
+    }
+    if (!probe->down)
+        probe->cost += clock_monotonic() - start;
     return answer;
 }
 
@@ -239,6 +244,14 @@ bool probes_saw_enforcement(const Probes *probes)
             return true;
     }
     return false;
+}
+
+int64_t probes_cost(const Probes *probes)
+{
+    int64_t cost = 0;
+    MAP_FOREACH (entry, &probes->round)
+        cost += ((const Probe *)entry->value)->cost;
+    return cost;
 }
 
 const RuleList *probe_rules(Probe *probe, const Pairs *written)

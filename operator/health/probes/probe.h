@@ -30,6 +30,7 @@ typedef struct {
     Prom prom;
     int64_t now;
     const char *down; /* why nothing can be asked, or NULL */
+    int64_t cost;     /* milliseconds spent on queries, less those in which the server turned out to be down */
     Map answers;
     RuleList *rules;
     Selection *selection; /* of the operator's own cluster; NULL until a rule is found not to be loaded */
@@ -48,6 +49,8 @@ typedef struct {
 /* Never fails: see `down`. The probe refers to the endpoint, and lives until the round ends. */
 Probe *probes_get(Probes *probes, const Endpoint *endpoint);
 bool probes_saw_enforcement(const Probes *probes);
+/* Of this round so far. */
+int64_t probes_cost(const Probes *probes);
 void probes_end_round(Probes *probes);
 void probes_done(Probes *probes);
 
