@@ -52,6 +52,7 @@ def time_billing(
     taken, peak = written - applied, megabytes(operator, "VmHWM")
     operator.stop()
     lab.api.delete(MODEL)
+    lab.api.delete(Ref.of(item))  # or its conditions would pass for those of the next run
     return taken, peak
 
 
