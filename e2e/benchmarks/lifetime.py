@@ -4,7 +4,7 @@ import hashlib
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
@@ -33,10 +33,6 @@ class Timeline:
     lab: Lab
     clock: Clock
     present: int
-    until_shown: list[float] = field(default_factory=list)
-    """For each restart, the time until the hour that ended meanwhile shows."""
-    spent: list[float] = field(default_factory=list)
-    """For each restart, the processor time until all is done."""
 
     def start(self) -> Operator:
         return self.lab.spawn_operator(self.clock.environment)
@@ -62,16 +58,17 @@ class Timeline:
         self.rest()
         return cpu_seconds(self.lab.operators[-1]) - before
 
-    def restart(self) -> None:
+    def restart(self) -> tuple[float, float]:
+        """The time until the hour that ended meanwhile shows, and the processor time until all is done."""
         self.lab.operators[-1].stop()
         self.move()
         began, operator = time.monotonic(), self.start()
         while self.lab.status(MODEL)["billedThrough"] < rfc3339(self.present):
             operator.check_alive()
             time.sleep(0.01)
-        self.until_shown.append(time.monotonic() - began)
+        until_shown = time.monotonic() - began
         self.rest()
-        self.spent.append(cpu_seconds(operator))
+        return until_shown, cpu_seconds(operator)
 
 
 def _model(start: int) -> Object:
@@ -113,17 +110,17 @@ def age(lab: Lab) -> Iterator[Figure]:
     folder.mkdir()
     with Cluster(folder) as cluster, Lab(cluster, folder) as other, ThreadPoolExecutor(2) as pool:
         young, old = _aged(other, 1), _aged(lab, 13)
-        for timeline in (young, old) * RUNS:
-            timeline.restart()
+        restarts = [(*young.restart(), *old.restart()) for _ in range(RUNS)]
         hours = [tuple(pool.map(Timeline.next_hour, (young, old))) for _ in range(RUNS)]
 
+    young_shown, young_spent, old_shown, old_spent = (min(times) for times in zip(*restarts, strict=True))
     report = "report", "--ledger", str(lab.ledger)
     month = median_seconds(lambda: command(*report, "--by", "namespace", "--month", rfc3339(month_start(2))[:7]))
     year = median_seconds(lambda: command(*report, "--by", "month", "--where", "namespace=team-7"))
     yield Figure("13 months: the ledger", lab.ledger.stat().st_size / 1e9, "GB")
-    yield Figure("13 months: a restart on one, until a new hour shows", min(young.until_shown), "s")
-    yield Figure("13 months: a restart, over that", min(old.until_shown) / min(young.until_shown), "x", 2)
-    yield Figure("13 months: its processor time until all is done, over one's", min(old.spent) / min(young.spent), "x")
+    yield Figure("13 months: a restart on one, until a new hour shows", young_shown, "s")
+    yield Figure("13 months: a restart, over that", old_shown / young_shown, "x", 2)
+    yield Figure("13 months: its processor time until all is done, over one's", old_spent / young_spent, "x")
     yield Figure("13 months: a new hour on one, processor time", median(one for one, _ in hours), "s")
     yield Figure("13 months: a new hour, over that", median(aged / one for one, aged in hours), "x", 1.2)
     yield Figure("13 months: one of them by namespace", month, "s")
