@@ -116,25 +116,43 @@ def test_a_hanging_prometheus_is_waited_for_once_and_holds_up_no_other(lab):
     assert len(gateway.requests) < len(names)
 
 
-def test_prometheus_gets_a_rest_after_a_slow_look_even_if_a_model_is_edited(lab):
+def slow_first_look(lab, seconds):
+    """Returns the times at which looks at the item reach that server, once the first has ended."""
     load_now(lab, card("a"))
     gateway = lab.enter_context(Gateway(lab.prometheus.url))
-    looks, cost = [], 1
+    looks = []
 
     def labour(exchange):
         looks.append(time.monotonic())
-        gateway.closed.wait(cost)
+        gateway.closed.wait(0 if looks[1:] else seconds)
         exchange.relay()
 
-    gateway.inject(labour, lambda request: "slark_has_name" in request.query)
+    gateway.inject(labour, lambda request: "slark_has_name" in request.query and "cards" in request.query)
     lab.start_operator(prometheus_url=gateway.url, slark="false")
-    lab.api.apply(billing_item("cards"))
+    lab.api.apply(item_on("cards", "cards"))
     lab.wait_condition(ITEM, "MetricsFound")
+    return looks
 
-    lab.api.apply(cost_model(None, price("cards", 1)))
+
+def test_a_new_price_waits_for_the_rest_after_a_slow_look_though_another_item_is_due(lab):
+    looks = slow_first_look(lab, 1)
+    lab.api.apply(item_on("quick", "quick"))
+    lab.wait_condition(item_ref("quick"), "MetricsFound", False)
+
+    lab.api.apply(cost_model(None, price("cards", 1), price("quick", 1)))
 
     lab.wait_for("another look", lambda: looks[1:])
-    assert looks[1] - looks[0] >= cost + 5 * cost
+    assert looks[1] - looks[0] >= 1 + 5
+
+
+def test_another_server_is_asked_without_the_rest_that_a_slow_one_needs(lab):
+    slow_first_look(lab, 12)
+    gateway = lab.enter_context(Gateway(lab.prometheus.url))
+    gateway.inject(fail(503, "busy"))
+
+    lab.api.apply(cost_model(None, price("cards", 1), clusters=[{"name": "far", "prometheus": {"url": gateway.url}}]))
+
+    assert "503" in lab.wait_condition(ITEM, "MetricsFound", False, "QueryFailed")["message"]
 
 
 def test_what_spoils_a_priced_bill_shows_in_the_condition_though_it_is_true(lab):

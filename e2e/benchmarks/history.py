@@ -9,7 +9,7 @@ from benchmarks.metering import ALLOCATIONS, measure, time_billing
 from lab import newest
 from lab.clock import HOUR, MINUTE, hours_ago
 from lab.exporters import catalog_items, whole_catalog
-from lab.objects import item_ref, price
+from lab.objects import price
 from lab.prometheus import Prometheus
 from lab.scenario import Lab
 
@@ -131,5 +131,4 @@ def catalog(lab: Lab) -> Iterator[Figure]:
         method = "Effective" if "Effective" in methods else methods[0]
         taken, _ = time_billing(lab, item, price(name, 1, method), start, start + HOUR)
         assert len(lab.amounts("name")) == CATALOG_ALLOCATIONS, name
-        lab.api.delete(item_ref(name))
         yield Figure(f"{name} from before its rules, over {floor:.3f} s", taken / floor, "x")

@@ -53,8 +53,7 @@ static uint64_t take_due(const Prober *prober, Map *names)
         const int64_t due = due_for(prober, looks);
         if (!due || due > clock_monotonic())
             continue;
-        looks->pace.edited = false;
-        looks->pace.due = 0;
+        pace_looking(&looks->pace);
         map_entry(names, entry->key);
     }
     return controller->last_edit;
@@ -131,7 +130,7 @@ static int64_t run_round(void *context, const char *key, Error *error)
     return until_next(prober);
 }
 
-static void note_edit(ProbesController *controller, const char *item, void (*plan)(Pace *, int64_t now))
+static void note_edit(ProbesController *controller, const char *item, PaceEdit *plan)
 {
     controller->pause.until = 0;
     LOCKED(&controller->mutex);
@@ -151,12 +150,17 @@ static void on_item(void *context, const KubeObject *before, const KubeObject *a
         note_edit(context, after->name, pace_item_edited);
 }
 
-static void note_priced_items(ProbesController *controller, const KubeObject *object)
+static void note_priced_items(ProbesController *controller, const KubeObject *object, PaceEdit *plan)
 {
     const CostModel *model = object ? object->value : NULL;
     if (model && !model->problem.message)
         ARRAY_FOREACH (price, &model->prices)
-            note_edit(controller, price->item, pace_model_edited);
+            note_edit(controller, price->item, plan);
+}
+
+static const cJSON *clusters_of(const KubeObject *model)
+{
+    return model ? json_get(model->json, "spec.clusters") : NULL;
 }
 
 static void on_model(void *context, const KubeObject *before, const KubeObject *after)
@@ -166,8 +170,9 @@ static void on_model(void *context, const KubeObject *before, const KubeObject *
         kube_queue_add(controller->edits.queue, ROUND);
     if (!spec_changed(before, after))
         return;
-    note_priced_items(controller, before);
-    note_priced_items(controller, after);
+    PaceEdit *plan = json_equal(clusters_of(before), clusters_of(after)) ? pace_prices_edited : pace_clusters_edited;
+    note_priced_items(controller, before, plan);
+    note_priced_items(controller, after, plan);
 }
 
 static void prober_start(Prober *prober, ProbesController *controller, const char *name, bool for_edits)

@@ -1,4 +1,4 @@
-/* Asks Prometheus, at once after an edit and now and then after that, about each BillingItem's metrics and rules, and
+/* Asks Prometheus, after an edit and now and then after that (pace.h), about each BillingItem's metrics and rules, and
  * writes methods[].metrics and the conditions MetricsFound and RulesLoaded. */
 #pragma once
 
