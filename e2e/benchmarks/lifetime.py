@@ -4,6 +4,7 @@ import hashlib
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -104,11 +105,18 @@ def _aged(lab: Lab, months: int) -> Timeline:
     return timeline
 
 
-def age(lab: Lab) -> Iterator[Figure]:
-    """Each ledger has a cluster of its own. They bill their new hours at once, so that both see the same machine."""
+@contextmanager
+def _second_lab(lab: Lab) -> Iterator[Lab]:
+    """For a young ledger, as each needs a cluster of its own."""
     folder = lab.folder / "young"
     folder.mkdir()
-    with Cluster(folder) as cluster, Lab(cluster, folder) as other, ThreadPoolExecutor(2) as pool:
+    with Cluster(folder) as cluster, Lab(cluster, folder) as other:
+        yield other
+
+
+def age(lab: Lab) -> Iterator[Figure]:
+    """The ledgers bill their new hours at once, so that both see the same machine."""
+    with _second_lab(lab) as other, ThreadPoolExecutor(2) as pool:
         young, old = _aged(other, 1), _aged(lab, 13)
         restarts = [(*young.restart(), *old.restart()) for _ in range(RUNS)]
         hours = [tuple(pool.map(Timeline.next_hour, (young, old))) for _ in range(RUNS)]
@@ -127,7 +135,7 @@ def age(lab: Lab) -> Iterator[Figure]:
     yield Figure("13 months: all of one namespace's, over that", year / month, "x", 2)
 
 
-PODS, HOURS = 5000, 500
+PODS, HOURS, TIMED_HOURS = 5000, 500, 9
 STRETCH = 100
 """Hours whose writes are counted together, as SQLite copies its log into the file only every 4 MB."""
 
@@ -136,9 +144,17 @@ def _written(operator: Operator) -> int:
     return int(Path(f"/proc/{operator.pid}/io").read_text().partition("wchar:")[2].split()[0])
 
 
-def _short_lived(lab: Lab, first: int, *, labelled: bool) -> Iterator[Figure]:
+def _bytes_for(timeline: Timeline, hours: int) -> int:
+    operator = timeline.lab.operators[-1]
+    before = _written(operator)
+    timeline.move(hours)
+    wait_billed(timeline.lab, timeline.present)
+    timeline.rest()
+    return _written(operator) - before
+
+
+def _first_day(lab: Lab, first: int, *, labelled: bool) -> Timeline:
     """Names are as random as real ones, and the query ends each in the number of the hour."""
-    what = "new pods with a label each" if labelled else "new pods"
     query = 'last_over_time(pods[30d]) * on () group_left (hour) count_values("hour", floor(vector(time() / 3600)))'
     for target, parts in {
         "pod": '"job", "hour"',
@@ -149,32 +165,30 @@ def _short_lived(lab: Lab, first: int, *, labelled: bool) -> Iterator[Figure]:
     meter = {"step": "1h", "mappers": {"pod": "pod", "device": "card"}}
     lab.ledger = lab.folder / f"{labelled}.db"
     timeline = Timeline(lab, lab.clock_at(first + MINUTE), first)
-    operator = timeline.start()
+    timeline.start()
     lab.apply_ready(
         billing_item("slices", method(query, item="slices", divisor=fleet.GIB, meter=meter)),
         cost_model(first, fleet.fleet_price()),
     )
+    _bytes_for(timeline, 24)
+    return timeline
 
-    def bytes_for(hours: int) -> int:
-        before = _written(operator)
-        timeline.move(hours)
-        wait_billed(lab, timeline.present)
-        timeline.rest()
-        return _written(operator) - before
 
-    def hour_seconds() -> float:
-        return min(timeline.next_hour() for _ in range(RUNS))
-
-    bytes_for(24)
-    early = hour_seconds(), bytes_for(STRETCH)
-    bytes_for(HOURS - 24 - 2 * (RUNS + STRETCH))
-    late_bytes = bytes_for(STRETCH)
-    late = hour_seconds(), late_bytes
-    operator.stop()
-    lab.api.delete(MODEL)
+def _short_lived(lab: Lab, other: Lab, first: int, *, labelled: bool) -> Iterator[Figure]:
+    """The last hours alternate with a young ledger's, so that both see the same machine."""
+    old = _first_day(lab, first, labelled=labelled)
+    early_bytes = _bytes_for(old, STRETCH)
+    _bytes_for(old, HOURS - 24 - 2 * STRETCH - TIMED_HOURS)
+    late_bytes = _bytes_for(old, STRETCH)
+    young = _first_day(other, first, labelled=labelled)
+    growth = median(old.next_hour() / young.next_hour() for _ in range(TIMED_HOURS))
+    for each in lab, other:
+        each.operators[-1].stop()
+        each.api.delete(MODEL)
+    what = "new pods with a label each" if labelled else "new pods"
     yield Figure(f"{what}: ledger, for each line", lab.ledger.stat().st_size / PODS / HOURS, "bytes", 120)
-    yield Figure(f"{what}: hour 500 over hour 25, processor time", late[0] / early[0], "x", 1.25)
-    yield Figure(f"{what}: bytes written, late over early", late[1] / early[1], "x", 1.25)
+    yield Figure(f"{what}: hour 500 over hour 25, processor time", growth, "x", 1.25)
+    yield Figure(f"{what}: bytes written, late over early", late_bytes / early_bytes, "x", 1.25)
 
 
 def churn(lab: Lab) -> Iterator[Figure]:
@@ -184,6 +198,9 @@ def churn(lab: Lab) -> Iterator[Figure]:
         return {"__name__": "pods", "label_modelName": each.model, **names}
 
     first = month_start(1) + 2 * DAY
-    fleet.load(lab, ((labels(each), each.bytes) for each in fleet.fleet(PODS)), first - MINUTE, first)
-    yield from _short_lived(lab, first, labelled=False)
-    yield from _short_lived(lab, first, labelled=True)
+    pods = [(labels(each), each.bytes) for each in fleet.fleet(PODS)]
+    with _second_lab(lab) as other:
+        for each in lab, other:
+            fleet.load(each, pods, first - MINUTE, first)
+        yield from _short_lived(lab, other, first, labelled=False)
+        yield from _short_lived(lab, other, first, labelled=True)
